@@ -1,1 +1,12 @@
-export {};
+export * from './types/data-type.js';
+export type * from './types/value.js';
+
+export type * from './scalar/scalar.js';
+
+export type * from './catalog/table.js';
+export type * from './catalog/statistics.js';
+
+export * from './algebra/logical-plan.js';
+export { IdSource } from './algebra/id-source.js';
+
+export type * from './plan/physical-plan.js';

@@ -1,0 +1,27 @@
+/** An exact integer: a number when it is a safe integer, otherwise a bigint. One spelling each, so `===` and `<` work. */
+export type Integer = number | bigint;
+
+export interface Interval {
+  readonly months: number;
+  readonly days: number;
+  /** A safe integer. */
+  readonly micros: number;
+}
+
+/**
+ * A SQL value inside the engine. Its type says how to read it:
+ *
+ * | type | value |
+ * | --- | --- |
+ * | boolean | boolean |
+ * | smallint, integer, real, double | number |
+ * | bigint | Integer |
+ * | decimal | Integer, unscaled |
+ * | date | number of days since 1970 |
+ * | time | number of microseconds since midnight |
+ * | timestamp, timestamptz | Integer of microseconds since 1970, in UTC |
+ * | interval | Interval |
+ * | text | string |
+ * | bytea | string with one code unit for each byte |
+ */
+export type Value = null | boolean | Integer | string | Interval;
