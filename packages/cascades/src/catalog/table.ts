@@ -43,3 +43,19 @@ export interface TableDefinition {
   readonly checks: readonly CheckConstraint[];
   readonly distribution: TableDistribution;
 }
+
+export interface ViewDefinition {
+  readonly name: string;
+  readonly columns: readonly Pick<ColumnDefinition, 'name' | 'type'>[];
+  /** The text of its query. */
+  readonly sql: string;
+  /** The tables and views that the query names. */
+  readonly dependencies: readonly string[];
+}
+
+/** Metadata only. A unique index also gives its table a key of the same name. */
+export interface IndexDefinition {
+  readonly name: string;
+  readonly table: string;
+  readonly unique: boolean;
+}
