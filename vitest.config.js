@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { bundle, ROOT, workerEntries } from './tools/build/bundle.js';
+import { bundle, workerEntries } from './tools/build/bundle.js';
+import { MANIFEST, packageEntry, ROOT } from './tools/build/workspace.js';
 
 const WORKERS = join(ROOT, 'node_modules', '.cache', 'test-workers');
 await bundle(workerEntries(), WORKERS);
@@ -14,7 +15,14 @@ const bundledWorkers = {
     code.replace(/'\.\/([\w-]+\.worker\.js)'/g, (_, file) => JSON.stringify(pathToFileURL(join(WORKERS, file)))),
 };
 
+/** `planisphere` and its subpaths, as the docs' examples import them, stand for the source. */
+const publicNames = Object.entries(MANIFEST.exports).map(([subpath, target]) => ({
+  find: new RegExp(`^${posix.join(MANIFEST.name, subpath)}$`),
+  replacement: packageEntry(basename(target.default, '.js')),
+}));
+
 export default defineConfig({
   plugins: [bundledWorkers],
+  resolve: { alias: publicNames },
   test: { include: ['packages/**/*.test.ts', 'tests/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
 });

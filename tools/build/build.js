@@ -1,7 +1,12 @@
+// Bundles the workspaces into dist/. With --types, also writes the declarations, which takes much longer.
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { bundle, packageEntries, ROOT, workerEntries } from './bundle.js';
+import { bundle, packageEntries, workerEntries } from './bundle.js';
+import { writeNotices } from './notices.js';
+import { DIST } from './workspace.js';
 
-const dist = join(ROOT, 'dist');
-rmSync(dist, { recursive: true, force: true });
-await bundle({ ...packageEntries(), ...workerEntries() }, dist);
+rmSync(DIST, { recursive: true, force: true });
+writeNotices(await bundle({ ...packageEntries(), ...workerEntries() }, DIST));
+if (process.argv.includes('--types')) {
+  const { writeDeclarations } = await import('./declarations.js');
+  writeDeclarations();
+}

@@ -1,13 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const PACKAGES = join(ROOT, 'packages');
+import { MANIFEST, packageEntry, packageNames, PACKAGES, ROOT } from './workspace.js';
 
 export function packageEntries() {
-  return Object.fromEntries(readdirSync(PACKAGES).map((name) => [name, join(PACKAGES, name, 'src', 'index.ts')]));
+  return Object.fromEntries(packageNames().map((name) => [name, packageEntry(name)]));
 }
 
 /** Modules that threads load by URL. The output is flat, so `new URL('./x.worker.js', import.meta.url)` finds them. */
@@ -16,8 +13,10 @@ export function workerEntries() {
   return Object.fromEntries(files.map((file) => [basename(file, '.ts'), join(PACKAGES, file)]));
 }
 
+/** Bundles everything but the root package's own dependencies. Returns the files it read, relative to the root. */
 export async function bundle(entryPoints, outdir) {
-  await build({
+  const { metafile } = await build({
+    absWorkingDir: ROOT,
     entryPoints,
     outdir,
     bundle: true,
@@ -25,7 +24,9 @@ export async function bundle(entryPoints, outdir) {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    external: ['apache-arrow', '@duckdb/node-api'],
+    external: Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }),
+    metafile: true,
     logLevel: 'warning',
   });
+  return Object.keys(metafile.inputs);
 }
