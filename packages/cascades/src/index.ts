@@ -15,3 +15,47 @@ export * from './algebra/logical-plan.js';
 export { IdSource } from './algebra/id-source.js';
 
 export type * from './plan/physical-plan.js';
+
+export * from './errors.js';
+
+export { dateFromParts, dayOfDate, daysInMonth, monthOfDate, yearOfDate } from './types/calendar.js';
+export { implementCast } from './types/cast.js';
+export {
+  canCast,
+  commonType,
+  comparesDirectly,
+  isExactType,
+  isFloatType,
+  isIntegerType,
+  isNumericType,
+  sameType,
+  scaleOf,
+} from './types/coercion.js';
+export { divisionByZero, outOfRange } from './types/failures.js';
+export { formatValue } from './types/format.js';
+export {
+  addIntegers,
+  divideIntegers,
+  integerRange,
+  multiplyIntegers,
+  powerOfTen,
+  remainderOfIntegers,
+  subtractIntegers,
+  toInteger,
+} from './types/integer.js';
+export { type LikePart, parseLikePattern } from './types/like-pattern.js';
+export { comparatorFor, equalityKeyFor } from './types/order.js';
+export { parseValue } from './types/parse.js';
+export { fromPublicValue, type PublicValue, toPublicValue, typeOfPublicValue } from './types/public-value.js';
+export { typeName } from './types/type-name.js';
+
+export { compileScalar, evaluateConstant } from './scalar/compile.js';
+export { constant, constantValue, FALSE, TRUE } from './scalar/constant.js';
+export { assignmentCast, cast, compare } from './scalar/conversion.js';
+export { scalarKey } from './scalar/key.js';
+export { and, isNull, MIRRORED_OPERATORS, not, or } from './scalar/logic.js';
+export { printScalar } from './scalar/print.js';
+export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from './scalar/traversal.js';
+
+export { emptyValue, implementAggregate, splitAggregate } from './functions/aggregates.js';
+export { implementCall, isStrict, isVolatile, mayFail, resolveCall as call } from './functions/calls.js';

@@ -25,3 +25,28 @@ export interface Interval {
  * | bytea | string with one code unit for each byte |
  */
 export type Value = null | boolean | Integer | string | Interval;
+
+/** The value of each kind of type, NULL aside. */
+export interface ValueOfKind {
+  boolean: boolean;
+  smallint: number;
+  integer: number;
+  bigint: Integer;
+  decimal: Integer;
+  real: number;
+  double: number;
+  text: string;
+  bytea: string;
+  date: number;
+  time: number;
+  timestamp: Integer;
+  timestamptz: Integer;
+  interval: Interval;
+  unknown: string;
+}
+
+/**
+ * A function on values. It is declared as a method so that an implementation may name the narrower values that the SQL
+ * types of its arguments guarantee.
+ */
+export type Operation<Result = Value> = { run(...values: Value[]): Result }['run'];
