@@ -1,4 +1,4 @@
-import { isVolatile } from '../scalar/traverse.js';
+import { isVolatile } from '../functions/calls.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
 import { ColumnSet } from './column-set.js';
 import { addEquivalence, NO_DEPENDENCIES, type Dependencies, type Dependency } from './dependencies.js';

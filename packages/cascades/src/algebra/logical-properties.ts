@@ -1,4 +1,4 @@
-import { operandsOf } from '../scalar/traverse.js';
+import { operandsOf } from '../scalar/traversal.js';
 import type { ColumnId, Scalar } from '../scalar/scalar.js';
 import { ColumnSet } from './column-set.js';
 import { closure, equivalentColumns, type Dependencies } from './dependencies.js';

@@ -1,4 +1,4 @@
-import { isStrict } from '../scalar/traverse.js';
+import { isStrict } from '../functions/calls.js';
 import type { Scalar } from '../scalar/scalar.js';
 import { ColumnSet } from './column-set.js';
 
