@@ -1,5 +1,5 @@
 import { PlanisphereError } from '../errors.js';
-import { implementCast } from '../types/cast.js';
+import { cannotCast, implementCast } from '../types/cast.js';
 import {
   canCast,
   commonType,
@@ -36,9 +36,7 @@ function castConstant(operand: Constant, type: DataType): Scalar {
 /** `CAST(operand AS type)`: the operand itself if it has the type, and a constant for a constant. */
 export function cast(operand: Scalar, type: DataType): Scalar {
   if (sameType(operand.type, type)) return operand;
-  if (!canCast(operand.type, type, 'explicit')) {
-    throw new PlanisphereError('TYPE_MISMATCH', `cannot cast ${typeName(operand.type)} to ${typeName(type)}`);
-  }
+  if (!canCast(operand.type, type, 'explicit')) throw cannotCast(operand.type, type);
   return operand.kind === 'constant' ? castConstant(operand, type) : { kind: 'cast', operand, type };
 }
 

@@ -1,7 +1,43 @@
-import type { DataType } from '../types/data-type.js';
-import type { Value, Operation, Integer } from '../types/value.js';
-import type { Scalar, AggregateCall, Constant } from '../scalar/scalar.js';
-import type { IdSource } from '../algebra/id-source.js';
+import { encodeHex } from './bytes.js';
+import type { DataType } from './data-type.js';
+import { formatDate, formatTime, formatTimestamp } from './datetime-text.js';
+import { formatDecimal } from './decimal.js';
+import { formatInterval } from './interval-text.js';
+import { formatFloating } from './number-text.js';
+import type { Integer, Operation, Value } from './value.js';
+
+/** A function that spells the type's values, NULL aside, as PostgreSQL prints them. */
+export function formatterFor(type: DataType): Operation<string> {
+  switch (type.kind) {
+    case 'boolean':
+      return (value: boolean) => (value ? 't' : 'f');
+    case 'smallint':
+    case 'integer':
+    case 'bigint':
+    case 'text':
+    case 'unknown':
+      return String;
+    case 'decimal':
+      return (value: Integer) => formatDecimal(value, type.scale);
+    case 'real':
+    case 'double':
+      return (value: number) => formatFloating(value, type);
+    case 'bytea':
+      return (value: string) => `\\x${encodeHex(value)}`;
+    case 'date':
+      return (value: number) => formatDate(value);
+    case 'time':
+      return formatTime;
+    case 'timestamp':
+      return (value: Integer) => formatTimestamp(value, ' ', '');
+    case 'timestamptz':
+      return (value: Integer) => formatTimestamp(value, ' ', '+00');
+    case 'interval':
+      return formatInterval;
+  }
+}
+
+/** The value as PostgreSQL prints it, or `NULL`. */
 export function formatValue(value: Value, type: DataType): string {
-  throw new Error('not implemented');
+  return value === null ? 'NULL' : formatterFor(type)(value);
 }
