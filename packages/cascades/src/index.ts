@@ -15,6 +15,9 @@ export * from './algebra/logical-plan.js';
 export { IdSource } from './algebra/id-source.js';
 
 export type * from './plan/physical-plan.js';
+export type * from './plan/plan.js';
+export { renderPlan } from './plan/render-plan.js';
+export { optimize, type OptimizeOptions, optimizeQuery } from './optimize.js';
 
 export * from './errors.js';
 
