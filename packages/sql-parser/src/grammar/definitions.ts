@@ -1,0 +1,148 @@
+import { unsupported } from '../errors/unsupported.js';
+import type {
+  AlterTable,
+  ColumnDefinition,
+  Constraint,
+  CreateIndex,
+  CreateTable,
+  CreateTableAs,
+  CreateView,
+  Distribution,
+  Drop,
+  Statement,
+} from '../tree/statements.js';
+import { cascades } from './changes.js';
+import { atTableConstraint, columnDefinition, tableConstraint } from './constraints.js';
+import { name, nameList, optionalNameList, qualifiedName } from './names.js';
+import {
+  accept,
+  acceptAll,
+  after,
+  at,
+  choice,
+  expect,
+  expectAll,
+  here,
+  insist,
+  list,
+  listInParentheses,
+  pick,
+  pickOptional,
+  rule,
+  type Rule,
+  spanFrom,
+  when,
+  spanOf,
+  peek,
+} from './notation.js';
+import { expression } from './operators.js';
+import { option } from './options.js';
+import { query } from './queries.js';
+import { orderItem } from './windows.js';
+
+/** The words between `CREATE` and the kind of object. */
+type Modifiers = Pick<CreateTable, 'orReplace' | 'temporary'>;
+
+type Creation<Result> = Rule<Result, [start: number, modifiers: Modifiers]>;
+
+export const create = rule('Create', (): Statement => {
+  const start = expect('CREATE').startOffset;
+  const orReplace = acceptAll('OR', 'REPLACE');
+  const temporary = pickOptional({ TEMP: true, TEMPORARY: true, UNLOGGED: false }) ?? false;
+  insist(!(orReplace || temporary) || !(at('INDEX') || at('UNIQUE')), 'TABLE or VIEW');
+  return createdObject(start, { orReplace, temporary });
+});
+
+const createdObject: Creation<Statement> = choice('TABLE, VIEW or INDEX', () => [createTable, createView, createIndex]);
+
+function ifNotExists(): boolean {
+  return acceptAll('IF', 'NOT', 'EXISTS');
+}
+
+const createTable: Creation<CreateTable | CreateTableAs> = rule('CreateTable', (start, modifiers) => {
+  expect('TABLE');
+  const head = { ...modifiers, ifNotExists: ifNotExists(), table: qualifiedName() };
+  const hasTypes = at('(') && !at(',', 3) && !at(')', 3);
+  const elements = when(hasTypes, tableElements);
+  const columns = when(!hasTypes, optionalNameList) ?? [];
+  storageParameters();
+  const early = optionalDistribution();
+  if (elements) return { kind: 'createTable', ...head, ...elements, distribution: early, span: spanFrom(start) };
+  expect('AS');
+  const source = query();
+  const withData = after('WITH', dataClause) ?? true;
+  const distribution = early ?? optionalDistribution();
+  return { kind: 'createTableAs', ...head, columns, query: source, withData, distribution, span: spanFrom(start) };
+});
+
+function tableElements(): Pick<CreateTable, 'columns' | 'constraints'> {
+  const columns: ColumnDefinition[] = [];
+  const constraints: Constraint[] = [];
+  listInParentheses(
+    () =>
+      when(atTableConstraint(), () => constraints.push(tableConstraint())) ??
+      columns.push(columnDefinition(constraints)),
+  );
+  return { columns, constraints };
+}
+
+/** `WITH (fillfactor = 70)` tunes another system's storage and changes no result. */
+function storageParameters(): void {
+  after('WITH', () => listInParentheses(option));
+}
+
+function dataClause(): boolean {
+  const withData = !accept('NO');
+  expect('DATA');
+  return withData;
+}
+
+function optionalDistribution(): Distribution | undefined {
+  return after('DISTRIBUTED', () => {
+    const columns = after('BY', nameList);
+    return columns ? { kind: 'hash', columns } : { kind: pick({ REPLICATED: 'replicated', RANDOMLY: 'random' }) };
+  });
+}
+
+const createView: Creation<CreateView> = rule('CreateView', (start, modifiers) => {
+  expect('VIEW');
+  const head = { ...modifiers, ifNotExists: ifNotExists(), view: qualifiedName(), columns: optionalNameList() };
+  expect('AS');
+  return { kind: 'createView', ...head, query: query(), span: spanFrom(start) };
+});
+
+const createIndex = rule('CreateIndex', (start: number): CreateIndex => {
+  const unique = accept('UNIQUE');
+  expect('INDEX');
+  accept('CONCURRENTLY');
+  const head = { unique, ifNotExists: ifNotExists(), name: when(!at('ON'), name) };
+  expect('ON');
+  accept('ONLY');
+  const table = qualifiedName();
+  after('USING', name);
+  const keys = listInParentheses(orderItem);
+  after('INCLUDE', nameList);
+  storageParameters();
+  return { kind: 'createIndex', ...head, table, keys, where: after('WHERE', expression), span: spanFrom(start) };
+});
+
+export const alterTable = rule('AlterTable', (): AlterTable => {
+  const start = here();
+  expectAll('ALTER', 'TABLE');
+  const ifExists = acceptAll('IF', 'EXISTS');
+  accept('ONLY');
+  const table = qualifiedName();
+  const addedConstraints = list(() => {
+    expect('ADD');
+    if (at('word') && !atTableConstraint()) throw unsupported('ALTER TABLE ... ADD COLUMN', spanOf(peek()));
+    return tableConstraint();
+  });
+  return { kind: 'alterTable', table, ifExists, addedConstraints, span: spanFrom(start) };
+});
+
+export const drop = rule('Drop', (): Drop => {
+  const start = expect('DROP').startOffset;
+  const object = pick({ TABLE: 'table', VIEW: 'view', INDEX: 'index' } as const);
+  const ifExists = acceptAll('IF', 'EXISTS');
+  return { kind: 'drop', object, ifExists, names: list(qualifiedName), cascade: cascades(), span: spanFrom(start) };
+});

@@ -1,0 +1,42 @@
+import type { IToken } from 'chevrotain';
+import type { Name, QualifiedName } from '../tree/source.js';
+import { after, at, expect, here, listInParentheses, repeatWhile, rule, spanFrom, spanOf, when } from './notation.js';
+
+export function nameOf(token: IToken): Name {
+  return { text: token.image, span: spanOf(token) };
+}
+
+export function name(): Name {
+  return nameOf(expect('name'));
+}
+
+/** A name in a place where even a reserved word can only be a name. */
+export function label(): Name {
+  return nameOf(expect('word'));
+}
+
+export const qualifiedName = rule('QualifiedName', (): QualifiedName => {
+  const start = here();
+  const qualifiers: Name[] = [];
+  let last = name();
+  repeatWhile(
+    () => at('.') && !at('*', 2),
+    () => {
+      expect('.');
+      qualifiers.push(last);
+      last = label();
+    },
+  );
+  return { qualifiers, name: last, span: spanFrom(start) };
+});
+
+export const nameList = rule('NameList', (): Name[] => listInParentheses(name));
+
+export function optionalNameList(): Name[] {
+  return when(at('(') && !at('( before query'), nameList) ?? [];
+}
+
+/** `[AS] name`, if there is one. */
+export function optionalAlias(): Name | undefined {
+  return after('AS', name) ?? when(at('name'), name);
+}
