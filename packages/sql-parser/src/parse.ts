@@ -1,8 +1,9 @@
 import { locateError } from './errors/locate-error.js';
+import { Mismatch } from './errors/mismatch.js';
 import { PlanisphereError } from './errors/planisphere-error.js';
 import { syntaxError } from './errors/syntax-error.js';
 import { resetDepth } from './grammar/depth.js';
-import { engine, Mismatch } from './grammar/engine.js';
+import { engine } from './grammar/engine.js';
 import { spanOf } from './grammar/notation.js';
 import { expression } from './grammar/operators.js';
 import { statement } from './grammar/statements.js';

@@ -1,7 +1,7 @@
 import { EOF } from 'chevrotain';
-import { Mismatch } from '../grammar/engine.js';
 import { spanOf } from '../grammar/notation.js';
 import { KEYWORD_TYPES, makeToken, type Token, tokenType } from '../tokens/vocabulary.js';
+import { Mismatch } from './mismatch.js';
 import { PlanisphereError } from './planisphere-error.js';
 import { suggest } from './suggest.js';
 import { unsupported, unsupportedFeatureAt } from './unsupported.js';

@@ -1,36 +1,13 @@
 import {
-  type BaseParser,
   EmbeddedActionsParser,
-  type ILookaheadStrategy,
   type IOrAlt,
   type IParserErrorMessageProvider,
   type IToken,
-  LLkLookaheadStrategy,
   type TokenType,
 } from 'chevrotain';
+import { describeToken, Mismatch } from '../errors/mismatch.js';
 import { type Token, VOCABULARY } from '../tokens/vocabulary.js';
-
-/** The token at which the grammar could not go on, and what it needed there. */
-export class Mismatch extends Error {
-  constructor(
-    readonly token: IToken,
-    readonly expected: string,
-  ) {
-    super(`expected ${expected}`);
-  }
-}
-
-const DESCRIPTIONS = new Map([
-  ['word', 'a name'],
-  ['name', 'a name'],
-  ['number', 'a number'],
-  ['string', 'a string'],
-  ['( before query', 'a query in parentheses'],
-]);
-
-export function describeToken(name: string): string {
-  return DESCRIPTIONS.get(name) ?? (/^\w/.test(name) ? name : `"${name}"`);
-}
+import { OneTokenLookahead } from './lookahead.js';
 
 /** Each message is only what was expected. A choice is named for what it stands for. */
 const EXPECTATIONS: IParserErrorMessageProvider = {
@@ -39,25 +16,6 @@ const EXPECTATIONS: IParserErrorMessageProvider = {
   buildEarlyExitMessage: ({ ruleName }) => ruleName,
   buildNotAllInputParsedMessage: () => 'the end of the statement',
 };
-
-/** Builds each lookahead table on first use, since start-up is felt and most statements need few. */
-function lazyLookahead(): ILookaheadStrategy {
-  const eager = new LLkLookaheadStrategy({ maxLookahead: 1 });
-  return {
-    validate: (options) => eager.validate(options),
-    buildLookaheadForAlternation(options) {
-      let choose: ReturnType<ILookaheadStrategy['buildLookaheadForAlternation']> | undefined;
-      return function (this: BaseParser, alternatives) {
-        return (choose ??= eager.buildLookaheadForAlternation(options)).call(this, alternatives);
-      };
-    },
-    buildLookaheadForOptional(options) {
-      return function (this: BaseParser) {
-        return eager.buildLookaheadForOptional(options).call(this);
-      };
-    },
-  };
-}
 
 /** Chevrotain numbers the productions of a rule, up to this many. */
 const OCCURRENCES = 255;
@@ -74,7 +32,7 @@ export class Engine extends EmbeddedActionsParser {
     super(VOCABULARY, {
       skipValidations: true,
       errorMessageProvider: EXPECTATIONS,
-      lookaheadStrategy: lazyLookahead(),
+      lookaheadStrategy: new OneTokenLookahead(() => this.peek(1)),
     });
   }
 

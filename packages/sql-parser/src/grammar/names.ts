@@ -38,5 +38,10 @@ export function optionalNameList(): Name[] {
 
 /** `[AS] name`, if there is one. */
 export function optionalAlias(): Name | undefined {
-  return after('AS', name) ?? when(at('name'), name);
+  return after('AS', name) ?? bareAlias();
+}
+
+/** An alias without `AS`, if there is one. */
+export function bareAlias(): Name | undefined {
+  return when(at('name') && !at('DISTRIBUTED'), name);
 }

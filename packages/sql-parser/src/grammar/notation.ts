@@ -5,9 +5,10 @@
  * decides is taken directly.
  */
 import { type IOrAlt, type IToken, tokenMatcher } from 'chevrotain';
+import { describeToken, Mismatch } from '../errors/mismatch.js';
 import { type TokenName, tokenType } from '../tokens/vocabulary.js';
 import type { Span } from '../tree/source.js';
-import { describeToken, engine, Mismatch } from './engine.js';
+import { engine } from './engine.js';
 
 export type Rule<Result, Args extends unknown[] = []> = (...args: Args) => Result;
 

@@ -4,7 +4,7 @@ import type { QualifiedName, Span } from '../tree/source.js';
 import { star } from './calls.js';
 import { ascend, descend } from './depth.js';
 import { fromItem } from './from.js';
-import { label, name } from './names.js';
+import { bareAlias, label, name } from './names.js';
 import {
   after,
   at,
@@ -61,7 +61,7 @@ export function selectAllFrom(table: QualifiedName, span: Span): Select {
 export const selectItem: Rule<SelectItem> = rule('SelectItem', () => {
   const everything = when(at('*'), star);
   if (everything) return { expression: everything, alias: undefined };
-  return { expression: expression(), alias: after('AS', label) ?? when(at('name'), name) };
+  return { expression: expression(), alias: after('AS', label) ?? bareAlias() };
 });
 
 function groupBy(): GroupBy {

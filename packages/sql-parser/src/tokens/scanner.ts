@@ -121,13 +121,12 @@ export class Scanner {
     return this.token(STRING, value);
   }
 
-  private string(inside: string | undefined, decode?: (text: string) => string): Token {
+  private string(inside: string | undefined, decode?: (text: string) => string | undefined): Token {
     if (inside === undefined) return this.unterminated('string');
-    try {
-      return this.token(STRING, decode ? decode(inside) : inside);
-    } catch {
-      return this.invalid('an escape in this string stands for no character');
-    }
+    const value = decode ? decode(inside) : inside;
+    return value === undefined
+      ? this.invalid('an escape in this string stands for no character')
+      : this.token(STRING, value);
   }
 
   /** Reads from an opening quote to its closing one, where a doubled quote stands for itself. */
