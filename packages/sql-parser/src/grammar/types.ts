@@ -110,7 +110,10 @@ export const typeName = rule('TypeName', (): TypeName => {
 export function atTypedLiteral(): boolean {
   let distance = 2;
   if (at('PRECISION', distance) || at('VARYING', distance)) distance++;
-  if (at('(', distance) && at('number', distance + 1)) distance += at(',', distance + 2) ? 5 : 3;
+  if (at('(', distance) && at('number', distance + 1)) {
+    distance += at(',', distance + 2) && at('number', distance + 3) ? 4 : 2;
+    if (!at(')', distance++)) return false;
+  }
   return at('string', distance) || lookUp(ZONE_CLAUSES, distance) !== undefined;
 }
 

@@ -1,4 +1,5 @@
 import type { FrameBound, OrderItem, WindowFrame, WindowSpecification } from '../tree/expressions.js';
+import { ascend, descend } from './depth.js';
 import { name } from './names.js';
 import {
   after,
@@ -46,12 +47,14 @@ export const windowReference: Rule<WindowSpecification> = choice('a window', () 
 ]);
 
 export const windowSpecification: Rule<WindowSpecification> = rule('WindowSpecification', () => {
+  const siblingHeight = descend();
   const start = expect('(').startOffset;
   const base = when(at('name') && !at('PARTITION') && !atFrame(), name);
   const partitionBy = after('PARTITION', () => expectAll('BY') && list(expression)) ?? [];
   const order = optionalOrderBy();
   const frame = when(atFrame(), windowFrame);
   expect(')');
+  ascend(siblingHeight);
   return { base, partitionBy, orderBy: order, frame, span: spanFrom(start) };
 });
 
