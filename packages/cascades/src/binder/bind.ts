@@ -1,20 +1,132 @@
-import { PlanisphereError, type Query, type Statement } from '@planisphere/sql-parser';
-import type { IdSource } from '../algebra/id-source.js';
+import {
+  type Copy,
+  type Explain,
+  locateError,
+  parse,
+  parseScript,
+  type Query,
+  type Statement,
+} from '@planisphere/sql-parser';
+import { IdSource } from '../algebra/id-source.js';
 import type { LogicalQuery } from '../algebra/logical-plan.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { BoundStatement } from './bound-statement.js';
+import type { BoundCopy, BoundExplain, BoundStatement } from './bound-statement.js';
+import { at, fail, failUnsupported } from './failures.js';
+import { columnPositions, requireTable } from './names/catalog-names.js';
+import { bindRelation, finishQuery } from './queries/query.js';
+import { Binding, type BindOptions, topLevel } from './scope.js';
+import { bindDescribe, bindShowTables } from './statements/describe.js';
+import { bindDrop } from './statements/drop.js';
+import { bindCreateIndex } from './statements/indexes.js';
+import { bindDelete, bindInsert, bindUpdate } from './statements/modifications.js';
+import { bindAlterTable, bindCreateTable, bindCreateTableAs, bindTruncatedTables } from './statements/tables.js';
+import { bindCreateView } from './statements/views.js';
 
-export interface BindOptions {
-  readonly catalog: Catalog;
-  readonly ids: IdSource;
-  readonly parameters?: readonly unknown[] | undefined;
+export type { BindOptions };
+
+const MICROSECONDS_PER_MILLISECOND = 1000;
+
+function startBinding(options: BindOptions): Binding {
+  return new Binding(options, Date.now() * MICROSECONDS_PER_MILLISECOND);
 }
 
-function unavailable(): never {
-  throw new PlanisphereError('UNSUPPORTED', 'statements cannot be bound');
+function bindWholeQuery(node: Query, binding: Binding): LogicalQuery {
+  return finishQuery(bindRelation(node, topLevel(binding)), binding);
 }
 
-export const bindQuery: (syntax: Query, options: BindOptions) => LogicalQuery = unavailable;
-export const bindSql: (sql: string, options: BindOptions) => LogicalQuery = unavailable;
-export const bindStatement: (syntax: Statement, options: BindOptions) => BoundStatement = unavailable;
-export const applySchema: (catalog: Catalog, ddl: string) => Catalog = unavailable;
+function bindCopy(node: Copy, catalog: Catalog): BoundCopy {
+  const { subject, path, options, span } = node;
+  if (node.direction === 'to' || subject.kind === 'query') failUnsupported('COPY TO', node);
+  const table = requireTable(catalog, subject.table);
+  const columns = subject.columns.length > 0 ? columnPositions(table, subject.columns) : [...table.columns.keys()];
+  return { kind: 'copy', table, columns, path, options, span };
+}
+
+function bindExplain(node: Explain, binding: Binding): BoundExplain {
+  const statement = bindAnyStatement(node.statement, binding);
+  if ('query' in statement) return { kind: 'explain', options: node.options, statement };
+  fail('INVALID_QUERY', 'EXPLAIN needs a statement that runs a query', node.statement);
+}
+
+function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
+  const { catalog } = binding;
+  switch (node.kind) {
+    case 'query':
+      return { kind: 'query', query: bindWholeQuery(node, binding) };
+    case 'describe':
+      return { kind: 'query', query: bindDescribe(node, binding) };
+    case 'showTables':
+      return { kind: 'query', query: bindShowTables(binding) };
+    case 'insert':
+      return bindInsert(node, binding);
+    case 'update':
+      return bindUpdate(node, binding);
+    case 'delete':
+      return bindDelete(node, binding);
+    case 'truncate':
+      return { kind: 'truncate', tables: bindTruncatedTables(node, catalog) };
+    case 'copy':
+      return bindCopy(node, catalog);
+    case 'createTable':
+      return bindCreateTable(node, catalog);
+    case 'createTableAs':
+      return bindCreateTableAs(node, binding);
+    case 'createView':
+      return bindCreateView(node, catalog);
+    case 'createIndex':
+      return bindCreateIndex(node, catalog);
+    case 'alterTable':
+      return bindAlterTable(node, catalog);
+    case 'drop':
+      return bindDrop(node, catalog);
+    case 'explain':
+      return bindExplain(node, binding);
+    case 'analyze': {
+      const named = node.tables.map((name) => requireTable(catalog, name));
+      return { kind: 'analyze', tables: named.length > 0 ? named : catalog.tables() };
+    }
+    case 'set':
+    case 'show':
+    case 'transaction':
+      return node;
+  }
+}
+
+function located<Result>(sql: string, step: () => Result): Result {
+  try {
+    return step();
+  } catch (error) {
+    throw locateError(error, sql);
+  }
+}
+
+/** Resolves a statement's names and types. Its errors have spans, which `locateError` turns into positions. */
+export function bindStatement(syntax: Statement, options: BindOptions): BoundStatement {
+  return at(syntax, () => bindAnyStatement(syntax, startBinding(options)));
+}
+
+/** Turns a query's syntax tree into a logical plan. Its errors have spans, as those of `bindStatement` do. */
+export function bindQuery(syntax: Query, options: BindOptions): LogicalQuery {
+  return at(syntax, () => bindWholeQuery(syntax, startBinding(options)));
+}
+
+/** Parses and binds one query. Its errors show their place in the text. */
+export function bindSql(sql: string, options: BindOptions): LogicalQuery {
+  return located(sql, () => {
+    const syntax = parse(sql);
+    return syntax.kind === 'query' ? bindQuery(syntax, options) : fail('INVALID_QUERY', 'expected a query', syntax);
+  });
+}
+
+function applyDefinition(catalog: Catalog, syntax: Statement): Catalog {
+  const statement = bindStatement(syntax, { catalog, ids: new IdSource() });
+  if (statement.kind === 'schemaChange') return statement.catalog;
+  if (statement.kind === 'createTableAs') return statement.change.catalog;
+  if (statement.kind === 'set' || statement.kind === 'transaction') return catalog;
+  fail('INVALID_QUERY', 'a schema holds only CREATE, ALTER and DROP statements', syntax);
+}
+
+/** The catalog after a script of definitions. */
+export function applySchema(catalog: Catalog, ddl: string): Catalog {
+  return located(ddl, () => parseScript(ddl).reduce(applyDefinition, catalog));
+}

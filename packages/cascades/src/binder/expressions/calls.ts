@@ -1,0 +1,54 @@
+import type { FunctionCall } from '@planisphere/sql-parser';
+import { functionKind } from '../../functions/aggregates.js';
+import { resolveCall } from '../../functions/calls.js';
+import type { Scalar } from '../../scalar/scalar.js';
+import { at, fail } from '../failures.js';
+import { bindSeriesValue, SERIES_FUNCTION } from '../queries/series.js';
+import type { Scope } from '../scope.js';
+import { bindAggregate, bindGrouping } from './aggregates.js';
+import { bindExpression, isUntypedNull, UNTYPED_NULL } from './expression.js';
+import { shareOperand } from './shared-operands.js';
+import { bindWindowCall } from './windows.js';
+
+/** Functions whose result is one of their arguments. */
+const CHOICES = new Set(['coalesce', 'greatest', 'least']);
+
+export function bindCall(node: FunctionCall, scope: Scope): Scalar {
+  const name = node.name.text;
+  const kind = functionKind(name);
+  if (kind === 'aggregate' || kind === 'window') {
+    if (node.over) return bindWindowCall(node, node.over, scope);
+    if (kind === 'window') fail('INVALID_QUERY', `window function ${name} needs an OVER clause`, node);
+    return bindAggregate(node, scope);
+  }
+  const isSpecial = name === 'grouping' || name === SERIES_FUNCTION;
+  if (kind === undefined && !isSpecial) at(node.name, () => resolveCall(name, []));
+  requirePlainCall(node);
+  if (name === 'grouping') return bindGrouping(node, scope);
+  if (name === SERIES_FUNCTION) return bindSeriesValue(node, scope);
+  const args = node.args.map((arg) => bindExpression(arg, scope));
+  if (CHOICES.has(name) && args.length > 0 && args.every(isUntypedNull)) return UNTYPED_NULL;
+  if (name === 'nullif' && args.length === 2) {
+    if (isUntypedNull(args[0])) return UNTYPED_NULL;
+    args[0] = shareOperand(args[0], node, scope);
+  }
+  return resolveCall(name, args, scope.binding.now);
+}
+
+export function requirePlainCall(node: FunctionCall): void {
+  const { distinct, orderBy, withinGroup, filter, over } = node;
+  const clause =
+    (over && 'OVER') ||
+    (filter && 'FILTER') ||
+    (distinct && 'DISTINCT') ||
+    (orderBy.length > 0 && 'ORDER BY') ||
+    (withinGroup.length > 0 && 'WITHIN GROUP');
+  if (clause) fail('INVALID_QUERY', `${node.name.text} is not an aggregate, so it takes no ${clause}`, node);
+}
+
+/** The arguments of an aggregate or a window function; none for `count(*)`. */
+export function bindArguments({ name, args }: FunctionCall, scope: Scope): Scalar[] {
+  const [first] = args;
+  if (name.text === 'count' && first?.kind === 'star' && first.qualifiers.length === 0) return [];
+  return args.map((arg) => bindExpression(arg, scope));
+}

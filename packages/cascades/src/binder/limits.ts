@@ -1,0 +1,17 @@
+import type { Located } from '@planisphere/sql-parser';
+import { fail } from './failures.js';
+
+/** They keep plans shallow enough for the recursive stages that follow. */
+const LIMITS = {
+  'levels of nesting': 1000,
+  'tables in one FROM clause': 500,
+  'common tables in one WITH clause': 500,
+  'inputs to one INTERSECT or EXCEPT': 250,
+  columns: 4096,
+  'grouping sets': 4096,
+  'copies of nested operands': 100_000,
+} as const;
+
+export function checkLimit(count: number, what: keyof typeof LIMITS, node: Located): void {
+  if (count > LIMITS[what]) fail('LIMIT_EXCEEDED', `the statement has more than ${LIMITS[what]} ${what}`, node);
+}

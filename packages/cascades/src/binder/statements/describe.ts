@@ -1,0 +1,61 @@
+import type { Describe } from '@planisphere/sql-parser';
+import type { LogicalQuery } from '../../algebra/logical-plan.js';
+import type { ColumnDefinition, UniqueKey } from '../../catalog/table.js';
+import { constant } from '../../scalar/constant.js';
+import { printScalar } from '../../scalar/print.js';
+import { TEXT } from '../../types/data-type.js';
+import { typeName } from '../../types/type-name.js';
+import { catalogName, requireTable } from '../names/catalog-names.js';
+import { bindRelation } from '../queries/query.js';
+import { type Binding, topLevel } from '../scope.js';
+
+type Described = Pick<ColumnDefinition, 'name' | 'type'> & Partial<ColumnDefinition>;
+
+function textTable(names: readonly string[], cells: readonly (string | null)[][], { ids }: Binding): LogicalQuery {
+  const columns = names.map((name) => ids.column(name, TEXT));
+  const rows = cells.map((row) => row.map((cell) => constant(cell, TEXT)));
+  const outputs = columns.map((column) => ({ name: column.name, column }));
+  return { plan: { kind: 'values', columns, rows }, outputs, orderBy: [] };
+}
+
+function keyLabel(keys: readonly UniqueKey[], position: number): string | null {
+  const containing = keys.filter(({ columns }) => columns.includes(position));
+  if (containing.length === 0) return null;
+  return containing.some(({ primary }) => primary) ? 'PRI' : 'UNI';
+}
+
+function subjectOf(
+  { subject }: Describe,
+  binding: Binding,
+): { columns: readonly Described[]; uniqueKeys?: readonly UniqueKey[] } {
+  if (subject.kind === 'query') {
+    const { outputs } = bindRelation(subject, topLevel(binding));
+    return { columns: outputs.map(({ name, column }) => ({ name, type: column.type })) };
+  }
+  const entry = binding.catalog.entry(catalogName(subject.table));
+  return entry?.kind === 'view' ? entry.definition : requireTable(binding.catalog, subject.table);
+}
+
+export function bindDescribe(node: Describe, binding: Binding): LogicalQuery {
+  const { columns, uniqueKeys = [] } = subjectOf(node, binding);
+  const rows = columns.map((column, position) => [
+    column.name,
+    typeName(column.type),
+    column.notNull ? 'NO' : 'YES',
+    keyLabel(uniqueKeys, position),
+    column.default ? printScalar(column.default) : null,
+  ]);
+  return textTable(['column_name', 'column_type', 'null', 'key', 'default'], rows, binding);
+}
+
+/** The names of the tables and views, sorted. */
+export function bindShowTables(binding: Binding): LogicalQuery {
+  const names = binding.catalog
+    .entries()
+    .flatMap(({ kind, definition }) => (kind === 'index' ? [] : [definition.name]));
+  return textTable(
+    ['name'],
+    names.sort().map((name) => [name]),
+    binding,
+  );
+}

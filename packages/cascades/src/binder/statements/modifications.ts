@@ -1,0 +1,137 @@
+import type { Delete, Expression, FromItem, Insert, Located, Update, Values } from '@planisphere/sql-parser';
+import { ROW_ID } from '../../algebra/logical-plan.js';
+import type { ColumnDefinition, TableDefinition } from '../../catalog/table.js';
+import { pinClock } from '../../functions/calls.js';
+import { constant } from '../../scalar/constant.js';
+import type { Column, Scalar } from '../../scalar/scalar.js';
+import { BIGINT } from '../../types/data-type.js';
+import type { BoundDelete, BoundInsert, BoundUpdate } from '../bound-statement.js';
+import { storedAs } from '../expressions/casts.js';
+import { bindCondition, bindExpression } from '../expressions/expression.js';
+import { fail, failUnsupported } from '../failures.js';
+import { columnPositions, requireTable } from '../names/catalog-names.js';
+import type { Source } from '../names/namespace.js';
+import { bindWith } from '../queries/common-tables.js';
+import { bindFrom, scanTable } from '../queries/from.js';
+import { keepFirstRows } from '../queries/ordering.js';
+import { PlanBuilder } from '../queries/plan-builder.js';
+import { bindRelation, finishQuery } from '../queries/query.js';
+import { distinctRows, WHERE } from '../queries/select.js';
+import { requireEqualLengths, VALUES, valuesPlan } from '../queries/values.js';
+import { oneRow, type Relation, valueOf } from '../relation.js';
+import { type Binding, Block, inClause, openScope, type Scope, type Surroundings, topLevel } from '../scope.js';
+
+function targetTable(node: Insert | Update | Delete, { catalog }: Binding): TableDefinition {
+  if (node.returning.length > 0) failUnsupported('RETURNING', node.returning[0].expression);
+  return requireTable(catalog, node.table);
+}
+
+function defaultOf(column: ColumnDefinition, { now }: Binding): Scalar {
+  if (!column.default) return constant(null, column.type);
+  return now === undefined ? column.default : pinClock(column.default, now);
+}
+
+function bindStoredValue(node: Expression, column: ColumnDefinition, scope: Scope): Scalar {
+  return node.kind === 'default'
+    ? defaultOf(column, scope.binding)
+    : storedAs(bindExpression(node, scope), column, node);
+}
+
+/** For each column of the table, the position of its value in an inserted row, if it has one. */
+function valuePositions(node: Insert, table: TableDefinition, width: number, place: Located): (number | undefined)[] {
+  const isListed = node.columns.length > 0;
+  const targets = isListed ? columnPositions(table, node.columns) : [...table.columns.keys()].slice(0, width);
+  if (width !== targets.length)
+    fail('INVALID_QUERY', `INSERT has ${width} values for ${targets.length} columns`, place);
+  const positions = new Map(targets.map((target, position) => [target, position]));
+  return table.columns.map((_, target) => positions.get(target));
+}
+
+/** Each value is converted to its column's type on its own, with no common type between the rows. */
+function insertedValues(node: Insert, values: Values, table: TableDefinition, surroundings: Surroundings): Relation {
+  requireEqualLengths(values);
+  const scope = openScope(surroundings, VALUES);
+  const { binding } = scope;
+  const positions = valuePositions(node, table, values.rows[0].length, values);
+  const defaults = table.columns.map((column) => defaultOf(column, binding));
+  const rows = values.rows.map((row) =>
+    positions.map((position, target) =>
+      position === undefined ? defaults[target] : bindStoredValue(row[position], table.columns[target], scope),
+    ),
+  );
+  const columns = table.columns.map(({ name, type }) => binding.ids.column(name, type));
+  const outputs = columns.map((column) => ({ name: column.name, column }));
+  return { plan: valuesPlan(columns, rows, scope), outputs, orderBy: [] };
+}
+
+function insertedRows(node: Insert, table: TableDefinition, surroundings: Surroundings): Relation {
+  const { source } = node;
+  const isBare = source && !source.with && !source.limit && !source.offset && source.orderBy.length === 0;
+  if (isBare && source.body.kind === 'values') return insertedValues(node, source.body, table, surroundings);
+  const rows = source ? bindRelation(source, surroundings) : { plan: oneRow(), outputs: [], orderBy: [] };
+  const builder = new PlanBuilder(rows.plan, surroundings);
+  const outputs = valuePositions(node, table, rows.outputs.length, source ?? node).map((position, target) => {
+    const column = table.columns[target];
+    const value =
+      position === undefined
+        ? defaultOf(column, surroundings.binding)
+        : storedAs(valueOf(rows.outputs[position]), column, source ?? node);
+    return { name: column.name, column: builder.column(value, column.name) };
+  });
+  return { plan: builder.build(), outputs, orderBy: rows.orderBy };
+}
+
+export function bindInsert(node: Insert, binding: Binding): BoundInsert {
+  const table = targetTable(node, binding);
+  const rows = bindWith(node.with, topLevel(binding), (surroundings) => insertedRows(node, table, surroundings));
+  return { kind: 'insert', table, query: finishQuery(rows, binding) };
+}
+
+/** The rows of the target that meet WHERE, each once for every match among the other tables. */
+function matchRows(
+  node: Update | Delete,
+  others: readonly FromItem[],
+  table: TableDefinition,
+  surroundings: Surroundings,
+): { builder: PlanBuilder; scope: Scope; rowId: Column; target: Source } {
+  const { binding } = surroundings;
+  const rowId = binding.ids.column('row_id', BIGINT);
+  const alias = node.alias && { name: node.alias, columns: [] };
+  const scan = scanTable(table, alias, binding, [{ column: rowId, position: ROW_ID }]);
+  const block = new Block();
+  const from = bindFrom(others, surroundings, block, scan);
+  const scope = openScope(surroundings, WHERE, from.namespace, block);
+  const builder = new PlanBuilder(from.plan, scope);
+  if (node.where) builder.filter(bindCondition(node.where, scope));
+  return { builder, scope, rowId, target: scan.namespace.unqualified[0] };
+}
+
+export function bindUpdate(node: Update, binding: Binding): BoundUpdate {
+  const table = targetTable(node, binding);
+  const assigned = columnPositions(
+    table,
+    node.assignments.map(({ column }) => column),
+  );
+  const rows = bindWith(node.with, topLevel(binding), (surroundings) => {
+    const { builder, scope, rowId, target } = matchRows(node, node.from, table, surroundings);
+    if (node.from.length > 0) keepFirstRows(builder, [rowId], [], binding);
+    const setScope = inClause(scope, { name: 'SET' });
+    const newRow = table.columns.map((column, position) => {
+      const index = assigned.indexOf(position);
+      const value = index < 0 ? undefined : bindStoredValue(node.assignments[index].value, column, setScope);
+      return { name: column.name, column: value ? builder.newColumn(value, column.name) : target.column(position) };
+    });
+    return { plan: builder.build(), outputs: [{ name: rowId.name, column: rowId }, ...newRow], orderBy: [] };
+  });
+  return { kind: 'update', table, assigned, query: finishQuery(rows, binding) };
+}
+
+export function bindDelete(node: Delete, binding: Binding): BoundDelete {
+  const table = targetTable(node, binding);
+  const rows = bindWith(node.with, topLevel(binding), (surroundings) => {
+    const { builder, rowId } = matchRows(node, node.using, table, surroundings);
+    const plan = node.using.length > 0 ? distinctRows(builder.build(), [rowId]) : builder.build();
+    return { plan, outputs: [{ name: rowId.name, column: rowId }], orderBy: [] };
+  });
+  return { kind: 'delete', table, query: finishQuery(rows, binding) };
+}

@@ -1,0 +1,117 @@
+import type * as syntax from '@planisphere/sql-parser';
+import type { Catalog } from '../../catalog/catalog.js';
+import type { ColumnDefinition, TableDefinition, TableDistribution } from '../../catalog/table.js';
+import type { BoundCreateTableAs, SchemaChange } from '../bound-statement.js';
+import { checkLimit } from '../limits.js';
+import { fail } from '../failures.js';
+import {
+  catalogName,
+  columnPositions,
+  requireDistinctNames,
+  requireTable,
+  requireUnusedName,
+} from '../names/catalog-names.js';
+import { bindType } from '../names/data-types.js';
+import { renamed } from '../names/namespace.js';
+import { bindRelation, finishQuery } from '../queries/query.js';
+import type { Relation } from '../relation.js';
+import { type Binding, topLevel } from '../scope.js';
+import { addConstraints } from './constraints.js';
+import { dropEntries } from './drop.js';
+import { schemaChange } from './schema-change.js';
+import { bindDefault } from './stored-expressions.js';
+
+type Creation = syntax.CreateTable | syntax.CreateTableAs;
+
+function bindDistribution(
+  node: syntax.Distribution | undefined,
+  table: Pick<TableDefinition, 'name' | 'columns'>,
+): TableDistribution {
+  if (node?.kind === 'hash') return { kind: 'hashed', columns: columnPositions(table, node.columns) };
+  return { kind: node?.kind === 'replicated' ? 'replicated' : 'arbitrary' };
+}
+
+function newTable(node: Creation, columns: readonly ColumnDefinition[]): TableDefinition {
+  if (columns.length === 0) fail('INVALID_QUERY', 'a table needs at least one column', node.table);
+  checkLimit(columns.length, 'columns', node.table);
+  const name = catalogName(node.table);
+  const distribution = bindDistribution(node.distribution, { name, columns });
+  return { name, columns, uniqueKeys: [], foreignKeys: [], checks: [], distribution };
+}
+
+/** The change that frees the table's name, or undefined if IF NOT EXISTS finds it taken. */
+function makeRoom({ table: name, orReplace, ifNotExists }: Creation, catalog: Catalog): SchemaChange | undefined {
+  const entry = catalog.entry(catalogName(name));
+  if (entry && ifNotExists) return undefined;
+  if (orReplace && entry?.kind === 'table') return dropEntries([entry], catalog, { cascade: false, node: name });
+  requireUnusedName(catalog, name);
+  return schemaChange(catalog);
+}
+
+function create(room: SchemaChange, table: TableDefinition): SchemaChange {
+  return { ...room, catalog: room.catalog.with({ kind: 'table', definition: table }), created: [table] };
+}
+
+function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): ColumnDefinition {
+  const column = { name: node.name.text, type: bindType(node.type), notNull: node.notNull };
+  return node.default ? { ...column, default: bindDefault(node.default, column, catalog) } : column;
+}
+
+export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): SchemaChange {
+  const room = makeRoom(node, catalog);
+  if (!room) return schemaChange(catalog);
+  requireDistinctNames(
+    node.columns.map(({ name }) => name),
+    'column',
+  );
+  const columns = node.columns.map((column) => bindColumnDefinition(column, catalog));
+  return create(room, addConstraints(newTable(node, columns), node.constraints, room.catalog));
+}
+
+/** The columns of a table or a view that a query defines. */
+export function definedColumns(
+  { outputs }: Relation,
+  { columns: list, query }: syntax.CreateTableAs | syntax.CreateView,
+): Pick<ColumnDefinition, 'name' | 'type'>[] {
+  const names = renamed(
+    outputs.map(({ name }) => name),
+    list,
+  );
+  requireDistinctNames(
+    names.map((text, position) => list[position] ?? { text, span: query.span }),
+    'column',
+  );
+  return names.map((name, position) => ({ name, type: outputs[position].column.type }));
+}
+
+export function bindCreateTableAs(node: syntax.CreateTableAs, binding: Binding): BoundCreateTableAs | SchemaChange {
+  const room = makeRoom(node, binding.catalog);
+  if (!room) return schemaChange(binding.catalog);
+  const rows = bindRelation(node.query, topLevel(binding));
+  const table = newTable(
+    node,
+    definedColumns(rows, node).map((column) => ({ ...column, notNull: false })),
+  );
+  const change = create(room, table);
+  return node.withData ? { kind: 'createTableAs', change, table, query: finishQuery(rows, binding) } : change;
+}
+
+export function bindAlterTable(node: syntax.AlterTable, catalog: Catalog): SchemaChange {
+  if (node.ifExists && !catalog.entry(catalogName(node.table))) return schemaChange(catalog);
+  const table = addConstraints(requireTable(catalog, node.table), node.addedConstraints, catalog);
+  return schemaChange(catalog.with({ kind: 'table', definition: table }), { altered: [table] });
+}
+
+export function bindTruncatedTables(node: syntax.Truncate, catalog: Catalog): TableDefinition[] {
+  const tables = new Set(node.tables.map((name) => requireTable(catalog, name)));
+  for (const { name } of tables) {
+    for (const child of catalog.tables()) {
+      if (tables.has(child) || !child.foreignKeys.some((key) => key.enforced && key.referencedTable === name)) continue;
+      if (!node.cascade) {
+        fail('CONSTRAINT_VIOLATION', `table "${child.name}" refers to "${name}"; truncate both, or use CASCADE`, node);
+      }
+      tables.add(child);
+    }
+  }
+  return [...tables];
+}
