@@ -1,0 +1,106 @@
+import type { LogicalPlan } from '../algebra/logical-plan.js';
+import { Group } from '../memo/group.js';
+import type { Memo } from '../memo/memo.js';
+import type { Column } from '../scalar/scalar.js';
+import { clampRows, type ColumnEstimate, thinned } from '../statistics/estimate.js';
+import type { RelationSet } from './relation-set.js';
+
+/** What a column that a later join reads is taken to weigh, to save listing those columns for every set. */
+const LINKED_COLUMN_WIDTH = 4;
+const MIN_PENDING_SELECTIVITY = 1e-6;
+
+/** The group of a set of relations. Its properties depend on the set alone, not on the order that joins it. */
+export class JoinGroup extends Group {
+  private knownPlan: LogicalPlan | undefined;
+  private knownAliases: readonly string[] | undefined;
+  private knownColumnCount = -1;
+  private knownWidth = -1;
+
+  /** With `pendingSelectivity`, it is the set's rows before a filter that keeps that share of them. */
+  constructor(
+    memo: Memo,
+    readonly set: RelationSet,
+    private readonly pendingSelectivity?: number,
+  ) {
+    super(memo, pendingSelectivity === undefined ? 'join' : undefined);
+  }
+
+  get defaultRows(): number {
+    const { set, pendingSelectivity } = this;
+    if (pendingSelectivity === undefined) return set.estimatedRows;
+    return clampRows(set.group.rows / Math.max(pendingSelectivity, MIN_PENDING_SELECTIVITY));
+  }
+
+  get plan(): LogicalPlan {
+    const [pair] = this.set.pairs;
+    return (this.knownPlan ??= pair.toPlan(pair.left.plan, pair.right.plan));
+  }
+
+  get aliases(): readonly string[] {
+    const [{ left, right }] = this.set.pairs;
+    return (this.knownAliases ??= mergeSorted(left.aliases, right.aliases));
+  }
+
+  get liveColumns(): readonly Column[] {
+    const { graph, relations } = this.set;
+    return relations.flatMap((relation) => graph.outputs[relation.index]);
+  }
+
+  get columnCount(): number {
+    if (this.knownColumnCount < 0) {
+      const { graph, relations } = this.set;
+      this.knownColumnCount = this.linkedColumnCount;
+      for (const { index } of relations) this.knownColumnCount += graph.outputs[index].length;
+    }
+    return this.knownColumnCount;
+  }
+
+  get width(): number {
+    if (this.knownWidth < 0) {
+      this.knownWidth = this.linkedColumnCount * LINKED_COLUMN_WIDTH;
+      for (const column of this.liveColumns) this.knownWidth += this.set.graph.column(column).width;
+    }
+    return this.knownWidth;
+  }
+
+  get readsRecursion(): boolean {
+    return this.set.relations.some((relation) => relation.group.readsRecursion);
+  }
+
+  produces(column: Column): boolean {
+    return this.set.owns(column);
+  }
+
+  column(column: Column): ColumnEstimate {
+    const { set } = this;
+    let estimate = thinned(set.graph.column(column), set.graph.relationOf(column).group.rows, this.rows);
+    for (const member of set.graph.classOf(column)?.members ?? []) {
+      if (!set.has(member.relation) || member.estimate.guessed) continue;
+      const distinct = Math.min(estimate.distinct, member.estimate.distinct);
+      const domain = Math.min(estimate.domain, member.estimate.domain);
+      const sorted = estimate.sorted || member.estimate.sorted;
+      estimate = { ...estimate, distinct, domain, sorted, nullFraction: 0 };
+    }
+    return estimate;
+  }
+
+  /** Of equal columns it always gives the same one, so that an input is not optimized once for each. */
+  override equalColumnIn(input: Group, column: Column): Column | undefined {
+    const equal = this.set.graph.classOf(column);
+    if (!equal) return super.equalColumnIn(input, column);
+    return equal.members.find((member) => input.produces(member.column))?.column;
+  }
+
+  private get linkedColumnCount(): number {
+    const { classes, links } = this.set.boundary;
+    return classes.length + links.length;
+  }
+}
+
+function mergeSorted(a: readonly string[], b: readonly string[]): string[] {
+  const merged: string[] = [];
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
+    merged.push(j === b.length || (i < a.length && a[i] <= b[j]) ? a[i++] : b[j++]);
+  }
+  return merged;
+}

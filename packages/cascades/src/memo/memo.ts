@@ -1,0 +1,134 @@
+import { ColumnSet } from '../algebra/column-set.js';
+import type { IdSource } from '../algebra/id-source.js';
+import type { Arm, Filter, Join, LogicalPlan, RecursiveUnion, Scan, Share } from '../algebra/logical-plan.js';
+import { propertiesOf } from '../algebra/logical-properties.js';
+import { scannedColumns } from '../algebra/derive-dependencies.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { PlanisphereError } from '../errors.js';
+import { isJoinTree } from '../join-order/join-tree.js';
+import { type JoinOrderReport, orderJoins } from '../join-order/order-joins.js';
+import type { SearchReport } from '../plan/plan.js';
+import type { Column } from '../scalar/scalar.js';
+import type { Estimator } from '../statistics/estimator.js';
+import type { ArmExpression, OperatorExpression, SharedResult } from './expression.js';
+import type { Group } from './group.js';
+import { OperatorGroup } from './operator-group.js';
+
+export interface MemoContext {
+  readonly catalog: Catalog;
+  readonly ids: IdSource;
+  readonly partitions: number;
+  readonly estimator: Estimator | undefined;
+  /** The most pairs that are enumerated for one tree of joins. */
+  readonly budget: number;
+}
+
+/** Every plan that is known for a query, as groups of equivalent expressions whose inputs are groups. */
+export class Memo {
+  groupCount = 0;
+  /** The column lists that scanned tables are hashed on. */
+  readonly storedDistributions: (readonly Column[])[] = [];
+  private readonly groupOfPlan = new Map<LogicalPlan, Group>();
+  private readonly sharedResults = new Map<number, SharedResult>();
+  private readonly joinOrders: JoinOrderReport[] = [];
+  private openRecursions = 0;
+
+  constructor(readonly context: MemoContext) {}
+
+  /** The group of a plan, of whose columns only those in `needed` are read. A tree of joins enters in all its orders. */
+  insert(plan: LogicalPlan, needed: ColumnSet): Group {
+    let group = this.groupOfPlan.get(plan);
+    if (!group) this.groupOfPlan.set(plan, (group = this.newGroup(plan, needed)));
+    return group;
+  }
+
+  /** A new group for an operator that a rule has made. `plan` is the same operator over its inputs' plans. */
+  add(plan: LogicalPlan, expression: OperatorExpression, needed: ColumnSet): Group {
+    return new OperatorGroup(this, plan, expression, needed);
+  }
+
+  report(): SearchReport {
+    const stopped = this.joinOrders.find((order) => order.stopped !== 'complete')?.stopped ?? 'complete';
+    const methods = this.joinOrders.map((order) => order.joinOrder);
+    return {
+      stopped,
+      joinOrder: methods.includes('greedy') ? 'greedy' : stopped === 'complete' ? 'exhaustive' : 'linearized',
+      groups: this.groupCount,
+      joinPairs: this.joinOrders.reduce((sum, order) => sum + order.joinPairs, 0),
+    };
+  }
+
+  private newGroup(plan: LogicalPlan, needed: ColumnSet): Group {
+    if (plan.kind === 'join') return this.insertJoins(plan, needed);
+    if (plan.kind === 'filter' && isJoinTree(plan)) return this.insertJoins(plan, needed);
+    return this.add(plan, this.toExpression(plan, needed), needed);
+  }
+
+  private insertJoins(plan: Join | Filter, needed: ColumnSet): Group {
+    const { group, report } = orderJoins(this, plan, needed);
+    this.joinOrders.push(report);
+    return group;
+  }
+
+  private toExpression(plan: Exclude<LogicalPlan, Join>, needed: ColumnSet): OperatorExpression {
+    const below = (input: LogicalPlan): Group => this.insert(input, needed.union(propertiesOf(plan).reads));
+    switch (plan.kind) {
+      case 'scan':
+        return { kind: 'scan', scan: this.noteDistribution(plan), conditions: [] };
+      case 'values':
+        return plan;
+      case 'filter':
+        if (plan.input.kind !== 'scan') return { ...plan, input: below(plan.input) };
+        return { kind: 'scan', scan: this.noteDistribution(plan.input), conditions: plan.conditions };
+      case 'series':
+      case 'project':
+      case 'window':
+        return { ...plan, input: below(plan.input) };
+      case 'aggregate':
+      case 'limit':
+        return { ...plan, input: below(plan.input), phase: 'whole' };
+      case 'unionAll':
+        return { ...plan, arms: plan.arms.map((arm) => this.insertArm(arm)) };
+      case 'share':
+        return this.shareExpression(plan, needed);
+      case 'sharedScan':
+        return { ...plan, shared: this.sharedResults.get(plan.id) ?? unexpected('a scan of an unknown share') };
+      case 'recursiveUnion':
+        return this.recursiveUnionExpression(plan);
+      case 'groupingSets':
+      case 'setOperation':
+        return unexpected(`an operator that the rewrites remove (${plan.kind})`);
+    }
+  }
+
+  private noteDistribution(scan: Scan): Scan {
+    const { distribution } = scan.table;
+    const columns = distribution.kind === 'hashed' && scannedColumns(scan, distribution.columns);
+    if (columns) this.storedDistributions.push(columns);
+    return scan;
+  }
+
+  private insertArm({ plan, columns }: Arm): ArmExpression {
+    return { group: this.insert(plan, ColumnSet.of(columns)), columns };
+  }
+
+  private shareExpression({ id, name, definition: arm, body }: Share, needed: ColumnSet): OperatorExpression {
+    const definition = this.insertArm(arm);
+    const shared = { id, definition, readsRecursion: definition.group.readsRecursion };
+    this.sharedResults.set(id, shared);
+    return { kind: 'share', name, shared, body: this.insert(body, needed) };
+  }
+
+  private recursiveUnionExpression(plan: RecursiveUnion): OperatorExpression {
+    const anchor = this.insertArm(plan.anchor);
+    this.sharedResults.set(plan.id, { id: plan.id, definition: anchor, readsRecursion: true });
+    this.openRecursions++;
+    const step = this.insertArm(plan.step);
+    this.openRecursions--;
+    return { ...plan, anchor, step, isNested: this.openRecursions > 0 };
+  }
+}
+
+function unexpected(what: string): never {
+  throw new PlanisphereError('INTERNAL', `the search met ${what}`);
+}

@@ -1,0 +1,116 @@
+import type { Column, ColumnId } from '../scalar/scalar.js';
+import type { DataType } from '../types/data-type.js';
+import type { ValueDistribution } from './value-distribution.js';
+
+/** Keeps the product of two row counts finite. */
+export const MAX_ROWS = 1e100;
+
+/** The table or step in which a column's values first appear. Columns of one origin vary together. */
+export interface Origin {
+  readonly rows: number;
+  readonly keys: readonly (readonly ColumnId[])[];
+}
+
+export interface ColumnEstimate {
+  readonly id: ColumnId;
+  readonly origin: Origin;
+  /** Distinct values, NULL aside. At least 1. */
+  readonly distinct: number;
+  /** The values that those were drawn from. Filters on other columns lower `distinct` and leave this. */
+  readonly domain: number;
+  /** Whether `domain` is a default rather than a statistic. */
+  readonly guessed: boolean;
+  readonly nullFraction: number;
+  /** Average bytes in a value. */
+  readonly width: number;
+  /** Whether the column is stored in ascending order, so that some plan may deliver it so without sorting. */
+  readonly sorted: boolean;
+  readonly values: ValueDistribution | undefined;
+}
+
+export interface ColumnSource {
+  column(column: Column): ColumnEstimate;
+}
+
+/** What is expected of a relation. */
+export interface Estimate extends ColumnSource {
+  readonly rows: number;
+}
+
+export function clampRows(rows: number): number {
+  return Math.min(Math.max(rows, 1), MAX_ROWS);
+}
+
+export function defaultWidth({ kind }: DataType): number {
+  switch (kind) {
+    case 'boolean':
+      return 1;
+    case 'smallint':
+    case 'integer':
+    case 'real':
+    case 'date':
+      return 4;
+    case 'text':
+    case 'bytea':
+    case 'interval':
+      return 16;
+    default:
+      return 8;
+  }
+}
+
+/** A column of which only the number of distinct values is known. */
+export function plainColumn({ id, type }: Column, origin: Origin, distinct: number): ColumnEstimate {
+  const domain = Math.max(distinct, 1);
+  const width = defaultWidth(type);
+  return {
+    id,
+    origin,
+    distinct: domain,
+    domain,
+    guessed: false,
+    nullFraction: 0,
+    width,
+    sorted: false,
+    values: undefined,
+  };
+}
+
+/** The column after `rowsBefore` rows are cut to `rowsAfter` by something that does not look at it. */
+export function thinned(column: ColumnEstimate, rowsBefore: number, rowsAfter: number): ColumnEstimate {
+  if (rowsAfter >= rowsBefore) return column;
+  const copies = Math.max(rowsBefore / column.distinct, 1);
+  const surviving = -Math.expm1(copies * Math.log1p(-rowsAfter / rowsBefore));
+  return surviving > 0.999 ? column : { ...column, distinct: Math.max(column.distinct * surviving, 1) };
+}
+
+/** The columns in groups of one origin. */
+export function byOrigin(columns: readonly ColumnEstimate[]): ColumnEstimate[][] {
+  const groups: ColumnEstimate[][] = [];
+  for (const column of columns) {
+    const group = groups.find((members) => members[0].origin === column.origin);
+    if (group) group.push(column);
+    else groups.push([column]);
+  }
+  return groups;
+}
+
+/** The combinations that columns of one origin can take. */
+export function jointDomain(columns: readonly ColumnEstimate[]): number {
+  const product = columns.reduce((combinations, { domain }) => combinations * domain, 1);
+  return Math.max(Math.min(product, columns[0].origin.rows), 1);
+}
+
+/** The number of different combinations of the columns in `rows` rows. */
+export function distinctRows(columns: readonly ColumnEstimate[], rows: number): number {
+  const origins = byOrigin(columns);
+  let combinations = 1;
+  for (const related of origins) {
+    const surviving = related.reduce((least, { distinct, domain }) => Math.min(least, distinct / domain), 1);
+    const hasNull = related.some(({ nullFraction }) => nullFraction > 0);
+    combinations = clampRows(combinations * (jointDomain(related) * surviving + Number(hasNull)));
+  }
+  // Independent columns fill their combinations at random, so some are drawn twice.
+  const drawn = origins.length > 1 ? -combinations * Math.expm1(-rows / combinations) : combinations;
+  return clampRows(Math.min(drawn, rows));
+}

@@ -1,0 +1,128 @@
+import type { Catalog } from '../catalog/catalog.js';
+import type {
+  AggregateExpression,
+  ArmExpression,
+  LimitExpression,
+  OperatorExpression,
+  ProjectExpression,
+  SeriesExpression,
+  SharedScanExpression,
+} from '../memo/expression.js';
+import { constantValue } from '../scalar/constant.js';
+import type { Column } from '../scalar/scalar.js';
+import { clampRows, type ColumnEstimate, distinctRows, type Estimate, plainColumn, thinned } from './estimate.js';
+import { FilterEstimate } from './filter-estimate.js';
+import { estimateScalar } from './scalar-estimate.js';
+import { TableEstimate } from './table-estimate.js';
+
+const DEFAULT_SERIES_LENGTH = 100;
+const RECURSION_ROUNDS = 10;
+
+/** What is expected of an operator other than a join, given what is expected of its inputs. */
+export function estimateOperator(expression: OperatorExpression, catalog: Catalog, partitions: number): Estimate {
+  switch (expression.kind) {
+    case 'scan': {
+      const table = new TableEstimate(expression.scan, catalog);
+      return expression.conditions.length > 0 ? new FilterEstimate(table, expression.conditions) : table;
+    }
+    case 'values':
+      return withNewColumns(clampRows(expression.rows.length), () => undefined);
+    case 'series':
+      return estimateSeries(expression);
+    case 'filter':
+      return new FilterEstimate(expression.input, expression.conditions);
+    case 'project':
+      return estimateProject(expression);
+    case 'aggregate':
+      return estimateAggregate(expression, expression.phase === 'local' ? partitions : 1);
+    case 'window': {
+      const { input } = expression;
+      return withNewColumns(input.rows, (column) => (input.produces(column) ? input.column(column) : undefined));
+    }
+    case 'limit':
+      return estimateLimit(expression, expression.phase === 'local' ? partitions : 1);
+    case 'unionAll':
+      return estimateUnion(expression.columns, expression.arms, 1);
+    case 'recursiveUnion':
+      return estimateUnion(expression.columns, [expression.anchor, expression.step], RECURSION_ROUNDS);
+    case 'share':
+      return expression.body;
+    case 'sharedScan':
+      return estimateSharedScan(expression);
+  }
+}
+
+/** The columns that `known` has no estimate for are new here, and taken to be all different. */
+function withNewColumns(rows: number, known: (column: Column) => ColumnEstimate | undefined): Estimate {
+  const origin = { rows, keys: [] };
+  return { rows, column: (column) => known(column) ?? plainColumn(column, origin, rows) };
+}
+
+function estimateSeries({ input, count, index }: SeriesExpression): Estimate {
+  const length = clampRows(count.kind === 'constant' ? Number(constantValue(count)) : DEFAULT_SERIES_LENGTH);
+  const indexEstimate = plainColumn(index, { rows: length, keys: [] }, length);
+  return {
+    rows: clampRows(input.rows * length),
+    column: (column) => (column.id === index.id ? indexEstimate : input.column(column)),
+  };
+}
+
+function estimateProject({ input, assignments }: ProjectExpression): Estimate {
+  return {
+    rows: input.rows,
+    column(column) {
+      const assignment = assignments.find((candidate) => candidate.column.id === column.id);
+      if (!assignment) return input.column(column);
+      const estimate = estimateScalar(assignment.value, input);
+      return estimate.distinct > input.rows ? { ...estimate, distinct: clampRows(input.rows) } : estimate;
+    },
+  };
+}
+
+/** Each of `copies` partitions may meet every group. */
+function estimateAggregate({ input, keys }: AggregateExpression, copies: number): Estimate {
+  const groups = distinctRows(
+    keys.map((key) => input.column(key)),
+    input.rows,
+  );
+  const rows = clampRows(keys.length === 0 ? copies : Math.min(groups * copies, input.rows));
+  return withNewColumns(rows, (column) => {
+    if (!keys.some((key) => key.id === column.id)) return undefined;
+    const key = input.column(column);
+    return { ...key, nullFraction: Math.min(key.nullFraction, 1 / key.distinct), values: undefined };
+  });
+}
+
+function estimateLimit({ input, offset, count }: LimitExpression, copies: number): Estimate {
+  const rows = clampRows(Math.min(input.rows - offset, (count ?? Infinity) * copies));
+  return { rows, column: (column) => thinned(input.column(column), input.rows, rows) };
+}
+
+/** Every arm but the first runs `rounds` times. */
+function estimateUnion(columns: readonly Column[], arms: readonly ArmExpression[], rounds: number): Estimate {
+  const rows = clampRows(arms.reduce((sum, { group }, position) => sum + group.rows * (position > 0 ? rounds : 1), 0));
+  const origin = { rows, keys: [] };
+  return {
+    rows,
+    column(column) {
+      const position = columns.findIndex((candidate) => candidate.id === column.id);
+      const parts = arms.map((arm) => arm.group.column(arm.columns[position]));
+      const widest = parts.reduce((most, part) => (part.distinct > most.distinct ? part : most));
+      // Arms mostly draw on the same values, unless each gives a constant.
+      const distinct = Math.max(widest.distinct, parts.filter((part) => part.domain === 1).length) * rounds;
+      const domain = Math.max(widest.domain, distinct);
+      return { ...widest, id: column.id, origin, distinct, domain, sorted: false, values: undefined };
+    },
+  };
+}
+
+function estimateSharedScan({ shared, columns }: SharedScanExpression): Estimate {
+  const { group, columns: stored } = shared.definition;
+  return {
+    rows: group.rows,
+    column(column) {
+      const position = columns.find((source) => source.column.id === column.id)?.position ?? 0;
+      return { ...group.column(stored[position]), sorted: false };
+    },
+  };
+}
