@@ -1,4 +1,4 @@
-export { locateError } from './errors/locate-error.js';
+export { locateError, relocateError } from './errors/locate-error.js';
 export { PlanisphereError } from './errors/planisphere-error.js';
 export type { ErrorCode, ErrorDetails, Position } from './errors/planisphere-error.js';
 export { suggest } from './errors/suggest.js';

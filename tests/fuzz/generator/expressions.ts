@@ -6,7 +6,7 @@ import { type Family, literal, nullOf, ORDINARY_VALUES, typedLiteral } from './v
 
 /**
  * The forms of each family. `{family}` stands for an expression and `[a|b]` for one of its choices.
- * What is missing here on purpose is listed in `../departures.ts`.
+ * What is missing here on purpose is listed in docs/fuzzing.md.
  */
 const FORMS: Readonly<Record<Family, readonly string[]>> = {
   integer: [

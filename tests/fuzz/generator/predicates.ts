@@ -4,7 +4,7 @@ import { query } from './queries.js';
 import { likelyFamily, mayNest, nested, ofFamily, type Operand, type Scope } from './scope.js';
 import { type Family, literal } from './values.js';
 
-const COMPARISONS = ['=', '=', '<>', '<', '<=', '>', '>='];
+const COMPARISONS = ['=', '=', '<>', '<>', '<', '<=', '<=', '>', '>=', '>='];
 
 const TESTS = [
   "({text} [LIKE|NOT LIKE|ILIKE] ['a%'|'%a'|'%b%'|'_'|'a_%'|'%a%b%'|'%'|'ab'|''])",
@@ -68,6 +68,6 @@ export function link(scope: Scope, left: readonly Operand[], right: readonly Ope
   const matched = left.filter(({ family }) => ofFamily(right, family).length > 0);
   if (matched.length === 0) return predicate(scope, 0);
   const column = dice.pick(matched);
-  const operator = dice.pick(['=', '=', '=', '=', '=', 'IS NOT DISTINCT FROM', ...COMPARISONS]);
+  const operator = dice.pick([...Array(9).fill('='), 'IS NOT DISTINCT FROM', ...COMPARISONS]);
   return replaceable(sql`(${column.sql} ${operator} ${dice.pick(ofFamily(right, column.family)).sql})`, 'TRUE');
 }

@@ -61,7 +61,7 @@ function filteredRows(scope: Scope): { clauses: Fragment; rows: Scope } {
   const rows = { ...scope, local: from.columns };
   const conditions = [
     ...(outer.length > 0 && dice.chance(0.7) ? [link(rows, from.columns, outer)] : []),
-    ...(dice.chance(outer.length > 0 ? 0.3 : 0.55) ? [predicate(rows)] : []),
+    ...(dice.chance(outer.length > 0 ? 0.25 : 0.45) ? [predicate(rows)] : []),
   ];
   const where = dice.maybe(
     conditions.length,
@@ -84,7 +84,9 @@ function aggregated(rows: Scope, family: Family): Operand {
 
 function grouped(rows: Scope, families: Shape): { clauses: Fragment; rows: Scope } {
   const { dice } = rows;
-  const { operands, clause } = dice.chance(0.8) ? grouping(rows) : { operands: [], clause: ' GROUP BY ()' };
+  const { operands, clause } = dice.chance(0.8)
+    ? grouping(rows)
+    : { operands: [], clause: dice.maybe(0.2, () => ' GROUP BY ()') };
   const aggregates = [...families, likelyFamily(rows)].map((family) => aggregated(rows, family));
   const groups = { ...rows, local: [...operands, ...aggregates] };
   return { clauses: sql`${clause}${dice.maybe(0.25, () => sql` HAVING ${predicate(groups, 1)}`)}`, rows: groups };

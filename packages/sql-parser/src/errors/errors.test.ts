@@ -7,6 +7,7 @@ import {
   parse,
   PlanisphereError,
   print,
+  relocateError,
   suggest,
 } from '../index.js';
 
@@ -27,6 +28,11 @@ test('an error shows the line, a caret and a suggestion', () => {
     position: { offset: 11, line: 2, column: 2 },
   });
   expect(error.message).toBe('syntax error at "FORM" (line 2, column 2)\n   FORM t\n   ^^^^\nDid you mean "FROM"?');
+});
+
+test("a statement's error can be located in its script", () => {
+  const { message } = relocateError(errorOf('SELECT )'), 'SHOW x;\n SELECT );', 9);
+  expect(message).toBe('syntax error at ")": expected an expression (line 2, column 9)\n   SELECT );\n          ^');
 });
 
 test('a long line is clipped around the fault', () => {

@@ -10,14 +10,20 @@ const CONTEXT_LENGTH = 60;
  */
 export function locateError<Thrown>(error: Thrown, sql: string): Thrown | PlanisphereError {
   if (!(error instanceof PlanisphereError) || error.position || !error.span) return error;
-  const { code, span, suggestion, cause } = error;
+  return locatedAt(error.span, error, sql);
+}
+
+/** Locates within a script an error from one of its statements, which starts at the given offset. */
+export function relocateError<Thrown>(error: Thrown, script: string, offset: number): Thrown | PlanisphereError {
+  if (!(error instanceof PlanisphereError) || !error.span) return error;
+  return locatedAt({ start: error.span.start + offset, end: error.span.end + offset }, error, script);
+}
+
+function locatedAt(span: Span, { code, reason, suggestion, cause }: PlanisphereError, sql: string): PlanisphereError {
   const position = positionAt(sql, Math.min(span.start, sql.length));
-  const lines = [
-    `${error.message} (line ${position.line}, column ${position.column})`,
-    ...excerpt(sql, span, position),
-  ];
+  const lines = [`${reason} (line ${position.line}, column ${position.column})`, ...excerpt(sql, span, position)];
   if (suggestion !== undefined) lines.push(`Did you mean "${suggestion}"?`);
-  return new PlanisphereError(code, lines.join('\n'), { span, suggestion, position, cause });
+  return new PlanisphereError(code, lines.join('\n'), { span, suggestion, position, reason, cause });
 }
 
 function positionAt(sql: string, offset: number): Position {

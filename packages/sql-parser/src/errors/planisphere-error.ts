@@ -38,6 +38,7 @@ export interface ErrorDetails {
   /** The name that was probably meant, as `suggest` returns it. */
   readonly suggestion?: string | undefined;
   readonly position?: Position | undefined;
+  readonly reason?: string | undefined;
   readonly cause?: unknown;
 }
 
@@ -49,6 +50,8 @@ export class PlanisphereError extends Error {
   readonly suggestion: string | undefined;
   /** Set by `locateError`, which also puts the source line into the message. */
   readonly position: Position | undefined;
+  /** The message without the position, the source line and the suggestion. */
+  readonly reason: string;
 
   constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
@@ -56,5 +59,6 @@ export class PlanisphereError extends Error {
     this.span = details.span;
     this.suggestion = details.suggestion;
     this.position = details.position;
+    this.reason = details.reason ?? message;
   }
 }

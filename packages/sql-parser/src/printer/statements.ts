@@ -11,7 +11,7 @@ import { printAfter, printExpression } from './expressions.js';
 import { printFromItem, printQuery, printSelectItem, printSubquery, printWith } from './queries.js';
 import { bracketed, clause, commas, printName, printNames, printPath, quoteName, quoteString, words } from './words.js';
 
-/** One line of SQL that parses to the same tree, spans aside. */
+/** SQL that parses to the same tree, spans aside. */
 export function print(node: Statement | Expression): string {
   switch (node.kind) {
     case 'query':
