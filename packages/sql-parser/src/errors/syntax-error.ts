@@ -1,6 +1,5 @@
-import { EOF } from 'chevrotain';
 import { spanOf } from '../grammar/notation.js';
-import { KEYWORD_TYPES, makeToken, type Token, tokenType } from '../tokens/vocabulary.js';
+import { KEYWORD_KINDS, makeToken, type Token } from '../tokens/vocabulary.js';
 import { Mismatch } from './mismatch.js';
 import { PlanisphereError } from './planisphere-error.js';
 import { suggest } from './suggest.js';
@@ -17,7 +16,7 @@ export function syntaxError(mismatch: Mismatch, tokens: Token[], parser: Parser)
   const failed = indexOf(mismatch, tokens);
   const token = tokens[failed];
   const span = spanOf(token);
-  if (token.tokenType === tokenType('invalid')) {
+  if (token.kind.name === 'invalid') {
     return new PlanisphereError('SYNTAX_ERROR', `syntax error: ${token.image}`, { span });
   }
   const feature = unsupportedFeatureAt(tokens, failed);
@@ -36,13 +35,13 @@ function indexOf({ token }: Mismatch, tokens: readonly Token[]): number {
   return index < 0 ? tokens.length - 1 : index;
 }
 
-function describe({ tokenType: type, image }: Token): string {
-  if (type === EOF) return 'the end of the statement';
+function describe({ kind, image }: Token): string {
+  if (kind.name === 'EOF') return 'the end of the statement';
   return JSON.stringify(image.length > MAX_QUOTED_LENGTH ? `${image.slice(0, MAX_QUOTED_LENGTH)}...` : image);
 }
 
 function hintAbout(token: Token, { expected }: Mismatch): string {
-  const isReserved = token.tokenType.CATEGORIES?.includes(tokenType('word'));
+  const isReserved = token.kind.category === 'word';
   return isReserved && expected === 'a name' ? '; a reserved word is a name only in double quotes' : '';
 }
 
@@ -60,12 +59,12 @@ function misspeltKeyword(
   let furthest = Math.min(failed + 1, tokens.length - 1);
   for (let index = failed; index >= Math.max(0, failed - 2); index--) {
     const token = tokens[index];
-    if (token.tokenType !== tokenType('identifier')) continue;
-    for (const [word, type] of KEYWORD_TYPES) {
+    if (token.kind.name !== 'identifier') continue;
+    for (const [word, kind] of KEYWORD_KINDS) {
       if (suggest(token.image, [word]) === undefined) continue;
-      const corrected = tokens.with(index, makeToken(type, word, token.startOffset, token.endOffset + 1));
+      const corrected = tokens.with(index, makeToken(kind, word, token.startOffset, token.endOffset + 1));
       const reached = progress(corrected, parser);
-      if (reached > furthest) [best, furthest] = [{ token, keyword: type.name }, reached];
+      if (reached > furthest) [best, furthest] = [{ token, keyword: kind.name }, reached];
     }
   }
   return best;

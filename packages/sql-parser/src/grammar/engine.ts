@@ -1,12 +1,6 @@
-import {
-  EmbeddedActionsParser,
-  type IOrAlt,
-  type IParserErrorMessageProvider,
-  type IToken,
-  type TokenType,
-} from 'chevrotain';
+import { EmbeddedActionsParser, type IOrAlt, type IParserErrorMessageProvider, type TokenType } from 'chevrotain';
 import { describeToken, Mismatch } from '../errors/mismatch.js';
-import { type Token, VOCABULARY } from '../tokens/vocabulary.js';
+import { makeToken, type Token, tokenKind, VOCABULARY } from '../tokens/vocabulary.js';
 import { OneTokenLookahead } from './lookahead.js';
 
 /** Each message is only what was expected. A choice is named for what it stands for. */
@@ -16,6 +10,8 @@ const EXPECTATIONS: IParserErrorMessageProvider = {
   buildEarlyExitMessage: ({ ruleName }) => ruleName,
   buildNotAllInputParsedMessage: () => 'the end of the statement',
 };
+
+const NO_TOKEN = makeToken(tokenKind('EOF'), '', 0, 0);
 
 /** Chevrotain numbers the productions of a rule, up to this many. */
 const OCCURRENCES = 255;
@@ -27,6 +23,8 @@ const OCCURRENCES = 255;
 export class Engine extends EmbeddedActionsParser {
   private recorded = 0;
   private isAnalyzed = false;
+  private tokens: readonly Token[] = [];
+  private position = 0;
 
   constructor() {
     super(VOCABULARY, {
@@ -42,6 +40,7 @@ export class Engine extends EmbeddedActionsParser {
 
   /** Records the grammar. With `validate`, throws if it is ambiguous or left-recursive. */
   analyze(validate = false): void {
+    this.tokens = [];
     Object.assign(this, { skipValidations: !validate });
     this.performSelfAnalysis();
     this.isAnalyzed = true;
@@ -53,10 +52,12 @@ export class Engine extends EmbeddedActionsParser {
     return (tokens) => {
       if (!this.isAnalyzed) this.analyze();
       this.input = tokens;
+      this.tokens = tokens;
+      this.position = 0;
       const result = entry.call(this);
       const [error] = this.errors;
       // A large statement's tokens would otherwise stay alive until the next one.
-      this.input = [];
+      this.input = this.tokens = [];
       if (error) throw new Mismatch(error.token, error.message);
       return result;
     };
@@ -70,12 +71,16 @@ export class Engine extends EmbeddedActionsParser {
     return (...args) => this.subrule(this.occurrence(), rule, { ARGS: args });
   }
 
-  peek(distance: number): IToken {
-    return this.LA(distance);
+  /** 1 is the next token and 0 the last one taken. */
+  peek(distance: number): Token {
+    const index = this.position + distance - 1;
+    return index >= 0 && index < this.tokens.length ? this.tokens[index] : NO_TOKEN;
   }
 
-  take(type: TokenType): IToken {
-    return this.consume(this.occurrence(), type);
+  take(type: TokenType): Token {
+    this.consume(this.occurrence(), type);
+    this.position++;
+    return this.peek(0);
   }
 
   /** The one alternation of a rule. */

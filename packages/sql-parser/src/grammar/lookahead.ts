@@ -12,6 +12,7 @@ import {
   Alternative,
 } from 'chevrotain';
 import { Mismatch } from '../errors/mismatch.js';
+import { indexed, tokenKind } from '../tokens/vocabulary.js';
 
 /**
  * Chooses among a rule's alternatives by the next token alone, the earliest winning. Chevrotain's
@@ -24,10 +25,10 @@ export class OneTokenLookahead extends LLkLookaheadStrategy {
   }
 
   override buildLookaheadForAlternation({ rule }: { rule: Rule }): () => number {
-    let table: Map<number | undefined, number> | undefined;
+    let table: (number | undefined)[] | undefined;
     return () => {
       const token = this.nextToken();
-      const alternative = (table ??= alternativesByToken(rule)).get(token.tokenTypeIdx);
+      const alternative = (table ??= alternativesByToken(rule))[token.tokenTypeIdx];
       if (alternative === undefined) throw new Mismatch(token, rule.name);
       return alternative;
     };
@@ -39,15 +40,15 @@ export class OneTokenLookahead extends LLkLookaheadStrategy {
   }
 }
 
-function alternativesByToken({ definition: [alternation] }: Rule): Map<number | undefined, number> {
-  const table = new Map<number | undefined, number>();
+function alternativesByToken({ definition: [alternation] }: Rule): (number | undefined)[] {
+  const table = indexed<number>({});
   const alternatives = alternation instanceof Alternation ? alternation.definition : [];
   for (const [index, alternative] of [...alternatives.entries()].reverse()) {
     const starts = new Set<TokenType>();
     addStarts(alternative, starts);
     for (const type of starts) {
-      table.set(type.tokenTypeIdx, index);
-      for (const member of type.categoryMatches ?? []) table.set(member, index);
+      table[tokenKind(type.name).index] = index;
+      for (const member of type.categoryMatches ?? []) table[member] = index;
     }
   }
   return table;

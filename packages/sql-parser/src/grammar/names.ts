@@ -1,8 +1,8 @@
-import type { IToken } from 'chevrotain';
+import type { Token } from '../tokens/vocabulary.js';
 import type { Name, QualifiedName } from '../tree/source.js';
 import { after, at, expect, here, listInParentheses, repeatWhile, rule, spanFrom, spanOf, when } from './notation.js';
 
-export function nameOf(token: IToken): Name {
+export function nameOf(token: Token): Name {
   return { text: token.image, span: spanOf(token) };
 }
 

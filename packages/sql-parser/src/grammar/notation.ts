@@ -4,9 +4,9 @@
  * and looks inside a parsed node only within `action`. While parsing, a production that one token
  * decides is taken directly.
  */
-import { type IOrAlt, type IToken, tokenMatcher } from 'chevrotain';
+import type { IOrAlt } from 'chevrotain';
 import { describeToken, Mismatch } from '../errors/mismatch.js';
-import { type TokenName, tokenType } from '../tokens/vocabulary.js';
+import { isA, type Token, type TokenName, tokenKind } from '../tokens/vocabulary.js';
 import type { Span } from '../tree/source.js';
 import { engine } from './engine.js';
 
@@ -16,7 +16,9 @@ export type Rule<Result, Args extends unknown[] = []> = (...args: Args) => Resul
 export type TokenTable<Value> = Readonly<Partial<Record<TokenName, Value>>>;
 
 export function rule<Result, Args extends unknown[] = []>(name: string, body: Rule<Result, Args>): Rule<Result, Args> {
-  return engine.defineSubrule(name, body);
+  const subrule = engine.defineSubrule(name, body);
+  // Chevrotain needs to know which rule is running only to choose among alternatives.
+  return (...args) => (engine.isRecording ? subrule(...args) : body(...args));
 }
 
 /**
@@ -29,7 +31,7 @@ export function choice<Result, Args extends unknown[] = []>(
 ): Rule<Result, Args> {
   let cached: IOrAlt<Result>[] | undefined;
   let currentArgs: Args;
-  return rule(description, (...args: Args) => {
+  return engine.defineSubrule(description, (...args: Args) => {
     currentArgs = args;
     // An unreserved keyword may start one alternative and be a name in a later one.
     cached ??= alternatives().map((parse) => ({ ALT: () => parse(...currentArgs), IGNORE_AMBIGUITIES: true }));
@@ -42,17 +44,17 @@ export function action<Result>(compute: () => Result): Result {
   return engine.act(compute);
 }
 
-export function peek(distance = 1): IToken {
+export function peek(distance = 1): Token {
   return engine.peek(distance);
 }
 
 export function at(name: TokenName, distance = 1): boolean {
-  return tokenMatcher(engine.peek(distance), tokenType(name));
+  return isA(engine.peek(distance), name);
 }
 
 /** What the table holds for the next token, which is left in place. */
 export function lookUp<Value>(table: Readonly<Partial<Record<string, Value>>>, distance = 1): Value | undefined {
-  return table[engine.peek(distance).tokenType.name];
+  return table[engine.peek(distance).kind.name];
 }
 
 /** The offset of the next token. */
@@ -62,15 +64,16 @@ export function here(): number {
 
 /** From an offset to the end of the last token taken. */
 export function spanFrom(start: number): Span {
-  return { start, end: (engine.peek(0).endOffset ?? start) + 1 };
+  return { start, end: engine.peek(0).endOffset + 1 };
 }
 
-export function spanOf(token: IToken): Span {
-  return { start: token.startOffset, end: (token.endOffset ?? token.startOffset) + 1 };
+export function spanOf(token: Token): Span {
+  return { start: token.startOffset, end: token.endOffset + 1 };
 }
 
-export function expect(name: TokenName): IToken {
-  return engine.take(tokenType(name));
+export function expect(name: TokenName): Token {
+  const next = peek();
+  return engine.take(isA(next, name) ? next.tokenType : tokenKind(name).type);
 }
 
 export function expectAll(...names: TokenName[]): true {
@@ -95,7 +98,10 @@ export function after<Result>(name: TokenName, parse: Rule<Result>): Result | un
 /** An optional token. */
 export function accept(name: TokenName): boolean {
   if (engine.isRecording) engine.recordOption(() => expect(name));
-  else if (at(name)) return expectAll(name);
+  else if (at(name)) {
+    engine.take(peek().tokenType);
+    return true;
+  }
   return false;
 }
 
@@ -112,7 +118,7 @@ export function repeatWhile(condition: () => boolean, parse: Rule<unknown>): voi
 /** One of the table's tokens. */
 export function pick<Value>(table: TokenTable<Value>): Value {
   if (engine.isRecording) {
-    engine.recordAlternation(Object.keys(table).map(tokenType));
+    engine.recordAlternation(Object.keys(table).map((name) => tokenKind(name).type));
     return Object.values(table)[0];
   }
   const value = pickOptional(table);

@@ -1,4 +1,5 @@
 import { BINARY_PRECEDENCE, Precedence, UNARY_PRECEDENCE } from '../precedence.js';
+import { indexed } from '../tokens/vocabulary.js';
 import type {
   BinaryOperator,
   Expression,
@@ -23,6 +24,7 @@ import {
   insist,
   listInParentheses,
   lookUp,
+  peek,
   pick,
   pickOptional,
   repeatWhile,
@@ -77,13 +79,17 @@ const TESTS: TokenTable<IsTest['test']> = { NULL: 'null', TRUE: 'true', FALSE: '
 const { is, membership, other } = Precedence;
 
 // prettier-ignore
-const INFIX_PRECEDENCE: TokenTable<number> = {
+const INFIX_PRECEDENCE = indexed({
   ...BINARY_PRECEDENCE,
   OR: Precedence.or, AND: Precedence.and, IS: is, ISNULL: is, NOTNULL: is, '!=': Precedence.comparison,
   NOT: membership, BETWEEN: membership, IN: membership, LIKE: membership, ILIKE: membership, SIMILAR: membership,
   '~~': other, '~~*': other, '!~~': other, '!~~*': other, OVERLAPS: other,
   AT: Precedence.timeZone, COLLATE: Precedence.collate, '::': Precedence.cast,
-};
+} satisfies TokenTable<number>);
+
+function nextPrecedence(): number {
+  return INFIX_PRECEDENCE[peek().kind.index] ?? Precedence.none;
+}
 
 export function expression(): Expression {
   return tighterThan(Precedence.none);
@@ -98,10 +104,10 @@ export function arithmetic(): Expression {
 const tighterThan: Rule<Expression, [level: number]> = rule('Expression', (level) => {
   const siblingHeight = descend();
   const start = here();
-  let left = when(lookUp(PREFIX_OPERATORS) !== undefined, prefixOperation) ?? primary();
+  let left = primary();
   grow();
   repeatWhile(
-    () => (lookUp(INFIX_PRECEDENCE) ?? Precedence.none) > level,
+    () => nextPrecedence() > level,
     () => {
       left = infixOperation(left, start);
       grow();
@@ -111,7 +117,7 @@ const tighterThan: Rule<Expression, [level: number]> = rule('Expression', (level
   return left;
 });
 
-const prefixOperation = rule('PrefixOperation', (): Expression => {
+export const prefixOperation = rule('PrefixOperation', (): Expression => {
   const start = here();
   const operator = pick(PREFIX_OPERATORS);
   const isBeforeNumber = at('number');
@@ -156,7 +162,7 @@ const infixOperation: Infix = choice('an operator', () => [
 function binary(left: Expression, start: number, operator: BinaryOperator): Expression {
   const level = BINARY_PRECEDENCE[operator];
   const right = tighterThan(level);
-  if (level === Precedence.comparison) insist(lookUp(INFIX_PRECEDENCE) !== level, 'AND or OR between comparisons');
+  if (level === Precedence.comparison) insist(nextPrecedence() !== level, 'AND or OR between comparisons');
   return { kind: 'binary', operator, left, right, span: spanFrom(start) };
 }
 

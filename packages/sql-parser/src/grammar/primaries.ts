@@ -21,11 +21,11 @@ import {
   spanOf,
   when,
 } from './notation.js';
-import { expression } from './operators.js';
+import { expression, prefixOperation } from './operators.js';
 import { subquery } from './queries.js';
 import { atTypedLiteral, typedLiteral, typeName } from './types.js';
 
-/** An expression with no operator outside its own brackets or keywords. */
+/** All that can stand before the first infix operator. */
 export const primary: Rule<Expression> = choice('an expression', () => [
   numberLiteral,
   stringLiteral,
@@ -42,6 +42,7 @@ export const primary: Rule<Expression> = choice('an expression', () => [
   row,
   array,
   specialCall,
+  prefixOperation,
   () => when(atTypedLiteral(), typedLiteral) ?? columnOrCall(),
 ]);
 

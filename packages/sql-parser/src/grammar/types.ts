@@ -114,7 +114,7 @@ export function atTypedLiteral(): boolean {
     distance += at(',', distance + 2) && at('number', distance + 3) ? 4 : 2;
     if (!at(')', distance++)) return false;
   }
-  return at('string', distance) || lookUp(ZONE_CLAUSES, distance) !== undefined;
+  return at('string', distance) || at('WITH before TIME', distance) || at('WITHOUT', distance);
 }
 
 /** `DATE '2020-01-01'`, `INTERVAL '1' DAY`. */

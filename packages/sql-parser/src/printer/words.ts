@@ -1,9 +1,9 @@
-import { KEYWORD_TYPES } from '../tokens/vocabulary.js';
+import { KEYWORD_KINDS } from '../tokens/vocabulary.js';
 import type { Name } from '../tree/source.js';
 
 /** A name as SQL, in double quotes if it is a keyword or more than a plain word. */
 export function quoteName(name: string): string {
-  const isPlain = /^[a-z_]\w*$/i.test(name) && !KEYWORD_TYPES.has(name.toLowerCase());
+  const isPlain = /^[a-z_]\w*$/i.test(name) && !KEYWORD_KINDS.has(name.toLowerCase());
   return isPlain ? name : `"${name.replaceAll('"', '""')}"`;
 }
 

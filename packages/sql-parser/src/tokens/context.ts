@@ -1,56 +1,57 @@
-import type { TokenType } from 'chevrotain';
-import { retag, type Token, type TokenName, tokenType } from './vocabulary.js';
+import { retag, type Token, indexed, type TokenKind, type TokenName, tokenKind } from './vocabulary.js';
 
-const IDENTIFIER = tokenType('identifier');
-const DOT = tokenType('.');
-const OPEN = tokenType('(');
-const CLOSE = tokenType(')');
-const QUERY_OPEN = tokenType('( before query');
+const IDENTIFIER = tokenKind('identifier');
+const DOT = tokenKind('.');
+const OPEN = tokenKind('(');
+const CLOSE = tokenKind(')');
+const QUERY_OPEN = tokenKind('( before query');
 
 /** What a keyword becomes before one of some tokens, and what it becomes elsewhere. */
 interface Context {
-  readonly followers: ReadonlySet<TokenType>;
-  readonly before: TokenType;
-  readonly elsewhere: TokenType;
+  readonly followers: ReadonlySet<TokenKind>;
+  readonly before: TokenKind;
+  readonly elsewhere: TokenKind;
 }
 
-function typeSet(...names: TokenName[]): ReadonlySet<TokenType> {
-  return new Set(names.map(tokenType));
+function kindSet(...names: TokenName[]): ReadonlySet<TokenKind> {
+  return new Set(names.map(tokenKind));
 }
 
-function becomes(keyword: TokenName, before: TokenName, ...followers: TokenName[]): [TokenType, Context] {
-  const elsewhere = tokenType(keyword);
-  return [elsewhere, { followers: typeSet(...followers), before: tokenType(before), elsewhere }];
+function becomes(keyword: TokenName, before: TokenName, ...followers: TokenName[]): [TokenName, Context] {
+  const elsewhere = tokenKind(keyword);
+  return [keyword, { followers: kindSet(...followers), before: tokenKind(before), elsewhere }];
 }
 
-function keywordOnlyBefore(keyword: TokenName, ...followers: TokenName[]): [TokenType, Context] {
-  const before = tokenType(keyword);
-  return [before, { followers: typeSet(...followers), before, elsewhere: IDENTIFIER }];
+function keywordOnlyBefore(keyword: TokenName, ...followers: TokenName[]): [TokenName, Context] {
+  const before = tokenKind(keyword);
+  return [keyword, { followers: kindSet(...followers), before, elsewhere: IDENTIFIER }];
 }
 
-const CONTEXTS = new Map([
-  becomes('EXISTS', 'EXISTS before (', '( before query'),
-  becomes('ROW', 'ROW before (', '(', '( before query'),
-  becomes('WITH', 'WITH before TIME', 'TIME'),
-  becomes('LEFT', 'identifier', '(', '( before query'),
-  becomes('RIGHT', 'identifier', '(', '( before query'),
-  ...(['CUBE', 'EXTRACT', 'FILTER', 'OVERLAY', 'POSITION', 'ROLLUP', 'SUBSTRING', 'TRIM'] as const).map((keyword) =>
-    keywordOnlyBefore(keyword, '(', '( before query'),
-  ),
-  keywordOnlyBefore('AT', 'TIME'),
-  keywordOnlyBefore('CURRENT', 'ROW'),
-  keywordOnlyBefore('DISTRIBUTED', 'BY', 'REPLICATED', 'RANDOMLY'),
-  keywordOnlyBefore('GROUPING', 'SETS'),
-  keywordOnlyBefore('IF', 'NOT', 'EXISTS'),
-  keywordOnlyBefore('NULLS', 'FIRST', 'LAST'),
-  keywordOnlyBefore('PARTITION', 'BY'),
-  keywordOnlyBefore('UNBOUNDED', 'PRECEDING', 'FOLLOWING'),
-  keywordOnlyBefore('WITHIN', 'GROUP'),
-  keywordOnlyBefore('WITHOUT', 'TIME'),
-]);
+const CONTEXTS = indexed(
+  Object.fromEntries([
+    becomes('EXISTS', 'EXISTS before (', '( before query'),
+    becomes('ROW', 'ROW before (', '(', '( before query'),
+    becomes('WITH', 'WITH before TIME', 'TIME'),
+    becomes('LEFT', 'identifier', '(', '( before query'),
+    becomes('RIGHT', 'identifier', '(', '( before query'),
+    ...(['CUBE', 'EXTRACT', 'FILTER', 'OVERLAY', 'POSITION', 'ROLLUP', 'SUBSTRING', 'TRIM'] as const).map((keyword) =>
+      keywordOnlyBefore(keyword, '(', '( before query'),
+    ),
+    keywordOnlyBefore('AT', 'TIME'),
+    keywordOnlyBefore('CURRENT', 'ROW'),
+    keywordOnlyBefore('DISTRIBUTED', 'BY', 'REPLICATED', 'RANDOMLY'),
+    keywordOnlyBefore('GROUPING', 'SETS'),
+    keywordOnlyBefore('IF', 'NOT', 'EXISTS'),
+    keywordOnlyBefore('NULLS', 'FIRST', 'LAST'),
+    keywordOnlyBefore('PARTITION', 'BY'),
+    keywordOnlyBefore('UNBOUNDED', 'PRECEDING', 'FOLLOWING'),
+    keywordOnlyBefore('WITHIN', 'GROUP'),
+    keywordOnlyBefore('WITHOUT', 'TIME'),
+  ]),
+);
 
-const QUERY_STARTS = typeSet('SELECT', 'WITH', 'TABLE');
-const QUERY_CONTINUATIONS = typeSet('UNION', 'INTERSECT', 'EXCEPT', 'ORDER', 'LIMIT', 'OFFSET', 'FETCH', ')');
+const QUERY_STARTS = kindSet('SELECT', 'WITH', 'TABLE');
+const QUERY_CONTINUATIONS = kindSet('UNION', 'INTERSECT', 'EXCEPT', 'ORDER', 'LIMIT', 'OFFSET', 'FETCH', ')');
 
 /**
  * Retags the tokens whose meaning depends on what follows them, so that the grammar never needs
@@ -61,15 +62,15 @@ export function resolveContext(tokens: readonly Token[]): void {
   let latestClosing = -1;
   for (let index = tokens.length - 2; index >= 0; index--) {
     const token = tokens[index];
-    if (token.tokenType === CLOSE) closings.push(index);
-    else if (token.tokenType === OPEN) {
+    if (token.kind === CLOSE) closings.push(index);
+    else if (token.kind === OPEN) {
       if (opensQuery(tokens, index, latestClosing)) retag(token, QUERY_OPEN);
       latestClosing = closings.pop() ?? -1;
     } else {
-      const context = CONTEXTS.get(token.tokenType);
+      const context = CONTEXTS[token.kind.index];
       if (context === undefined) continue;
-      const isFollowed = context.followers.has(tokens[index + 1].tokenType);
-      const isQualified = index > 0 && tokens[index - 1].tokenType === DOT;
+      const isFollowed = context.followers.has(tokens[index + 1].kind);
+      const isQualified = index > 0 && tokens[index - 1].kind === DOT;
       retag(token, isFollowed && !isQualified ? context.before : context.elsewhere);
     }
   }
@@ -77,8 +78,8 @@ export function resolveContext(tokens: readonly Token[]): void {
 
 /** `((SELECT 1) UNION ...)` holds a query; `((SELECT 1) + 1)` and `((SELECT 1) a JOIN ...)` do not. */
 function opensQuery(tokens: readonly Token[], index: number, innerClosing: number): boolean {
-  const first = tokens[index + 1].tokenType;
-  if (first === QUERY_OPEN) return innerClosing < 0 || QUERY_CONTINUATIONS.has(tokens[innerClosing + 1].tokenType);
-  if (first.name === 'VALUES') return tokens[index + 2].tokenType.name.startsWith('(');
+  const first = tokens[index + 1].kind;
+  if (first === QUERY_OPEN) return innerClosing < 0 || QUERY_CONTINUATIONS.has(tokens[innerClosing + 1].kind);
+  if (first.name === 'VALUES') return tokens[index + 2].kind.name.startsWith('(');
   return QUERY_STARTS.has(first);
 }

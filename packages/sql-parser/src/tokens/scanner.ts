@@ -1,10 +1,10 @@
-import type { TokenType } from 'chevrotain';
 import { decodeBackslashEscapes, decodeUnicodeEscapes } from './escapes.js';
-import { KEYWORD_TYPES, makeToken, SYMBOLS, type Token, tokenType } from './vocabulary.js';
+import { keywordAt } from './keyword-trie.js';
+import { makeToken, SYMBOLS, type Token, type TokenKind, tokenKind } from './vocabulary.js';
 
-const IDENTIFIER = tokenType('identifier');
-const NUMBER = tokenType('number');
-const STRING = tokenType('string');
+const IDENTIFIER = tokenKind('identifier');
+const NUMBER = tokenKind('number');
+const STRING = tokenKind('string');
 
 const LINE_COMMENT = /[^\r\n]*/y;
 const COMMENT_DELIMITER = /\/\*|\*\//g;
@@ -18,9 +18,9 @@ const STRING_CONTINUATION = /[ \t]*[\r\n]\s*'/y;
 const ESCAPE_OR_QUOTE = /\\.|''?/gs;
 
 /** The symbols that start with each character, longest first. */
-const SYMBOLS_BY_START = new Map<string, TokenType[]>();
+const SYMBOLS_BY_START = new Map<string, TokenKind[]>();
 for (const symbol of SYMBOLS.toSorted((a, b) => b.length - a.length)) {
-  SYMBOLS_BY_START.set(symbol[0], [...(SYMBOLS_BY_START.get(symbol[0]) ?? []), tokenType(symbol)]);
+  SYMBOLS_BY_START.set(symbol[0], [...(SYMBOLS_BY_START.get(symbol[0]) ?? []), tokenKind(symbol)]);
 }
 
 /**
@@ -36,25 +36,26 @@ export class Scanner {
   /** The next token, or undefined at the end of the text. */
   next(): Token | undefined {
     const { sql } = this;
-    while (this.offset < sql.length) {
-      this.start = this.offset;
-      const code = sql.charCodeAt(this.offset);
-      if (isSpace(code)) this.offset++;
-      else if (isLetter(code)) return this.word();
-      else if (isDigit(code)) return this.number();
-      else if (sql.startsWith('--', this.offset)) this.match(LINE_COMMENT);
-      else if (!sql.startsWith('/*', this.offset)) return this.punctuation();
+    for (let { offset } = this; offset < sql.length; offset++) {
+      const code = sql.charCodeAt(offset);
+      if (isSpace(code)) continue;
+      this.start = this.offset = offset;
+      if (isLetter(code)) return this.word();
+      if (isDigit(code)) return this.number();
+      if (sql[offset] === '-' && sql[offset + 1] === '-') this.match(LINE_COMMENT);
+      else if (sql[offset] !== '/' || sql[offset + 1] !== '*') return this.punctuation();
       else if (!this.skipBlockComment()) return this.unterminated('comment');
+      offset = this.offset - 1;
     }
     return undefined;
   }
 
   private word(): Token {
     this.skipWordCharacters();
-    const text = this.sql.slice(this.start, this.offset);
-    const lowerCase = text.toLowerCase();
-    const prefixed = text.length === 1 ? this.prefixedString(lowerCase) : undefined;
-    return prefixed ?? this.token(KEYWORD_TYPES.get(lowerCase) ?? IDENTIFIER, text);
+    const { sql, start, offset } = this;
+    const text = sql.slice(start, offset);
+    const prefixed = text.length === 1 ? this.prefixedString(text.toLowerCase()) : undefined;
+    return prefixed ?? this.token(keywordAt(sql, start, offset) ?? IDENTIFIER, text);
   }
 
   private prefixedString(prefix: string): Token | undefined {
@@ -67,11 +68,19 @@ export class Scanner {
     if (prefix === 'n') return this.string(this.quoted("'"));
     if (prefix !== 'b' && prefix !== 'x') return undefined;
     const digits = this.quoted("'");
-    return digits === undefined ? this.unterminated('string') : this.token(tokenType('bit string'), prefix + digits);
+    return digits === undefined ? this.unterminated('string') : this.token(tokenKind('bit string'), prefix + digits);
   }
 
   private number(): Token {
-    const otherBase = this.sql[this.offset] === '0' ? this.match(OTHER_BASE) : undefined;
+    const { sql, start } = this;
+    while (isDigit(sql.charCodeAt(this.offset))) this.offset++;
+    const isInteger = sql[this.offset] !== '.' && !continuesWord(sql.charCodeAt(this.offset));
+    return isInteger ? this.token(NUMBER, sql.slice(start, this.offset)) : this.generalNumber();
+  }
+
+  private generalNumber(): Token {
+    this.offset = this.start;
+    const otherBase = this.match(OTHER_BASE);
     const text = otherBase ?? this.match(DECIMAL) ?? '';
     const end = this.offset;
     this.skipWordCharacters();
@@ -90,7 +99,7 @@ export class Scanner {
     if (character === '$') return this.parameterOrDollarQuoted();
     if (character === '.' && isDigit(sql.charCodeAt(start + 1))) return this.number();
     for (const symbol of SYMBOLS_BY_START.get(character) ?? []) {
-      if (!sql.startsWith(symbol.name, start)) continue;
+      if (symbol.name.length > 1 && !sql.startsWith(symbol.name, start)) continue;
       this.offset += symbol.name.length;
       return this.token(symbol, symbol.name);
     }
@@ -108,7 +117,7 @@ export class Scanner {
 
   private parameterOrDollarQuoted(): Token {
     const parameter = this.match(PARAMETER);
-    if (parameter !== undefined) return this.token(tokenType('parameter'), parameter);
+    if (parameter !== undefined) return this.token(tokenKind('parameter'), parameter);
     const delimiter = this.match(DOLLAR_QUOTE);
     if (delimiter === undefined) {
       this.offset++;
@@ -187,11 +196,11 @@ export class Scanner {
   }
 
   private invalid(reason: string): Token {
-    return this.token(tokenType('invalid'), reason);
+    return this.token(tokenKind('invalid'), reason);
   }
 
-  private token(type: TokenType, image: string): Token {
-    return makeToken(type, image, this.start, this.offset);
+  private token(kind: TokenKind, image: string): Token {
+    return makeToken(kind, image, this.start, this.offset);
   }
 }
 

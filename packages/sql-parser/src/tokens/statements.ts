@@ -1,20 +1,20 @@
-import { EOF } from 'chevrotain';
 import { limitExceeded, MAX_STATEMENT_LENGTH, MAX_STATEMENT_TOKENS } from '../limits.js';
 import { resolveContext } from './context.js';
 import { Scanner } from './scanner.js';
-import { makeToken, type Token, tokenType } from './vocabulary.js';
+import { makeToken, type Token, tokenKind } from './vocabulary.js';
 
-const SEMICOLON = tokenType(';');
+const SEMICOLON = tokenKind(';');
+const END = tokenKind('EOF');
 
 /** The tokens of the scanner's next statement, ending in EOF; undefined when no statement is left. */
 export function nextStatement(scanner: Scanner): Token[] | undefined {
   let token = scanner.next();
-  while (token?.tokenType === SEMICOLON) token = scanner.next();
+  while (token?.kind === SEMICOLON) token = scanner.next();
   if (token === undefined) return undefined;
   const tokens: Token[] = [];
   const first = token.startOffset;
   let end = first;
-  for (; token !== undefined && token.tokenType !== SEMICOLON; token = scanner.next()) {
+  for (; token !== undefined && token.kind !== SEMICOLON; token = scanner.next()) {
     end = token.endOffset + 1;
     if (tokens.push(token) > MAX_STATEMENT_TOKENS) {
       throw limitExceeded(MAX_STATEMENT_TOKENS, 'tokens', { start: token.startOffset, end });
@@ -23,7 +23,7 @@ export function nextStatement(scanner: Scanner): Token[] | undefined {
       throw limitExceeded(MAX_STATEMENT_LENGTH, 'characters', { start: token.startOffset, end });
     }
   }
-  tokens.push(makeToken(EOF, '', end, end));
+  tokens.push(makeToken(END, '', end, end));
   resolveContext(tokens);
   return tokens;
 }
@@ -33,7 +33,7 @@ export function isComplete(sql: string): boolean {
   const scanner = new Scanner(sql);
   let last: Token | undefined;
   for (let token = scanner.next(); token !== undefined; token = scanner.next()) last = token;
-  return last?.tokenType === SEMICOLON;
+  return last?.kind === SEMICOLON;
 }
 
 /** The text of each statement of a script, from its first token to its last, without parsing any. */
