@@ -17,6 +17,9 @@ const SETTINGS = `
 
 /** DuckDB, set to PostgreSQL's rules where it can be. */
 export class Oracle {
+  /** After an internal error, DuckDB answers nothing more. */
+  hasCrashed = false;
+
   private constructor(
     private readonly instance: DuckDBInstance,
     private readonly connection: DuckDBConnection,
@@ -36,7 +39,9 @@ export class Oracle {
 
   /** Undefined when DuckDB refuses the query or fails on it. */
   async answer(sql: string): Promise<Answer | undefined> {
-    const result = await this.connection.runAndReadAll(sql).catch(() => undefined);
+    const result = await this.connection.runAndReadAll(sql).catch((error: Error) => {
+      this.hasCrashed ||= /INTERNAL|FATAL/.test(error.message);
+    });
     return (
       result && {
         rows: result.getRows().map((row) => row.map((value) => (value === null ? null : String(value)))),

@@ -1,4 +1,4 @@
-import type { Random } from 'fast-check';
+import { Arbitrary, type Random, sample, Stream, Value } from 'fast-check';
 import { type Fragment, optional } from './fragment.js';
 
 /** Random choices, drawn from fast-check's seeded generator. */
@@ -38,4 +38,22 @@ export class Dice {
   maybe(probability: number, make: () => Fragment): Fragment {
     return this.chance(probability) ? optional(make()) : '';
   }
+}
+
+class AnyDice extends Arbitrary<Dice> {
+  generate(random: Random): Value<Dice> {
+    return new Value(new Dice(random), undefined);
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Dice {
+    return false;
+  }
+
+  shrink(): Stream<Value<Dice>> {
+    return Stream.nil();
+  }
+}
+
+export function diceFrom(seed: number): Dice {
+  return sample(new AnyDice(), { seed, numRuns: 1 })[0];
 }
