@@ -1,38 +1,168 @@
-import type { DataType } from '../types/data-type.js';
-import type { Value, Operation, Integer } from '../types/value.js';
-import type { Scalar, AggregateCall, Constant } from '../scalar/scalar.js';
 import type { IdSource } from '../algebra/id-source.js';
+import { PlanisphereError } from '../errors.js';
+import { compileScalar } from '../scalar/compile.js';
+import { constant } from '../scalar/constant.js';
+import { cast } from '../scalar/conversion.js';
+import type { AggregateCall, Column, Constant, Scalar } from '../scalar/scalar.js';
+import { BOOLEAN, type DataType } from '../types/data-type.js';
+import type { Value } from '../types/value.js';
+import { callByName } from './calls.js';
+import type { Accumulator, AggregateFunction, Caller, ComposedOverload } from './definition.js';
+import { definitionOf, DEFINITIONS } from './registry.js';
+import { chooseOverload, overloadOfTypes, resultType, type Signature } from './signature.js';
+
+/** An aggregate or window function under its own name, with its arguments cast. */
 export interface ResolvedCall {
-  name: string;
-  args: readonly Scalar[];
-  type: DataType;
+  readonly name: string;
+  readonly args: readonly Scalar[];
+  readonly type: DataType;
 }
-export function resolveAggregate(
-  name: string,
-  args: readonly Scalar[],
-  withinGroup?: { value: Scalar; descending: boolean },
-): ResolvedCall {
-  throw new Error('not implemented');
+
+/** The sort key of `WITHIN GROUP (ORDER BY ...)`. */
+export interface WithinGroup {
+  readonly value: Scalar;
+  readonly descending: boolean;
 }
-export function resolveWindowFunction(name: string, args: readonly Scalar[]): ResolvedCall {
-  throw new Error('not implemented');
+
+/** An aggregate in two phases: `finals` read the columns of `partials`, and `result` reads those of `finals`. */
+export interface SplitAggregate {
+  readonly partials: AggregateCall[];
+  readonly finals: AggregateCall[];
+  readonly result: Scalar;
 }
+
+/** What a name in lower case stands for, if anything. */
 export function functionKind(name: string): 'scalar' | 'aggregate' | 'window' | undefined {
-  throw new Error('not implemented');
+  const definition = DEFINITIONS.get(name);
+  return definition && (definition.kind ?? 'scalar');
 }
-export function implementAggregate(
-  name: string,
-  argTypes: readonly DataType[],
-  resultType: DataType,
-): () => { add(...values: Value[]): void; result(): Value } {
-  throw new Error('not implemented');
+
+function aggregateFunction(name: string): AggregateFunction {
+  const definition = definitionOf(name);
+  if (definition.kind !== 'aggregate')
+    throw new PlanisphereError('INVALID_QUERY', `${name} is not an aggregate function`);
+  return definition;
 }
-export function emptyValue(call: AggregateCall): Constant {
-  throw new Error('not implemented');
+
+function resolve(
+  definition: { name: string; overloads: readonly Signature[] },
+  given: readonly Scalar[],
+): ResolvedCall {
+  const { overload, args } = chooseOverload(definition, given);
+  return { name: definition.name, args, type: resultType(overload, args) };
 }
-export function splitAggregate(
-  call: AggregateCall,
-  ids: IdSource,
-): { partials: AggregateCall[]; finals: AggregateCall[]; result: Scalar } | undefined {
-  throw new Error('not implemented');
+
+/** Chooses an aggregate's overload. WITHIN GROUP turns into arguments, so the rows may then come in any order. */
+export function resolveAggregate(name: string, args: readonly Scalar[], withinGroup?: WithinGroup): ResolvedCall {
+  const definition = aggregateFunction(name);
+  if (Boolean(definition.withinGroup) !== Boolean(withinGroup)) {
+    throw new PlanisphereError(
+      'INVALID_QUERY',
+      `${name} ${withinGroup ? 'does not take' : 'needs'} WITHIN GROUP (ORDER BY ...)`,
+    );
+  }
+  return resolve(
+    definition,
+    withinGroup ? [...args, withinGroup.value, constant(withinGroup.descending, BOOLEAN)] : args,
+  );
+}
+
+/** Chooses the overload of a window function, or of an aggregate used as one. */
+export function resolveWindowFunction(name: string, args: readonly Scalar[]): ResolvedCall {
+  const definition = definitionOf(name);
+  if (definition.kind === 'window') return resolve(definition, args);
+  if (definition.kind === 'aggregate') return resolveAggregate(name, args);
+  throw new PlanisphereError(
+    'INVALID_QUERY',
+    `${name} is neither a window function nor an aggregate, so it does not take OVER`,
+  );
+}
+
+function typesOf(args: readonly Scalar[]): DataType[] {
+  return args.map((arg) => arg.type);
+}
+
+function slot(id: number, type: DataType): Column {
+  return { kind: 'column', id, name: '', type };
+}
+
+function compileOnSlots(scalar: Scalar): (row: readonly Value[]) => Value {
+  return compileScalar(scalar, (column) => column.id);
+}
+
+function composedAccumulators({ compose }: ComposedOverload, argTypes: readonly DataType[]): () => Accumulator {
+  const parts: { create: () => Accumulator; args: ReturnType<typeof compileOnSlots>[] }[] = [];
+  const addPart: Caller = (name, ...given) => {
+    const { args, type } = resolveAggregate(name, given);
+    parts.push({ create: implementAggregate(name, typesOf(args), type), args: args.map(compileOnSlots) });
+    return slot(parts.length - 1, type);
+  };
+  const finish = compileOnSlots(
+    compose(
+      argTypes.map((type, i) => slot(i, type)),
+      addPart,
+      callByName,
+    ),
+  );
+  return () => {
+    const states = parts.map(({ create }) => create());
+    return {
+      add: (...values) => states.forEach((state, i) => state.add(...parts[i].args.map((arg) => arg(values)))),
+      result: () => finish(states.map((state) => state.result())),
+    };
+  };
+}
+
+/** A maker of one accumulator for each group. An accumulator takes every row's arguments, NULLs too. */
+export function implementAggregate(name: string, argTypes: readonly DataType[], type: DataType): () => Accumulator {
+  const definition = aggregateFunction(name);
+  const overload = overloadOfTypes(definition, argTypes);
+  if (overload.compose) return composedAccumulators(overload, argTypes);
+  const create = overload.accumulate(argTypes, type);
+  return () => {
+    const { add, result } = create();
+    return {
+      add: (...values) => {
+        if (definition.seesLaterNulls ? values[0] !== null : !values.includes(null)) add(...values);
+      },
+      result,
+    };
+  };
+}
+
+/** The aggregate's value when it has no rows. */
+export function emptyValue({ name, args, column }: AggregateCall): Constant {
+  return constant(implementAggregate(name, typesOf(args), column.type)().result(), column.type);
+}
+
+/** The aggregate as two phases that give the same result for any division of the rows, if there are such. */
+export function splitAggregate(call: AggregateCall, ids: IdSource): SplitAggregate | undefined {
+  if (call.orderBy?.length || (call.distinct && !aggregateFunction(call.name).ignoresRepeats)) return undefined;
+  const partials: AggregateCall[] = [];
+  const finals: AggregateCall[] = [];
+  let isSplittable = true;
+  const phase = ({ name, args, type }: ResolvedCall): AggregateCall => ({
+    column: ids.column(name, type),
+    name,
+    args,
+    distinct: false,
+  });
+  const split = (whole: ResolvedCall): Scalar => {
+    const overload = overloadOfTypes(aggregateFunction(whole.name), typesOf(whole.args));
+    if (overload.compose)
+      return overload.compose(whole.args, (name, ...args) => split(resolveAggregate(name, args)), callByName);
+    const partial = call.filter ? { ...phase(whole), filter: call.filter } : phase(whole);
+    if (overload.mergedBy === undefined) {
+      isSplittable = false;
+      return partial.column;
+    }
+    const final = phase(resolveAggregate(overload.mergedBy, [partial.column]));
+    partials.push(partial);
+    finals.push(final);
+    const merged = cast(final.column, whole.type);
+    const empty = emptyValue(partial);
+    return empty.literal === null ? merged : callByName('coalesce', merged, empty);
+  };
+  const result = split({ name: call.name, args: call.args, type: call.column.type });
+  return isSplittable ? { partials, finals, result } : undefined;
 }

@@ -1,26 +1,89 @@
+import { PlanisphereError } from '../errors.js';
+import { constant } from '../scalar/constant.js';
+import type { Call, Scalar } from '../scalar/scalar.js';
+import { containsScalar, mapOperands } from '../scalar/traversal.js';
+import { castMayFail } from '../types/cast.js';
 import type { DataType } from '../types/data-type.js';
-import type { Value, Operation, Integer } from '../types/value.js';
-import type { Scalar, AggregateCall, Constant } from '../scalar/scalar.js';
-import type { IdSource } from '../algebra/id-source.js';
+import type { Integer, Operation } from '../types/value.js';
+import type { Caller, ScalarFunction } from './definition.js';
+import { definitionOf } from './registry.js';
+import { chooseOverload, overloadOfTypes, resultType } from './signature.js';
+
+/** How to run a call. When it is `strict`, a NULL argument gives NULL and `run` must not see one. */
+export interface CallImplementation {
+  readonly strict: boolean;
+  readonly run: Operation;
+}
+
+function scalarFunction(name: string): ScalarFunction {
+  const definition = definitionOf(name);
+  if (definition.kind === 'aggregate')
+    throw new PlanisphereError('INVALID_QUERY', `the aggregate ${name} is not allowed here`);
+  if (definition.kind === 'window')
+    throw new PlanisphereError('INVALID_QUERY', `the window function ${name} needs an OVER clause`);
+  return definition;
+}
+
+export const callByName: Caller = (name, ...args) => resolveCall(name, args);
+
+function applyFunction(definition: ScalarFunction, given: readonly Scalar[]): Scalar {
+  const { overload, args } = chooseOverload(definition, given);
+  return (
+    overload.expand?.(args, callByName) ?? {
+      kind: 'call',
+      name: definition.name,
+      args,
+      type: resultType(overload, args),
+    }
+  );
+}
+
+/**
+ * The scalar for a call of a function or operator, with the overload chosen and the arguments cast.
+ * Given the statement's time in microseconds, functions of the clock become constants.
+ */
 export function resolveCall(name: string, args: readonly Scalar[], now?: Integer): Scalar {
-  throw new Error('not implemented');
+  const definition = scalarFunction(name);
+  const scalar = applyFunction(definition, args);
+  return now !== undefined && definition.volatility === 'stable' ? pinClock(scalar, now) : scalar;
 }
-export function implementCall(
-  name: string,
-  argTypes: readonly DataType[],
-  resultType: DataType,
-): { strict: boolean; run: Operation } {
-  throw new Error('not implemented');
-}
+
+/** Replaces each reading of the clock by the statement's time in microseconds. */
 export function pinClock(scalar: Scalar, now: Integer): Scalar {
-  throw new Error('not implemented');
+  if (scalar.kind === 'call' && scalar.name === 'now') return constant(now, scalar.type);
+  return mapOperands(scalar, (operand) => pinClock(operand, now));
 }
+
+/** The implementation of a resolved call. It may keep a cache, so ask once for each place that calls. */
+export function implementCall(name: string, argTypes: readonly DataType[], type: DataType): CallImplementation {
+  const definition = scalarFunction(name);
+  const { implement } = overloadOfTypes(definition, argTypes);
+  if (implement === undefined) throw new PlanisphereError('INTERNAL', `the call of ${name} was not resolved`);
+  return { strict: !definition.seesNulls, run: implement(argTypes, type) };
+}
+
+/** Whether the call is NULL whenever one of its arguments is. */
+export function isStrict(call: Call): boolean {
+  return !scalarFunction(call.name).seesNulls;
+}
+
+function variesItself(scalar: Scalar): boolean {
+  return scalar.kind === 'call' && scalarFunction(scalar.name).volatility !== undefined;
+}
+
+/** Whether two evaluations on the same row may differ. It does not look into a subquery's plan. */
 export function isVolatile(scalar: Scalar): boolean {
-  throw new Error('not implemented');
+  return containsScalar(scalar, variesItself);
 }
+
+function failsItself(scalar: Scalar): boolean {
+  if (scalar.kind === 'cast') return castMayFail(scalar.operand.type, scalar.type);
+  if (scalar.kind !== 'call') return scalar.kind === 'subquery';
+  const { mayFail: fails = false } = scalarFunction(scalar.name);
+  return typeof fails === 'function' ? fails(scalar) : fails;
+}
+
+/** Whether some row makes the scalar raise an error, overflow included. */
 export function mayFail(scalar: Scalar): boolean {
-  throw new Error('not implemented');
-}
-export function isStrict(call: Scalar): boolean {
-  throw new Error('not implemented');
+  return containsScalar(scalar, failsItself);
 }

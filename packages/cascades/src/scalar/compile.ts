@@ -24,6 +24,20 @@ function callEvaluator(call: Call, args: readonly Evaluator[]): Evaluator {
     call.args.map((arg) => arg.type),
     call.type,
   );
+  const [first, second] = args;
+  if (strict && args.length === 1) {
+    return (row) => {
+      const a = first(row);
+      return a === null ? null : run(a);
+    };
+  }
+  if (strict && args.length === 2) {
+    return (row) => {
+      const a = first(row);
+      const b = second(row);
+      return a === null || b === null ? null : run(a, b);
+    };
+  }
   return (row) => {
     const values = args.map((arg) => arg(row));
     return strict && values.includes(null) ? null : run(...values);

@@ -15,6 +15,7 @@ const INFIX_PRECEDENCE = new Map([
   ['-', PRECEDENCE.sum],
   ['*', PRECEDENCE.product],
   ['/', PRECEDENCE.product],
+  ['divide', PRECEDENCE.product],
   ['%', PRECEDENCE.product],
 ]);
 
@@ -70,7 +71,7 @@ export function printScalar(scalar: Scalar, nameOf: (column: Column) => string =
       const { name, args } = scalar;
       if (precedence === PRECEDENCE.atom) return `${name}(${args.map(print).join(', ')})`;
       if (precedence === PRECEDENCE.prefix) return `${name}${inner(args[0])}`;
-      return `${inner(args[0], precedence)} ${name.toUpperCase()} ${inner(args[1])}`;
+      return `${inner(args[0], precedence)} ${name === 'divide' ? '/' : name.toUpperCase()} ${inner(args[1])}`;
     }
     case 'cast':
       return `CAST(${print(scalar.operand)} AS ${typeName(scalar.type)})`;

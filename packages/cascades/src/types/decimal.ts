@@ -1,4 +1,4 @@
-import { divideRounding, multiplyIntegers, powerOfTen } from './integer.js';
+import { absoluteInteger, divideRounding, multiplyIntegers, powerOfTen } from './integer.js';
 import type { Integer } from './value.js';
 
 /** Doubles hold the powers of ten up to this one exactly. */
@@ -22,4 +22,17 @@ export function formatDecimal(unscaled: Integer, scale: number): string {
   if (scale === 0) return String(unscaled);
   const digits = String(unscaled < 0 ? -unscaled : unscaled).padStart(scale + 1, '0');
   return `${unscaled < 0 ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+/** Enough bits that the quotient of any two values that decimals can produce has more than a double keeps. */
+const QUOTIENT_BITS = 400;
+
+/** The double nearest to an exact quotient. The divisor is not zero. */
+export function nearestQuotient(dividend: Integer, divisor: Integer): number {
+  if (typeof dividend === 'number' && typeof divisor === 'number') return dividend / divisor + 0;
+  const shifted = BigInt(absoluteInteger(dividend)) << BigInt(QUOTIENT_BITS);
+  const magnitude = BigInt(absoluteInteger(divisor));
+  // A last bit that stands for the remainder keeps an inexact quotient from looking like a tie.
+  const quotient = Number((shifted / magnitude) | (shifted % magnitude === 0n ? 0n : 1n)) / 2 ** QUOTIENT_BITS;
+  return dividend < 0 === divisor < 0 ? quotient : 0 - quotient;
 }

@@ -1,0 +1,2 @@
+import type { ScalarFunction } from '../definition.js';
+export const BINARY_FUNCTIONS: readonly ScalarFunction[] = [];

@@ -1,0 +1,55 @@
+import { not } from '../../scalar/logic.js';
+import type { Call } from '../../scalar/scalar.js';
+import { characterCount, lowerCase } from '../../types/characters.js';
+import { invalidArgument } from '../../types/failures.js';
+import { matchesLike, parseLikePattern } from '../../types/like-pattern.js';
+import { type ComputedOverload, overload, rememberingLast, type ScalarFunction, typedOverload } from '../definition.js';
+
+function likeOverloads(fold: (text: string) => string): ComputedOverload[] {
+  const implement = (): ((text: string, pattern: string) => boolean) => {
+    const partsOf = rememberingLast((pattern) => parseLikePattern(fold(pattern)));
+    return (text, pattern) => matchesLike(fold(text), partsOf(pattern));
+  };
+  return [typedOverload(['text', 'text'], 'boolean', implement)];
+}
+
+function mayEndInEscape({ args: [, pattern] }: Call): boolean {
+  return pattern.kind !== 'constant' || String(pattern.literal).endsWith('\\');
+}
+
+/** The pattern with a backslash in the place of its own escape character. */
+function withBackslashEscape(pattern: string, escape: string): string {
+  if (characterCount(escape) > 1) throw invalidArgument('an ESCAPE is one character, or empty');
+  let isEscaped = false;
+  return Array.from(pattern, (character) => {
+    const wasEscaped = isEscaped;
+    isEscaped = !wasEscaped && character === escape;
+    return isEscaped ? '\\' : character === '\\' && !wasEscaped ? '\\\\' : character;
+  }).join('');
+}
+
+export const SUBSTRING_BY_PATTERN = overload(['text', 'text'], 'text', () => null);
+
+export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
+  {
+    name: 'like',
+    description:
+      'Whether the whole text matches: `_` is any character, `%` any run of them, and `\\` escapes unless ESCAPE names another.',
+    example: ["'abc' LIKE 'a%'", 't'],
+    mayFail: mayEndInEscape,
+    overloads: likeOverloads((text) => text),
+  },
+  {
+    name: 'ilike',
+    description: 'LIKE in any case.',
+    example: ["'abc' ILIKE 'A_C'", 't'],
+    mayFail: mayEndInEscape,
+    overloads: likeOverloads(lowerCase),
+  },
+  {
+    name: 'like_escape',
+    description: 'A pattern with an ESCAPE clause, as one without.',
+    mayFail: true,
+    overloads: [overload(['text', 'text'], 'text', withBackslashEscape)],
+  },
+];
