@@ -1,7 +1,7 @@
 import { expression } from './expressions.js';
 import { type Fragment, list, render, replaceable, sql } from './fragment.js';
 import { predicate } from './predicates.js';
-import { likelyFamily, type Operand, type Scope } from './scope.js';
+import { likelyFamily, mayBeCorrelated, type Operand, type Scope } from './scope.js';
 import type { Family } from './values.js';
 
 /** `over` makes it a window function. */
@@ -11,7 +11,10 @@ export function aggregate(outerScope: Scope, family: Family, over?: Fragment): F
   const { dice } = scope;
   const call = (name: string, argument: Fragment): Fragment => {
     const distinct = dice.maybe(over || argument === '*' ? 0 : 0.2, () => 'DISTINCT ');
-    const filter = dice.maybe(0.15, () => sql` FILTER (WHERE ${predicate(scope, 1)})`);
+    const filter = dice.maybe(
+      scope.local.every(({ isColumn }) => isColumn) ? 0.15 : 0,
+      () => sql` FILTER (WHERE ${predicate(scope, 1)})`,
+    );
     return sql`${name}(${distinct}${argument})${filter}${over ?? ''}`;
   };
   const value = (of = family): Fragment => expression(scope, of, 1);
@@ -22,7 +25,8 @@ export function aggregate(outerScope: Scope, family: Family, over?: Fragment): F
     [weightFor(2, 'integer'), () => call('count', '*')],
     [weightFor(2, 'integer'), () => call('count', value(likelyFamily(scope)))],
     [weightFor(3, 'integer'), () => sql`CAST(${call('sum', value())} AS BIGINT)`],
-    [weightFor(3, 'decimal', 'double'), () => call('sum', value())],
+    [weightFor(3, 'decimal'), () => sql`CAST(${call('sum', value())} AS DECIMAL(30, 4))`],
+    [weightFor(3, 'double'), () => call('sum', value())],
     [over ? 0 : weightFor(1, 'text'), () => orderedText(value())],
     [
       over ? 0 : weightFor(0.3, 'integer', 'text'),
@@ -53,7 +57,7 @@ export function inexactAggregate(scope: Scope): Fragment {
 export function grouping(scope: Scope): { operands: Operand[]; clause: Fragment } {
   const { dice } = scope;
   const columns = dice.shuffled(scope.local).slice(0, dice.between(1, 3));
-  if (dice.chance(0.7)) {
+  if (mayBeCorrelated(scope) || dice.chance(0.7)) {
     const keys = columns.map((column) => (dice.chance(0.25) ? computedKey(scope, column) : column));
     return { operands: keys, clause: sql` GROUP BY ${list(keys.map((key) => key.sql))}` };
   }

@@ -28,9 +28,10 @@ const FORMS: Readonly<Record<Family, readonly string[]>> = {
   ],
   decimal: [
     '({decimal} [+|-] {decimal})',
-    '({decimal} [+|-|*] {integer})',
+    '({decimal} [+|-] {integer})',
+    'CAST({decimal} * {integer} AS DECIMAL(30, 4))',
     '(CAST({decimal} AS DECIMAL(24, 2)) * [0.5|1.25|-3])',
-    '(CAST({decimal} AS DECIMAL(18, 2)) * CAST({decimal} AS DECIMAL(19, 2)))',
+    'CAST(CAST({decimal} AS DECIMAL(18, 2)) * CAST({decimal} AS DECIMAL(19, 2)) AS DECIMAL(30, 4))',
     '(- {decimal})',
     '[abs|floor|ceil|round]({decimal})',
     'round({decimal}, 1)',

@@ -3,7 +3,7 @@ import type { Relation } from './dataset.js';
 import { expression } from './expressions.js';
 import { type Fragment, list, replaceable, sql } from './fragment.js';
 import { link, predicate } from './predicates.js';
-import { freshName, likelyFamily, mayNest, nested, type Operand, type Scope } from './scope.js';
+import { freshName, likelyFamily, mayBeCorrelated, mayNest, nested, type Operand, type Scope } from './scope.js';
 import { fromClause } from './sources.js';
 import { anyFamily, type Family } from './values.js';
 import { peerWindow, positionalWindow, sortKey } from './windows.js';
@@ -74,8 +74,13 @@ function select(scope: Scope, families: Shape): Fragment {
   const { dice } = scope;
   const { clauses, rows } = filteredRows(scope);
   const groups = dice.chance(0.3) ? grouped(rows, families) : { clauses: '', rows };
-  const distinct = dice.maybe(0.12, () => 'DISTINCT ');
+  const distinct = dice.maybe(isCorrelatedTotal(groups.rows) ? 0 : 0.12, () => 'DISTINCT ');
   return sql`SELECT ${distinct}${selectList(groups.rows, families)}${clauses}${groups.clauses}`;
+}
+
+/** Whether the rows may be a correlated aggregate without `GROUP BY`, whose one row DuckDB can lose. */
+function isCorrelatedTotal(scope: Scope): boolean {
+  return mayBeCorrelated(scope) && !scope.local.some(({ isColumn }) => isColumn);
 }
 
 function aggregated(rows: Scope, family: Family): Operand {
@@ -94,7 +99,7 @@ function grouped(rows: Scope, families: Shape): { clauses: Fragment; rows: Scope
 
 function selectList(scope: Scope, families: Shape): Fragment {
   const { dice } = scope;
-  const hasWindows = dice.chance(0.18);
+  const hasWindows = dice.chance(0.18) && !isCorrelatedTotal(scope);
   const positional = hasWindows ? dice.between(-1, families.length - 1) : -1;
   const items = families.map((family, index) => {
     const plain = expression(scope, family);

@@ -37,6 +37,10 @@ export function mayNest(scope: Scope): boolean {
   return scope.depth > 0 && scope.budget.tables > 0;
 }
 
+export function mayBeCorrelated(scope: Scope): boolean {
+  return scope.outer.length > 0;
+}
+
 /** The scope of a subquery that may be correlated. */
 export function nested(scope: Scope): Scope {
   const outer = [...scope.outer, ...scope.local.filter((operand) => operand.isColumn)];
