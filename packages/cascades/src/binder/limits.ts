@@ -3,7 +3,7 @@ import { fail } from './failures.js';
 
 /** They keep plans shallow enough for the recursive stages that follow. */
 const LIMITS = {
-  'levels of nesting': 1000,
+  'levels of nesting': 1200,
   'tables in one FROM clause': 500,
   'common tables in one WITH clause': 500,
   'inputs to one INTERSECT or EXCEPT': 250,

@@ -1,13 +1,13 @@
 import type { FunctionCall } from '@planisphere/sql-parser';
 import { functionKind } from '../../functions/aggregates.js';
 import { resolveCall } from '../../functions/calls.js';
+import { definitionOf } from '../../functions/registry.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { at, fail } from '../failures.js';
 import { bindSeriesValue, SERIES_FUNCTION } from '../queries/series.js';
 import type { Scope } from '../scope.js';
 import { bindAggregate, bindGrouping } from './aggregates.js';
 import { bindExpression, isUntypedNull, UNTYPED_NULL } from './expression.js';
-import { shareOperand } from './shared-operands.js';
 import { bindWindowCall } from './windows.js';
 
 /** Functions whose result is one of their arguments. */
@@ -22,16 +22,13 @@ export function bindCall(node: FunctionCall, scope: Scope): Scalar {
     return bindAggregate(node, scope);
   }
   const isSpecial = name === 'grouping' || name === SERIES_FUNCTION;
-  if (kind === undefined && !isSpecial) at(node.name, () => resolveCall(name, []));
+  if (kind === undefined && !isSpecial) at(node.name, () => definitionOf(name));
   requirePlainCall(node);
   if (name === 'grouping') return bindGrouping(node, scope);
   if (name === SERIES_FUNCTION) return bindSeriesValue(node, scope);
   const args = node.args.map((arg) => bindExpression(arg, scope));
   if (CHOICES.has(name) && args.length > 0 && args.every(isUntypedNull)) return UNTYPED_NULL;
-  if (name === 'nullif' && args.length === 2) {
-    if (isUntypedNull(args[0])) return UNTYPED_NULL;
-    args[0] = shareOperand(args[0], node, scope);
-  }
+  if (name === 'nullif' && args.length === 2 && isUntypedNull(args[0])) return UNTYPED_NULL;
   return resolveCall(name, args, scope.binding.now);
 }
 

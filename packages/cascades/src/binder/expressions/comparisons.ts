@@ -24,6 +24,7 @@ export function applyOperator(operator: string, operands: readonly Scalar[]): Sc
   if (operator === 'not like' || operator === 'not ilike') {
     return not(resolveCall(operator.slice('not '.length), operands));
   }
+  if (operator === '+' && operands.length === 1 && left.type.kind === 'text') return left;
   if (operands.every(isUntypedNull) && ARITHMETIC.has(operator)) return UNTYPED_NULL;
   return resolveCall(operator, operands);
 }

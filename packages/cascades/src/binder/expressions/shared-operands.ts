@@ -1,10 +1,10 @@
 /**
- * BETWEEN, NULLIF, a simple CASE and row comparisons use an operand several times. Copies would grow exponentially when
+ * BETWEEN, IN, a simple CASE and row comparisons use an operand several times. Copies would grow exponentially when
  * these nest, would run a subquery twice, and would draw two random numbers. So such an operand is named by a column,
  * which is computed just below the operator that reads it.
  */
 import type { Located } from '@planisphere/sql-parser';
-import { isVolatile, mayFail } from '../../functions/calls.js';
+import { isVolatile, mayFail, pinClock } from '../../functions/calls.js';
 import type { Assignment, Column, Scalar } from '../../scalar/scalar.js';
 import { containsScalar, mapOperands } from '../../scalar/traversal.js';
 import { failUnsupported } from '../failures.js';
@@ -85,5 +85,8 @@ export class OperandPlacer {
 
 /** What must stay single even when the operand around it is copied. */
 function isIndivisible(scalar: Scalar): boolean {
-  return scalar.kind === 'subquery' || (scalar.kind === 'call' && scalar.args.length === 0 && isVolatile(scalar));
+  return (
+    scalar.kind === 'subquery' ||
+    (scalar.kind === 'call' && scalar.args.length === 0 && isVolatile(pinClock(scalar, 0)))
+  );
 }

@@ -22,9 +22,9 @@ import { fail, failUnknown, failUnsupported } from '../failures.js';
 type TypeMaker = (syntax: TypeName) => DataType;
 
 /** The scale of a DECIMAL that declares none. */
-export const DEFAULT_DECIMAL_SCALE = 10;
+const DEFAULT_DECIMAL_SCALE = 10;
 const REAL_PRECISION_BITS = 24;
-const MICROSECOND_DIGITS = 6;
+export const MICROSECOND_DIGITS = 6;
 
 function modifiersOf(syntax: TypeName, most: number): readonly (number | undefined)[] {
   if (syntax.modifiers.length > most) fail('INVALID_ARGUMENT', `type ${syntax.name} has too many modifiers`, syntax);

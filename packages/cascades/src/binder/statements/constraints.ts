@@ -3,7 +3,7 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { nameKey } from '../../catalog/names.js';
 import type { TableDefinition } from '../../catalog/table.js';
 import { columnsOf } from '../../scalar/traversal.js';
-import { commonType } from '../../types/coercion.js';
+import { comparesDirectly } from '../../types/coercion.js';
 import { typeName } from '../../types/type-name.js';
 import { fail } from '../failures.js';
 import { catalogName, columnPositions, requireTable, withoutSchema } from '../names/catalog-names.js';
@@ -79,7 +79,7 @@ function addForeignKey(table: TableDefinition, node: ForeignKeyConstraint, catal
   }
   columns.forEach((position, index) => {
     const [own, referenced] = [table.columns[position], parent.columns[referencedColumns[index]]];
-    if (commonType(own.type, referenced.type)) return;
+    if (comparesDirectly(own.type, referenced.type)) return;
     const types = `${typeName(own.type)}, but "${referenced.name}" of "${parent.name}" is ${typeName(referenced.type)}`;
     fail('TYPE_MISMATCH', `column "${own.name}" is ${types}`, node.columns[index]);
   });
