@@ -17,7 +17,13 @@ export { IdSource } from './algebra/id-source.js';
 export type * from './plan/physical-plan.js';
 export type * from './plan/plan.js';
 export { renderPlan } from './plan/render-plan.js';
-export { optimize, type OptimizeOptions, optimizeQuery } from './optimize.js';
+export type { PlanSpace } from './plan/plan-space.js';
+export { optimize, optimizeQuery, planSpace } from './optimize.js';
+export { MAX_PARTITIONS, type OptimizeOptions } from './search/options.js';
+export { OPTIONAL_SEARCH_RULES } from './search/rules.js';
+export type { Estimator, EstimatorStep } from './statistics/estimator.js';
+export type * from './cost/cost-model.js';
+export { type CostModelName, costModels } from './cost/built-in-models.js';
 
 export * from './errors.js';
 

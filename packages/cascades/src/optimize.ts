@@ -1,23 +1,62 @@
+import { ColumnSet } from './algebra/column-set.js';
 import { IdSource } from './algebra/id-source.js';
 import type { LogicalQuery } from './algebra/logical-plan.js';
+import { columnOf } from './algebra/plan-structure.js';
 import { bindSql } from './binder/bind.js';
-import type { Catalog } from './catalog/catalog.js';
-import { PlanisphereError } from './errors.js';
+import { Memo } from './memo/memo.js';
+import { distinctColumns, extractPlan } from './plan/extract-plan.js';
+import { PlanSpace } from './plan/plan-space.js';
 import type { Plan } from './plan/plan.js';
+import { SINGLE } from './properties/distribution.js';
+import { requirement } from './properties/requirement.js';
+import { rewrite } from './rewrite/rewrite.js';
+import { cheapestChoice, type Choice } from './search/choice.js';
+import { type OptimizeOptions, type Settings, settingsOf } from './search/options.js';
+import { PlanRanking } from './search/plan-ranking.js';
+import { Search, type Winner } from './search/search.js';
 
-export interface OptimizeOptions {
-  readonly catalog: Catalog;
-  readonly partitions?: number | undefined;
-  readonly parameters?: readonly unknown[] | undefined;
-  readonly budget?: number | undefined;
-  readonly disabledRules?: Iterable<string> | undefined;
-}
-
+/** The cheapest plan for one SQL query. It needs no database and reads no data. */
 export function optimize(sql: string, options: OptimizeOptions): Plan {
-  const ids = new IdSource();
-  return optimizeQuery(bindSql(sql, { ...options, ids }), ids, options);
+  return bestPlan(searchSql(sql, options));
 }
 
-export const optimizeQuery: (query: LogicalQuery, ids: IdSource, options: OptimizeOptions) => Plan = () => {
-  throw new PlanisphereError('UNSUPPORTED', 'queries cannot be optimized');
-};
+/** The cheapest plan for a bound query. `ids` is the source that its columns came from. */
+export function optimizeQuery(query: LogicalQuery, ids: IdSource, options: OptimizeOptions): Plan {
+  return bestPlan(searchQuery(query, ids, settingsOf(options)));
+}
+
+/** Every plan that the optimizer considers for one SQL query, to count, list or sample. */
+export function planSpace(sql: string, options: OptimizeOptions): PlanSpace {
+  const searched = searchSql(sql, options);
+  const ranking = new PlanRanking(searched.root);
+  return new PlanSpace(bestPlan(searched), ranking.count, (rank) => toPlan(searched, ranking.at(rank)));
+}
+
+interface SearchedQuery {
+  readonly outputs: LogicalQuery['outputs'];
+  readonly root: Winner;
+}
+
+function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
+  const settings = settingsOf(options);
+  const ids = new IdSource();
+  return searchQuery(bindSql(sql, { catalog: settings.catalog, ids, parameters: options.parameters }), ids, settings);
+}
+
+function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): SearchedQuery {
+  const { catalog, partitions, estimator, budget, costModel, disabledRules } = settings;
+  const { plan, outputs, orderBy } = rewrite(query, { ids, catalog, disabledRules });
+  const memo = new Memo({ catalog, ids, partitions, estimator, budget });
+  const group = memo.insert(plan, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
+  const root = new Search(memo, costModel, disabledRules).optimize(group, requirement(SINGLE, orderBy));
+  return { outputs, root };
+}
+
+function bestPlan(searched: SearchedQuery): Plan {
+  return toPlan(searched, cheapestChoice(searched.root));
+}
+
+function toPlan({ outputs, root: { search } }: SearchedQuery, choice: Choice): Plan {
+  const root = extractPlan(choice, distinctColumns(outputs.map(columnOf)));
+  return { root, outputs, partitions: search.memo.context.partitions, search: search.memo.report() };
+}

@@ -84,11 +84,16 @@ export class JoinGroup extends Group {
     return estimate;
   }
 
+  override isStoredInOrder(column: Column): boolean {
+    return this.set.graph.column(this.equalColumnIn(this, column) ?? column).sorted;
+  }
+
   /** Of equal columns it always gives the same one, so that an input is not optimized once for each. */
   override equalColumnIn(input: Group, column: Column): Column | undefined {
     const equal = this.set.graph.classOf(column);
     if (!equal) return super.equalColumnIn(input, column);
-    return equal.members.find((member) => input.produces(member.column))?.column;
+    for (const member of equal.members) if (input.produces(member.column)) return member.column;
+    return undefined;
   }
 
   private get linkedColumnCount(): number {

@@ -11,26 +11,35 @@ import type {
   Window,
 } from '../algebra/logical-plan.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
+import type { Estimate } from '../statistics/estimate.js';
 import type { Group } from './group.js';
 import type { JoinPredicate } from './join-predicate.js';
 
 /** A logical operator whose input is a group, and so stands for every plan of that group. */
 type OverGroup<Operator> = Omit<Operator, 'input'> & { readonly input: Group };
 
-/** A `local` step works on each partition's rows alone, and a `final` one combines its results. */
-export type Phase = 'whole' | 'local' | 'final';
+/**
+ * A `whole` step is the query's own. An `eager` one is part of an aggregate that was moved beneath joins. A `local` one
+ * works on each partition's rows alone, and a `final` one combines its results.
+ */
+export type Phase = 'whole' | 'eager' | 'local' | 'final';
 
 /** A table with the conditions on it. */
 export interface ScanExpression {
   readonly kind: 'scan';
   readonly scan: Scan;
+  readonly table: Estimate;
   readonly conditions: readonly Scalar[];
 }
 
 export type SeriesExpression = OverGroup<Series>;
 export type FilterExpression = OverGroup<Filter>;
 export type ProjectExpression = OverGroup<Project>;
-export type AggregateExpression = OverGroup<Aggregate> & { readonly phase: Phase };
+export type AggregateExpression = OverGroup<Aggregate> & {
+  readonly phase: Phase;
+  /** The group of the aggregate that this one is the last step of, and whose rows it therefore has. */
+  readonly completes?: Group | undefined;
+};
 export type WindowExpression = OverGroup<Window>;
 export type LimitExpression = OverGroup<Limit> & { readonly phase: Phase };
 

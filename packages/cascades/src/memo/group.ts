@@ -52,6 +52,11 @@ export abstract class Group implements Estimate, RelationShape {
 
   abstract column(column: Column): ColumnEstimate;
 
+  /** Whether some plan for the group may deliver the column in ascending order without sorting. */
+  isStoredInOrder(column: Column): boolean {
+    return this.column(column).sorted;
+  }
+
   /** The column of `input`, one of this group's inputs, that equals `column` in all of this group's rows. */
   equalColumnIn(input: Group, column: Column): Column | undefined {
     return input.produces(column) ? column : undefined;

@@ -8,8 +8,10 @@ import { PlanisphereError } from '../errors.js';
 import { isJoinTree } from '../join-order/join-tree.js';
 import { type JoinOrderReport, orderJoins } from '../join-order/order-joins.js';
 import type { SearchReport } from '../plan/plan.js';
-import type { Column } from '../scalar/scalar.js';
+import type { Column, Scalar } from '../scalar/scalar.js';
 import type { Estimator } from '../statistics/estimator.js';
+import { inEvaluationOrder } from '../statistics/filter-estimate.js';
+import { TableEstimate } from '../statistics/table-estimate.js';
 import type { ArmExpression, OperatorExpression, SharedResult } from './expression.js';
 import type { Group } from './group.js';
 import { OperatorGroup } from './operator-group.js';
@@ -37,14 +39,18 @@ export class Memo {
 
   /** The group of a plan, of whose columns only those in `needed` are read. A tree of joins enters in all its orders. */
   insert(plan: LogicalPlan, needed: ColumnSet): Group {
-    let group = this.groupOfPlan.get(plan);
-    if (!group) this.groupOfPlan.set(plan, (group = this.newGroup(plan, needed)));
-    return group;
+    const known = this.groupOfPlan.get(plan);
+    if (known) return known;
+    if (plan.kind === 'join') return this.insertJoins(plan, needed);
+    if (plan.kind === 'filter' && isJoinTree(plan)) return this.insertJoins(plan, needed);
+    return this.add(plan, this.toExpression(plan, needed), needed);
   }
 
-  /** A new group for an operator that a rule has made. `plan` is the same operator over its inputs' plans. */
+  /** A new group for one expression. `plan` is the same operator over its inputs' plans. */
   add(plan: LogicalPlan, expression: OperatorExpression, needed: ColumnSet): Group {
-    return new OperatorGroup(this, plan, expression, needed);
+    const group = new OperatorGroup(this, plan, expression, needed);
+    this.groupOfPlan.set(plan, group);
+    return group;
   }
 
   report(): SearchReport {
@@ -58,15 +64,10 @@ export class Memo {
     };
   }
 
-  private newGroup(plan: LogicalPlan, needed: ColumnSet): Group {
-    if (plan.kind === 'join') return this.insertJoins(plan, needed);
-    if (plan.kind === 'filter' && isJoinTree(plan)) return this.insertJoins(plan, needed);
-    return this.add(plan, this.toExpression(plan, needed), needed);
-  }
-
   private insertJoins(plan: Join | Filter, needed: ColumnSet): Group {
     const { group, report } = orderJoins(this, plan, needed);
     this.joinOrders.push(report);
+    this.groupOfPlan.set(plan, group);
     return group;
   }
 
@@ -74,12 +75,12 @@ export class Memo {
     const below = (input: LogicalPlan): Group => this.insert(input, needed.union(propertiesOf(plan).reads));
     switch (plan.kind) {
       case 'scan':
-        return { kind: 'scan', scan: this.noteDistribution(plan), conditions: [] };
+        return this.scanExpression(plan, []);
       case 'values':
         return plan;
       case 'filter':
         if (plan.input.kind !== 'scan') return { ...plan, input: below(plan.input) };
-        return { kind: 'scan', scan: this.noteDistribution(plan.input), conditions: plan.conditions };
+        return this.scanExpression(plan.input, plan.conditions);
       case 'series':
       case 'project':
       case 'window':
@@ -101,11 +102,12 @@ export class Memo {
     }
   }
 
-  private noteDistribution(scan: Scan): Scan {
+  private scanExpression(scan: Scan, conditions: readonly Scalar[]): OperatorExpression {
     const { distribution } = scan.table;
     const columns = distribution.kind === 'hashed' && scannedColumns(scan, distribution.columns);
     if (columns) this.storedDistributions.push(columns);
-    return scan;
+    const table = new TableEstimate(scan, this.context.catalog);
+    return { kind: 'scan', scan, table, conditions: inEvaluationOrder(conditions, table) };
   }
 
   private insertArm({ plan, columns }: Arm): ArmExpression {

@@ -68,8 +68,7 @@ export class OperatorGroup extends Group {
   }
 
   private get estimate(): Estimate {
-    const { catalog, partitions } = this.memo.context;
-    return (this.knownEstimate ??= estimateOperator(this.first, catalog, partitions));
+    return (this.knownEstimate ??= estimateOperator(this.first, this.memo.context.partitions));
   }
 
   private findAliases(): readonly string[] {

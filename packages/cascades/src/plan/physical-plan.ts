@@ -26,6 +26,8 @@ export interface ScanOperator {
   readonly alias: string;
   readonly reads: readonly SourceColumn[];
   readonly conditions: readonly Scalar[];
+  /** The positions of the columns whose `sorted` statistic the plan relies on. */
+  readonly sortedOn?: readonly number[];
 }
 
 /** Each row has a value for each of `defines`, and refers to no column. */

@@ -1,4 +1,3 @@
-import type { Catalog } from '../catalog/catalog.js';
 import type {
   AggregateExpression,
   ArmExpression,
@@ -13,17 +12,16 @@ import type { Column } from '../scalar/scalar.js';
 import { clampRows, type ColumnEstimate, distinctRows, type Estimate, plainColumn, thinned } from './estimate.js';
 import { FilterEstimate } from './filter-estimate.js';
 import { estimateScalar } from './scalar-estimate.js';
-import { TableEstimate } from './table-estimate.js';
 
 const DEFAULT_SERIES_LENGTH = 100;
 const RECURSION_ROUNDS = 10;
 
 /** What is expected of an operator other than a join, given what is expected of its inputs. */
-export function estimateOperator(expression: OperatorExpression, catalog: Catalog, partitions: number): Estimate {
+export function estimateOperator(expression: OperatorExpression, partitions: number): Estimate {
   switch (expression.kind) {
     case 'scan': {
-      const table = new TableEstimate(expression.scan, catalog);
-      return expression.conditions.length > 0 ? new FilterEstimate(table, expression.conditions) : table;
+      const { table, conditions } = expression;
+      return conditions.length > 0 ? new FilterEstimate(table, conditions) : table;
     }
     case 'values':
       return withNewColumns(clampRows(expression.rows.length), () => undefined);
@@ -80,12 +78,12 @@ function estimateProject({ input, assignments }: ProjectExpression): Estimate {
 }
 
 /** Each of `copies` partitions may meet every group. */
-function estimateAggregate({ input, keys }: AggregateExpression, copies: number): Estimate {
+function estimateAggregate({ input, keys, completes }: AggregateExpression, copies: number): Estimate {
   const groups = distinctRows(
     keys.map((key) => input.column(key)),
     input.rows,
   );
-  const rows = clampRows(keys.length === 0 ? copies : Math.min(groups * copies, input.rows));
+  const rows = completes?.rows ?? clampRows(keys.length === 0 ? copies : Math.min(groups * copies, input.rows));
   return withNewColumns(rows, (column) => {
     if (!keys.some((key) => key.id === column.id)) return undefined;
     const key = input.column(column);

@@ -1,0 +1,37 @@
+import type { PhysicalJoinType, PhysicalOperator } from '../plan/physical-plan.js';
+import type { SortKey } from '../scalar/scalar.js';
+
+/** The input or output of a step, over all partitions. */
+export interface RelationShape {
+  readonly rows: number;
+  /** The columns that later steps read. */
+  readonly columnCount: number;
+  /** The bytes of those columns in one row. */
+  readonly width: number;
+  /** The FROM items beneath, sorted. */
+  readonly aliases: readonly string[];
+}
+
+/** An operator that the search is considering. Fields are computed when they are read. */
+export interface CostStep {
+  readonly operator: PhysicalOperator['operator'];
+  /** Set for every join, and cheaper to read than `details`. */
+  readonly joinType: PhysicalJoinType | undefined;
+  /** The operator as the plan would state it. */
+  readonly details: PhysicalOperator;
+  readonly output: RelationShape;
+  /** In the order of the plan's children. A join holds its second input in memory. */
+  readonly inputs: readonly RelationShape[];
+  /** For a scan, the rows of its table; otherwise 0. */
+  readonly tableRows: number;
+  readonly partitions: number;
+  /** The share of the output's rows in the busiest partition: 1 unless they are spread, and higher for skewed keys. */
+  readonly outputShare: number;
+  /** The same for an input. */
+  inputShare(position: number): number;
+  /** The order in which an input arrives, as far as the operator asks for one. */
+  inputOrder(position: number): readonly SortKey[];
+}
+
+/** Gives the cost of one operator without its inputs: a number that is not negative. A plan costs the sum. */
+export type CostModel = (step: CostStep) => number;

@@ -1,0 +1,64 @@
+import type { Column } from '../scalar/scalar.js';
+import type { Choice } from '../search/choice.js';
+import { deliveredDistribution } from './delivered-distribution.js';
+import { columnsAdded, columnsRead } from './operator-columns.js';
+import type { PhysicalOperator, PlanNode } from './physical-plan.js';
+
+/** The plain plan of a choice. It gives `columns`, and each node beneath only what its parent reads. */
+export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNode {
+  const { expression, cost } = choice;
+  const operator = withoutUnread(expression.details, columns);
+  const children = inputColumns(operator, choice, columns).map((needed, position) =>
+    extractInput(choice, position, needed),
+  );
+  const { aliases, rows: estimatedRows } = expression.output;
+  const distribution = deliveredDistribution(operator, expression, children);
+  return { ...operator, children, columns, aliases, estimatedRows, cost, distribution };
+}
+
+/** The columns once each, in the order of their first appearance. */
+export function distinctColumns(columns: readonly Column[]): Column[] {
+  const seen = new Set<number>();
+  return columns.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+function extractInput({ expression, inputs }: Choice, position: number, columns: readonly Column[]): PlanNode {
+  const assignments = expression.computedInputs;
+  if (assignments.length === 0) return extractPlan(inputs[position], columns);
+  const project = { operator: 'Project', assignments } as const;
+  const child = extractPlan(inputs[position], neededBeneath(project, columns));
+  const { aliases, estimatedRows, cost, distribution } = child;
+  return { ...project, children: [child], columns, aliases, estimatedRows, cost, distribution };
+}
+
+function inputColumns(
+  operator: PhysicalOperator,
+  { expression }: Choice,
+  columns: readonly Column[],
+): (readonly Column[])[] {
+  if ('arms' in operator) return operator.arms.map(distinctColumns);
+  if (operator.operator === 'Share') return [distinctColumns(operator.shared), columns];
+  const { inputs } = expression;
+  if (inputs.length === 0) return [];
+  const needed = neededBeneath(operator, columns);
+  return inputs.length === 1 ? [needed] : inputs.map((input) => needed.filter((column) => input.produces(column)));
+}
+
+function neededBeneath(operator: PhysicalOperator, columns: readonly Column[]): Column[] {
+  const added = columnsAdded(operator);
+  const passed = added.length === 0 ? columns : columns.filter(isNotAmong(added));
+  return distinctColumns(passed.concat(columnsRead(operator)));
+}
+
+function isNotAmong(columns: readonly Column[]): (column: Column) => boolean {
+  const ids = new Set(columns.map((column) => column.id));
+  return (column) => !ids.has(column.id);
+}
+
+/** A scan may list columns that this plan does not use, such as one of several that are equal. */
+function withoutUnread(operator: PhysicalOperator, columns: readonly Column[]): PhysicalOperator {
+  if (operator.operator !== 'Scan' && operator.operator !== 'SharedScan') return operator;
+  if (operator.reads.length === columns.length) return operator;
+  const isUnread = isNotAmong(columns.concat(columnsRead(operator)));
+  return { ...operator, reads: operator.reads.filter(({ column }) => !isUnread(column)) };
+}

@@ -1,0 +1,40 @@
+import type { Aggregate } from '../../algebra/logical-plan.js';
+import { propertiesOf } from '../../algebra/logical-properties.js';
+import type { AggregateExpression, Expression } from '../../memo/expression.js';
+import type { Group } from '../../memo/group.js';
+import type { Memo } from '../../memo/memo.js';
+import { splitAggregate } from '../../functions/aggregates.js';
+import type { AggregateCall, Assignment } from '../../scalar/scalar.js';
+
+/** Aggregates in two steps: `finals` read the columns of `partials`, and `results` read those of `finals`. */
+export interface Split {
+  readonly partials: readonly AggregateCall[];
+  readonly finals: readonly AggregateCall[];
+  readonly results: readonly Assignment[];
+}
+
+/** Undefined unless every aggregate can be split. */
+export function splitAll(aggregates: readonly AggregateCall[], memo: Memo): Split | undefined {
+  const partials: AggregateCall[] = [];
+  const finals: AggregateCall[] = [];
+  const results: Assignment[] = [];
+  for (const call of aggregates) {
+    const split = splitAggregate(call, memo.context.ids);
+    if (!split) return undefined;
+    partials.push(...split.partials);
+    finals.push(...split.finals);
+    results.push({ column: call.column, value: split.result });
+  }
+  return { partials, finals, results };
+}
+
+/** A new group for an aggregate that a rule has made. */
+export function addAggregate(memo: Memo, step: Omit<AggregateExpression, 'kind'>, inputPlan = step.input.plan): Group {
+  const plan: Aggregate = { kind: 'aggregate', input: inputPlan, keys: step.keys, aggregates: step.aggregates };
+  return memo.add(plan, { kind: 'aggregate', ...step }, propertiesOf(plan).output);
+}
+
+/** The expression that gives an aggregate's own columns from its last step's. */
+export function finishWith(results: readonly Assignment[], lastStep: Group): Expression {
+  return { kind: 'project', input: lastStep, assignments: results };
+}

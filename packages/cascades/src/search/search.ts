@@ -1,0 +1,108 @@
+import type { CostModel } from '../cost/cost-model.js';
+import { PlanisphereError } from '../errors.js';
+import type { ExpressionKind, ExpressionOfKind } from '../memo/expression.js';
+import type { Group } from '../memo/group.js';
+import type { Memo } from '../memo/memo.js';
+import { type Requirement, sameRequirement } from '../properties/requirement.js';
+import { ENFORCERS } from './enforcers.js';
+import type { PhysicalExpression } from './physical-expression.js';
+import type { Goal, Rule } from './rule.js';
+import { EXPLORATION_RULES, IMPLEMENTATION_RULES, pruneByCost } from './rules.js';
+
+/** The cheapest expression found for a goal. It has none if no plan meets the goal. */
+export class Winner implements Goal {
+  expression: PhysicalExpression | undefined;
+  /** Of the expression and the winners of its inputs. */
+  cost = Infinity;
+
+  constructor(
+    readonly search: Search,
+    readonly group: Group,
+    readonly required: Requirement,
+  ) {}
+
+  offer(expression: PhysicalExpression): void {
+    const { search } = this;
+    const { inputs, requirements } = expression;
+    const bound = search.prunes && this.expression ? this.cost : Infinity;
+    let cost = search.price(expression);
+    for (let position = 0; position < inputs.length; position++) {
+      if (cost > bound) return;
+      const input = search.optimize(inputs[position], requirements[position]);
+      if (!input.expression) return;
+      cost += input.cost;
+    }
+    if (this.expression && cost >= this.cost) return;
+    this.expression = expression;
+    this.cost = cost;
+  }
+}
+
+/** The top-down search of Cascades (Graefe, 1995). Each goal is solved once, and only if some operator asks for it. */
+export class Search {
+  readonly prunes: boolean;
+  /** For each group that has been explored, a winner for each requirement asked of it. */
+  private readonly winners = new Map<Group, Winner[]>();
+
+  constructor(
+    readonly memo: Memo,
+    private readonly costModel: CostModel,
+    private readonly disabledRules: ReadonlySet<string>,
+  ) {
+    this.prunes = this.isEnabled(pruneByCost);
+  }
+
+  optimize(group: Group, required: Requirement): Winner {
+    const winners = this.winners.get(group) ?? this.explore(group);
+    for (const winner of winners) if (sameRequirement(winner.required, required)) return winner;
+    const winner = new Winner(this, group, required);
+    winners.push(winner);
+    this.offerAll(winner);
+    return winner;
+  }
+
+  inputWinners({ inputs, requirements }: PhysicalExpression): Winner[] {
+    return inputs.map((input, position) => this.optimize(input, requirements[position]));
+  }
+
+  costOf(group: Group, required: Requirement): number {
+    return this.optimize(group, required).cost;
+  }
+
+  /** Offers a goal every operator that can meet it. Its group must have been optimized before. */
+  offerAll(goal: Goal): void {
+    for (const expression of goal.group.expressions) this.implement(expression.kind, expression, goal);
+    for (const enforcer of ENFORCERS) if (this.isEnabled(enforcer)) enforcer.enforce(goal);
+  }
+
+  /** The cost of an operator without its inputs. */
+  price(expression: PhysicalExpression): number {
+    const cost = this.costModel(expression);
+    if (typeof cost === 'number' && cost >= 0) return cost;
+    const step = `${expression.operator} of ${expression.output.aliases.join(', ') || 'no table'}`;
+    const message = `the cost model gave ${String(cost)} for the ${step}; expected a number that is not negative`;
+    throw new PlanisphereError('INVALID_ARGUMENT', message);
+  }
+
+  isEnabled(rule: Rule): boolean {
+    return this.disabledRules.size === 0 || !rule.optional || !this.disabledRules.has(rule.name);
+  }
+
+  /** The loop also reaches the expressions that rules add. */
+  private explore(group: Group): Winner[] {
+    for (const expression of group.expressions) {
+      if (expression.kind === 'join') continue;
+      for (const rule of EXPLORATION_RULES) {
+        const equivalent = this.isEnabled(rule) && rule.explore(expression, group, this.memo);
+        if (equivalent) group.expressions.push(equivalent);
+      }
+    }
+    const winners: Winner[] = [];
+    this.winners.set(group, winners);
+    return winners;
+  }
+
+  private implement<Kind extends ExpressionKind>(kind: Kind, expression: ExpressionOfKind[Kind], goal: Goal): void {
+    for (const rule of IMPLEMENTATION_RULES[kind]) if (this.isEnabled(rule)) rule.implement(expression, goal);
+  }
+}
