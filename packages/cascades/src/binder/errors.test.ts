@@ -6,7 +6,7 @@ import { bindStatement } from './bind.js';
 
 const catalog = Catalog.fromSql(`
   CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT UNIQUE, founded DATE);
-  CREATE TABLE players (id INTEGER, team INTEGER REFERENCES teams, name VARCHAR(5), goals INTEGER);
+  CREATE TABLE players (id SERIAL, team INTEGER REFERENCES teams, name VARCHAR(5), goals INTEGER);
   CREATE VIEW scorers AS SELECT name, goals FROM players;
   CREATE VIEW best AS SELECT max(goals) AS goals FROM scorers;
   CREATE INDEX by_team ON players (team);
@@ -141,6 +141,7 @@ const FAULTS = {
   CONSTRAINT_VIOLATION: [['«TRUNCATE teams»', '"players" refers to "teams"']],
   UNSUPPORTED: [
     ['SELECT «ARRAY[1]»', 'array'],
+    ['INSERT INTO «players» (goals) VALUES (1)', 'SERIAL column "id" needs a value'],
     ['SELECT NULL::«jsonb»', 'type jsonb'],
     ['SELECT name COLLATE «"de_DE"» FROM teams', 'collation'],
     ['DELETE FROM teams RETURNING «id»', 'RETURNING'],

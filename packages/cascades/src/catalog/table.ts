@@ -6,6 +6,8 @@ export interface ColumnDefinition {
   readonly type: DataType;
   readonly notNull: boolean;
   readonly default?: Scalar;
+  /** Declared SERIAL. There are no sequences, so every row must be given its number. */
+  readonly serial?: true;
 }
 
 /** Columns are given by their positions in the table. A key that is not enforced informs estimates alone. */

@@ -93,9 +93,18 @@ const SPELLINGS: readonly (readonly [readonly string[], TypeMaker])[] = [
 
 const MAKERS = new Map(SPELLINGS.flatMap(([names, make]) => names.map((name) => [name, make] as const)));
 
-const UNSUPPORTED_TYPES = new Set(
-  'serial smallserial bigserial json jsonb uuid xml money timetz bit varbit inet cidr point tsvector'.split(' '),
-);
+const UNSUPPORTED_TYPES = new Set('json jsonb uuid xml money timetz bit varbit inet cidr point tsvector'.split(' '));
+
+const SERIAL_TYPES = new Map([
+  ['smallserial', SMALLINT],
+  ['serial', INTEGER],
+  ['bigserial', BIGINT],
+]);
+
+/** The integer type beneath a column's SERIAL, if it is one. */
+export function serialType({ name, array }: TypeName): DataType | undefined {
+  return array ? undefined : SERIAL_TYPES.get(name);
+}
 
 export function bindType(syntax: TypeName): DataType {
   const { name, span } = syntax;

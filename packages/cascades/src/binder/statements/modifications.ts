@@ -26,14 +26,16 @@ function targetTable(node: Insert | Update | Delete, { catalog }: Binding): Tabl
   return requireTable(catalog, node.table);
 }
 
-function defaultOf(column: ColumnDefinition, { now }: Binding): Scalar {
+function defaultOf(column: ColumnDefinition, node: Located, { now }: Binding): Scalar {
+  if (column.serial)
+    fail('UNSUPPORTED', `SERIAL column "${column.name}" needs a value: sequences are not supported`, node);
   if (!column.default) return constant(null, column.type);
   return now === undefined ? column.default : pinClock(column.default, now);
 }
 
 function bindStoredValue(node: Expression, column: ColumnDefinition, scope: Scope): Scalar {
   return node.kind === 'default'
-    ? defaultOf(column, scope.binding)
+    ? defaultOf(column, node, scope.binding)
     : storedAs(bindExpression(node, scope), column, node);
 }
 
@@ -53,12 +55,13 @@ function insertedValues(node: Insert, values: Values, table: TableDefinition, su
   const scope = openScope(surroundings, VALUES);
   const { binding } = scope;
   const positions = valuePositions(node, table, values.rows[0].length, values);
-  const defaults = table.columns.map((column) => defaultOf(column, binding));
-  const rows = values.rows.map((row) =>
-    positions.map((position, target) =>
-      position === undefined ? defaults[target] : bindStoredValue(row[position], table.columns[target], scope),
-    ),
-  );
+  const cells = table.columns.map((column, target): ((row: readonly Expression[]) => Scalar) => {
+    const position = positions[target];
+    if (position !== undefined) return (row) => bindStoredValue(row[position], column, scope);
+    const value = defaultOf(column, node.table, binding);
+    return () => value;
+  });
+  const rows = values.rows.map((row) => cells.map((cell) => cell(row)));
   const columns = table.columns.map(({ name, type }) => binding.ids.column(name, type));
   const outputs = columns.map((column) => ({ name: column.name, column }));
   return { plan: valuesPlan(columns, rows, scope), outputs, orderBy: [] };
@@ -74,7 +77,7 @@ function insertedRows(node: Insert, table: TableDefinition, surroundings: Surrou
     const column = table.columns[target];
     const value =
       position === undefined
-        ? defaultOf(column, surroundings.binding)
+        ? defaultOf(column, node.table, surroundings.binding)
         : storedAs(valueOf(rows.outputs[position]), column, source ?? node);
     return { name: column.name, column: builder.column(value, column.name) };
   });

@@ -11,7 +11,7 @@ import {
   requireTable,
   requireUnusedName,
 } from '../names/catalog-names.js';
-import { bindType } from '../names/data-types.js';
+import { bindType, serialType } from '../names/data-types.js';
 import { renamed } from '../names/namespace.js';
 import { bindRelation, finishQuery } from '../queries/query.js';
 import type { Relation } from '../relation.js';
@@ -53,7 +53,10 @@ function create(room: SchemaChange, table: TableDefinition): SchemaChange {
 }
 
 function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): ColumnDefinition {
-  const column = { name: node.name.text, type: bindType(node.type), notNull: node.notNull };
+  const name = node.name.text;
+  const numbered = serialType(node.type);
+  if (numbered && !node.default) return { name, type: numbered, notNull: true, serial: true };
+  const column = { name, type: numbered ?? bindType(node.type), notNull: node.notNull };
   return node.default ? { ...column, default: bindDefault(node.default, column, catalog) } : column;
 }
 
