@@ -12,6 +12,7 @@ import { GENERAL_AGGREGATES } from './library/general-aggregates.js';
 import { MATHEMATICAL_FUNCTIONS } from './library/mathematics.js';
 import { ORDERED_AGGREGATES } from './library/ordered-aggregates.js';
 import { PATTERN_FUNCTIONS } from './library/patterns.js';
+import { REGEX_FUNCTIONS } from './library/regular-expressions.js';
 import { ROUNDING_FUNCTIONS } from './library/rounding.js';
 import { SERIES_FUNCTIONS } from './library/series.js';
 import { STATISTICAL_AGGREGATES } from './library/statistical-aggregates.js';
@@ -26,7 +27,7 @@ export const FUNCTION_GROUPS: Readonly<Record<string, readonly FunctionDefinitio
   Bits: BIT_OPERATORS,
   Conditions: CONDITIONAL_FUNCTIONS,
   Text: TEXT_FUNCTIONS,
-  Patterns: PATTERN_FUNCTIONS,
+  Patterns: [...PATTERN_FUNCTIONS, ...REGEX_FUNCTIONS],
   Bytes: BINARY_FUNCTIONS,
   'Dates and times': [...CLOCK_FUNCTIONS, ...DATE_PART_FUNCTIONS, ...DATE_FUNCTIONS, ...SERIES_FUNCTIONS],
   Formatting: FORMATTING_FUNCTIONS,
@@ -44,9 +45,13 @@ export const DEFINITIONS: ReadonlyMap<string, FunctionDefinition> = new Map(
     ),
 );
 
+const NEEDS_MISSING_TYPE = /^(array_.*|.*_to_array|unnest|cardinality|regexp_match(es)?|jsonb?_.*|.*to_jsonb?)$/;
+
 export function definitionOf(name: string): FunctionDefinition {
   const definition = DEFINITIONS.get(name);
   if (definition !== undefined) return definition;
+  if (NEEDS_MISSING_TYPE.test(name))
+    throw new PlanisphereError('UNSUPPORTED', `function ${name} is not supported, because arrays and JSON are not`);
   const documented = [...DEFINITIONS].filter(([, { example }]) => example !== undefined).map(([known]) => known);
   throw new PlanisphereError('UNKNOWN_FUNCTION', `function ${name} does not exist`, {
     suggestion: suggest(name, documented),

@@ -44,7 +44,7 @@ function clockTerm([, sign, first, second, seconds, fraction]: RegExpExecArray):
   return signed(sign, makeInterval(0, 0, micros));
 }
 
-function termAt(text: string, position: number, bareUnit: string): readonly [Interval | undefined, number] {
+function termAt(text: string, position: number): readonly [Interval | undefined, number] {
   const clock = matchAt(CLOCK_TERM, text, position);
   if (clock) return [clockTerm(clock), CLOCK_TERM.lastIndex];
   const months = matchAt(YEAR_MONTH_TERM, text, position);
@@ -56,12 +56,12 @@ function termAt(text: string, position: number, bareUnit: string): readonly [Int
   const amount = matchAt(AMOUNT_TERM, text, position);
   if (!amount) return [undefined, position];
   const end = AMOUNT_TERM.lastIndex;
-  const impliedUnit = end === text.length ? bareUnit : matchAt(CLOCK_TERM, text, end) ? 'day' : '';
+  const impliedUnit = end === text.length ? 'second' : matchAt(CLOCK_TERM, text, end) ? 'day' : '';
   return [amountOf(Number(amount[1]), amount[2] || impliedUnit), end];
 }
 
-/** Reads PostgreSQL's, the SQL standard's and ISO 8601's spellings. A last number without a unit counts `bareUnit`s. */
-export function parseInterval(text: string, bareUnit = 'second'): Interval {
+/** Reads PostgreSQL's, the SQL standard's and ISO 8601's spellings. A last number without a unit counts seconds. */
+export function parseInterval(text: string): Interval {
   const lowered = text.trim().toLowerCase();
   const iso = ISO_DURATION.exec(lowered);
   if (iso)
@@ -71,7 +71,7 @@ export function parseInterval(text: string, bareUnit = 'second'): Interval {
   let total = ZERO_INTERVAL;
   let position = 0;
   do {
-    const [term, end] = termAt(terms, position, bareUnit);
+    const [term, end] = termAt(terms, position);
     if (term === undefined) throw invalidText(text, INTERVAL);
     total = addIntervals(total, term);
     position = end;

@@ -1,9 +1,12 @@
 import { PlanisphereError } from '../../errors.js';
 import { constant } from '../../scalar/constant.js';
+import { compare } from '../../scalar/conversion.js';
+import { choose } from '../../scalar/logic.js';
+import type { Scalar } from '../../scalar/scalar.js';
 import { TEXT } from '../../types/data-type.js';
 import { comparatorFor } from '../../types/order.js';
 import { typeName } from '../../types/type-name.js';
-import type { Value } from '../../types/value.js';
+import type { Operation, Value } from '../../types/value.js';
 import { expansion, overload, type ScalarFunction, typedOverload } from '../definition.js';
 
 function extreme(direction: 1 | -1): ScalarFunction['overloads'] {
@@ -19,6 +22,15 @@ function extreme(direction: 1 | -1): ScalarFunction['overloads'] {
 
 function counter(isCounted: (value: Value) => boolean): ScalarFunction['overloads'] {
   return [{ ...overload(['any'], 'integer', (...values: Value[]) => values.filter(isCounted).length), variadic: true }];
+}
+
+function nullIf(order: Operation<number>): Operation {
+  return (value, other) => (value !== null && other !== null && order(value, other) === 0 ? null : value);
+}
+
+/** A CASE says more to the optimizer and runs faster, but it names the value twice. */
+function nullIfAsCase([value, other]: readonly Scalar[]): Scalar | undefined {
+  return value.kind === 'column' ? choose(compare('=', value, other), constant(null, value.type), value) : undefined;
 }
 
 export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
@@ -43,10 +55,7 @@ export const CONDITIONAL_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['nullif(1, 1)', 'NULL'],
     seesNulls: true,
     overloads: [
-      typedOverload(['same', 'same'], 'same', (_, type) => {
-        const order = comparatorFor(type);
-        return (value, other) => (value !== null && other !== null && order(value, other) === 0 ? null : value);
-      }),
+      { ...typedOverload(['same', 'same'], 'same', (_, type) => nullIf(comparatorFor(type))), expand: nullIfAsCase },
     ],
   },
   {

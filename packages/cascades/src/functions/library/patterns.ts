@@ -1,9 +1,16 @@
-import { not } from '../../scalar/logic.js';
 import type { Call } from '../../scalar/scalar.js';
 import { characterCount, lowerCase } from '../../types/characters.js';
 import { invalidArgument } from '../../types/failures.js';
 import { matchesLike, parseLikePattern } from '../../types/like-pattern.js';
-import { type ComputedOverload, overload, rememberingLast, type ScalarFunction, typedOverload } from '../definition.js';
+import {
+  type ComputedOverload,
+  expansion,
+  optionalAfter,
+  overload,
+  rememberingLast,
+  type ScalarFunction,
+  typedOverload,
+} from '../definition.js';
 
 function likeOverloads(fold: (text: string) => string): ComputedOverload[] {
   const implement = (): ((text: string, pattern: string) => boolean) => {
@@ -28,7 +35,19 @@ function withBackslashEscape(pattern: string, escape: string): string {
   }).join('');
 }
 
-export const SUBSTRING_BY_PATTERN = overload(['text', 'text'], 'text', () => null);
+const SIMILAR_SYMBOLS = new Map(Object.entries({ '%': '.*', _: '.', '.': '\\.', '^': '\\^', $: '\\$', '(': '(?:' }));
+
+/** A SIMILAR TO pattern as a regular expression. What lies between two escaped double quotes becomes its group. */
+function similarToRegex(pattern: string, escape = '\\'): string {
+  const quoteMarks = [')(', ')(?:'];
+  const translate = (token: string): string => {
+    if (token === '\\"') return quoteMarks.shift() ?? '"';
+    // What comes before the group takes as little as it can.
+    return token === '%' && quoteMarks.length === 2 ? '.*?' : (SIMILAR_SYMBOLS.get(token) ?? token);
+  };
+  const body = withBackslashEscape(pattern, escape).replace(/\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|./gs, translate);
+  return `^(?:${body})$`;
+}
 
 export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
   {

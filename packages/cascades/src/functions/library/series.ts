@@ -6,7 +6,7 @@ import { intervalLength } from '../../types/interval.js';
 import { addInterval } from '../../types/timestamp.js';
 import type { Integer, Interval } from '../../types/value.js';
 import { overload, type ScalarFunction, typedOverload } from '../definition.js';
-import { TIMESTAMP_KINDS, toSameScale } from './arithmetic.js';
+import { INTEGER_KINDS, TIMESTAMP_KINDS, toSameScale } from './arithmetic.js';
 
 const checkCount = rangeCheck(BIGINT);
 
@@ -51,15 +51,13 @@ function timestampWalker(): (start: Integer, step: Interval, index: Integer) => 
   };
 }
 
-const WHOLE_KINDS = ['integer', 'bigint'] as const;
-
 export const SERIES_FUNCTIONS: readonly ScalarFunction[] = [
   {
     name: 'series_count',
     description: 'How many values generate_series gives for a start, a stop and a step.',
     mayFail: true,
     overloads: [
-      ...WHOLE_KINDS.map((kind) => overload([kind, kind, kind], 'bigint', countSteps)),
+      ...INTEGER_KINDS.map((kind) => overload([kind, kind, kind], 'bigint', countSteps)),
       { ...overload(['decimal', 'decimal', 'decimal'], 'bigint', countSteps), prepare: toSameScale },
       ...TIMESTAMP_KINDS.map((kind) => overload([kind, kind, 'interval'], 'bigint', countTimestamps)),
     ],
@@ -69,7 +67,6 @@ export const SERIES_FUNCTIONS: readonly ScalarFunction[] = [
     description:
       "The value of generate_series for a start, a step and an index from 0 that is below the series' count.",
     overloads: [
-      ...WHOLE_KINDS.map((kind) => overload([kind, kind, 'bigint'], kind, valueAt)),
       {
         ...overload(
           ['decimal', 'decimal', 'bigint'],

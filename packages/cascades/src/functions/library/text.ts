@@ -16,7 +16,7 @@ import {
   type ScalarFunction,
   typedOverload,
 } from '../definition.js';
-import { SUBSTRING_BY_PATTERN } from './patterns.js';
+import { SUBSTRINGS_BY_PATTERN } from './regular-expressions.js';
 import { checkTextLength, joinWithinLimit, withinTextLimit } from './text-limit.js';
 
 /** A BYTEA is held as a string of one unit for each byte, so most functions of text serve it too. */
@@ -197,7 +197,7 @@ export const TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     mayFail: substringMayFail,
     overloads: [
       ...STRING_KINDS.flatMap((kind) => optionalAfter(2, overload([kind, 'integer', 'integer'], kind, substring))),
-      SUBSTRING_BY_PATTERN,
+      ...SUBSTRINGS_BY_PATTERN,
     ],
   },
   {
