@@ -9,6 +9,7 @@ import {
   type LogicalPlan,
   type Project,
   type Scan,
+  type SharedScan,
   type Window,
 } from './logical-plan.js';
 import { freeColumns, type LogicalProperties } from './logical-properties.js';
@@ -44,15 +45,18 @@ export function deriveDependencies(plan: LogicalPlan, inputs: readonly LogicalPr
       return plan.distinct ? { ...NO_DEPENDENCIES, key: ColumnSet.of(plan.columns) } : NO_DEPENDENCIES;
     case 'share':
       return inputs[1].dependencies;
+    case 'sharedScan': {
+      const key = plan.key && scannedColumns(plan, plan.key);
+      return { ...NO_DEPENDENCIES, key: key && ColumnSet.of(key) };
+    }
     case 'groupingSets':
     case 'unionAll':
-    case 'sharedScan':
       return NO_DEPENDENCIES;
   }
 }
 
 /** The columns that read the given positions of a table, if the scan reads them all. */
-export function scannedColumns(scan: Scan, positions: readonly number[]): Column[] | undefined {
+export function scannedColumns(scan: Scan | SharedScan, positions: readonly number[]): Column[] | undefined {
   const columns: Column[] = [];
   for (const position of positions) {
     const source = scan.columns.find((candidate) => candidate.position === position);

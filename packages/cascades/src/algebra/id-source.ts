@@ -10,6 +10,16 @@ export class IdSource {
     return { kind: 'column', id: this.columns++, name, type };
   }
 
+  /** A new column with the name and type of another. */
+  columnLike({ name, type }: Column): Column {
+    return this.column(name, type);
+  }
+
+  /** How many share ids have been handed out. */
+  get shareCount(): number {
+    return this.shares;
+  }
+
   share(): number {
     return this.shares++;
   }

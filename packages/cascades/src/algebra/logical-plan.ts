@@ -145,6 +145,8 @@ export interface SharedScan {
   readonly id: number;
   readonly alias: string;
   readonly columns: readonly SourceColumn[];
+  /** Positions on which no two of the shared rows agree. */
+  readonly key?: readonly number[];
 }
 
 export interface RecursiveUnion {

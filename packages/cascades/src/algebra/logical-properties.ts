@@ -16,6 +16,7 @@ export class LogicalProperties {
   private knownReads: ColumnSet | undefined;
   private knownOuter: ColumnSet | undefined;
   private knownNotNull: ColumnSet | undefined;
+  private knownHasOuterJoin: boolean | undefined;
   private knownDependencies: Dependencies | undefined;
 
   constructor(
@@ -46,6 +47,14 @@ export class LogicalProperties {
 
   get notNull(): ColumnSet {
     return (this.knownNotNull ??= deriveNotNull(this.operator, this.inputs));
+  }
+
+  /** Whether there is a left or full join here or beneath. */
+  get hasOuterJoin(): boolean {
+    const { operator } = this;
+    return (this.knownHasOuterJoin ??=
+      (operator.kind === 'join' && (operator.type === 'left' || operator.type === 'full')) ||
+      this.inputs.some((input) => input.hasOuterJoin));
   }
 
   get dependencies(): Dependencies {
@@ -94,6 +103,10 @@ export function propertiesOf(plan: LogicalPlan): LogicalProperties {
     cache.set(plan, properties);
   }
   return properties;
+}
+
+export function outputOf(plan: LogicalPlan): ColumnSet {
+  return propertiesOf(plan).output;
 }
 
 /** The columns that an expression reads, with the outer references of its subqueries. */

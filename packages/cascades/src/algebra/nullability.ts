@@ -42,7 +42,8 @@ function rejectedBy(condition: Scalar): ColumnSet {
   return strictColumns(testedForNotNull(condition) ?? condition);
 }
 
-function strictColumns(scalar: Scalar): ColumnSet {
+/** The columns of which any one, being NULL, makes the expression NULL. */
+export function strictColumns(scalar: Scalar): ColumnSet {
   if (scalar.kind === 'column') return ColumnSet.ofId(scalar.id);
   return ColumnSet.unionOf(strictOperands(scalar).map(strictColumns));
 }
@@ -52,7 +53,7 @@ function testedForNotNull(condition: Scalar): Scalar | undefined {
 }
 
 /** The operands of which any one, being NULL, makes the expression NULL. */
-function strictOperands(scalar: Scalar): readonly Scalar[] {
+export function strictOperands(scalar: Scalar): readonly Scalar[] {
   switch (scalar.kind) {
     case 'cast':
     case 'not':

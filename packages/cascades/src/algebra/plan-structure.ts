@@ -1,4 +1,5 @@
 import type { AggregateCall, Column, Scalar, WindowCall } from '../scalar/scalar.js';
+import { mapItems } from '../scalar/traversal.js';
 import type { Arm, Join, JoinType, LogicalPlan } from './logical-plan.js';
 
 const NO_INPUTS: readonly LogicalPlan[] = [];
@@ -54,7 +55,7 @@ export function mapInputs(plan: LogicalPlan, replace: (input: LogicalPlan) => Lo
       return left === plan.left && right === plan.right ? plan : { ...plan, left, right };
     }
     case 'unionAll': {
-      const arms = mapPreserving(plan.arms, (arm) => withPlan(arm, replace(arm.plan)));
+      const arms = mapItems(plan.arms, (arm) => withPlan(arm, replace(arm.plan)));
       return arms === plan.arms ? plan : { ...plan, arms };
     }
     case 'setOperation': {
@@ -77,16 +78,6 @@ export function mapInputs(plan: LogicalPlan, replace: (input: LogicalPlan) => Lo
 
 export function withPlan(arm: Arm, plan: LogicalPlan): Arm {
   return plan === arm.plan ? arm : { plan, columns: arm.columns };
-}
-
-/** Like `map`, but gives the same array if no item changed. */
-export function mapPreserving<Item>(items: readonly Item[], replace: (item: Item) => Item): readonly Item[] {
-  let replaced: Item[] | undefined;
-  for (let index = 0; index < items.length; index++) {
-    const item = replace(items[index]);
-    if (item !== items[index]) (replaced ??= items.slice())[index] = item;
-  }
-  return replaced ?? items;
 }
 
 /** Whether a join's rows carry the right side's columns. */

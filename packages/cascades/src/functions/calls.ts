@@ -76,7 +76,8 @@ export function isVolatile(scalar: Scalar): boolean {
   return containsScalar(scalar, variesItself);
 }
 
-function failsItself(scalar: Scalar): boolean {
+/** Whether the scalar can raise an error even if its operands do not. */
+export function failsItself(scalar: Scalar): boolean {
   if (scalar.kind === 'cast') return castMayFail(scalar.operand.type, scalar.type);
   if (scalar.kind !== 'call') return scalar.kind === 'subquery';
   const { mayFail: fails = false } = scalarFunction(scalar.name);

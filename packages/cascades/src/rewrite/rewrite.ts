@@ -1,17 +1,37 @@
-import type { IdSource } from '../algebra/id-source.js';
-import type { LogicalQuery } from '../algebra/logical-plan.js';
-import type { Catalog } from '../catalog/catalog.js';
+import { ColumnSet } from '../algebra/column-set.js';
+import type { LogicalPlan, LogicalQuery } from '../algebra/logical-plan.js';
+import { columnOf } from '../algebra/plan-structure.js';
+import { checkRewritten } from './invariants.js';
+import { Normalizer, type NormalizerOptions } from './normalizer.js';
+import { pruneColumns } from './pruning/prune-columns.js';
+import { RuleSet } from './rule-set.js';
+import type { PlanRule, Rule } from './rule.js';
+import { pushFiltersIntoShares } from './shares/filter-shares.js';
+import { inlineShares } from './shares/inline-shares.js';
 
-export interface RewriteOptions {
-  readonly ids: IdSource;
-  readonly catalog: Catalog;
-  /** Names of optional rules that must not fire. */
-  readonly disabledRules?: Iterable<string>;
-  /** Told of each rule as it fires. */
-  readonly onRule?: (name: string) => void;
+export interface RewriteOptions extends NormalizerOptions {
+  /** Rules that must not fire. Names that are not in `OPTIONAL_REWRITES` or `rules` are left to other stages. */
+  readonly disabledRules?: Iterable<string> | undefined;
+  /** Your own rules, tried on each operator after the built-in ones. */
+  readonly rules?: readonly Rule[] | undefined;
 }
 
 /** Normalizes a bound query. No subquery, outer reference, grouping sets or set operation is left. */
-export function rewrite(query: LogicalQuery, _options: RewriteOptions): LogicalQuery {
-  return query;
+export function rewrite(query: LogicalQuery, options: RewriteOptions): LogicalQuery {
+  const { ids, rules = [] } = options;
+  const disabled = new Set(options.disabledRules);
+  const ruleSet = disabled.size + rules.length === 0 ? RuleSet.DEFAULT : new RuleSet(disabled, rules);
+  const normalizer = new Normalizer(ruleSet, options);
+  const applyToShares = (rule: PlanRule, plan: LogicalPlan): LogicalPlan =>
+    ids.shareCount > 0 && ruleSet.isEnabled(rule) ? rule.apply(plan, normalizer) : plan;
+
+  let plan = normalizer.normalize(applyToShares(inlineShares, query.plan));
+  // Decorrelation and grouping sets make shares of their own, and the rules may have removed readers.
+  plan = normalizer.normalize(applyToShares(inlineShares, plan));
+  plan = applyToShares(pushFiltersIntoShares, plan);
+
+  const needed = ColumnSet.of([...query.outputs, ...query.orderBy].map(columnOf));
+  plan = pruneColumns(plan, needed, normalizer);
+  if (options.checkInvariants) checkRewritten(plan, needed);
+  return { ...query, plan };
 }

@@ -33,7 +33,7 @@ export function operandsOf(scalar: Scalar): readonly Scalar[] {
 }
 
 /** Like `map`, but gives the same array when no item changes. */
-function mapItems<Item>(items: readonly Item[], change: (item: Item) => Item): readonly Item[] {
+export function mapItems<Item>(items: readonly Item[], change: (item: Item) => Item): readonly Item[] {
   let changed: Item[] | undefined;
   for (let i = 0; i < items.length; i++) {
     const item = change(items[i]);

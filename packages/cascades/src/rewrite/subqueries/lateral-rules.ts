@@ -1,0 +1,98 @@
+import { filter, join, project } from '../../algebra/builders.js';
+import type { Join } from '../../algebra/logical-plan.js';
+import { freeColumns, outputOf, propertiesOf } from '../../algebra/logical-properties.js';
+import { mapJoinScalars } from '../../algebra/map-scalars.js';
+import { keepsRightColumns, scalarsOf } from '../../algebra/plan-structure.js';
+import { Inliner, isPartial } from '../expressions.js';
+import type { Rule } from '../rule.js';
+import { joinUnnested, unnestDependentJoin } from './dependent-join.js';
+import { nullUnlessMatched } from './hoister.js';
+import { pullUpConditions } from './pull-up.js';
+import { separateEmptyValues } from './unnester.js';
+
+/** Whether the right side reads columns of the left. */
+function isLateral({ left, right }: Join): boolean {
+  const { outer } = propertiesOf(right);
+  return !outer.isEmpty && outer.intersects(outputOf(left));
+}
+
+/**
+ *     l JOIN LATERAL (SELECT l.a / r.b FROM r)  =>  SELECT l.a / r.b FROM l JOIN LATERAL r
+ *
+ * Above the join both sides' columns are at hand, and only the rows that match are computed.
+ */
+const liftLateralProject: Rule<Join> = {
+  name: 'LiftLateralProject',
+  on: ['join'],
+  apply(plan, { ids }) {
+    const { right, type } = plan;
+    if (right.kind !== 'project' || !isLateral(plan)) return undefined;
+    const values = right.assignments.map(({ value }) => value);
+    const isInTheWay = values.some((value) => isPartial(value) || freeColumns(value).intersects(outputOf(plan.left)));
+    if (!isInTheWay && (type === 'left' || type === 'single')) return undefined;
+    const inliner = new Inliner(right.assignments);
+    if (!scalarsOf(plan).every(inliner.accepts)) return undefined;
+
+    const inlined = { ...mapJoinScalars(plan, inliner.inline), right: right.input };
+    if (!keepsRightColumns(type)) return inlined;
+    if (type === 'inner') return project(inlined, right.assignments);
+    const [marked, guarded] = nullUnlessMatched(right.input, values, ids);
+    const assignments = right.assignments.map(({ column }, index) => ({ column, value: guarded[index] }));
+    return project({ ...inlined, right: marked }, assignments);
+  },
+};
+
+/**
+ *     l SEMI JOIN LATERAL (r WHERE r.a = l.a AND r.b <> l.b)  =>  l SEMI JOIN r ON r.a = l.a AND r.b <> l.b
+ *
+ * A filter on the right side and a join condition both choose the right rows that a left row can match.
+ */
+const pullUpLateralFilter: Rule<Join> = {
+  name: 'PullUpLateralFilter',
+  on: ['join'],
+  apply(plan) {
+    if (!isLateral(plan)) return undefined;
+    const pulled = pullUpConditions(plan.right, outputOf(plan.left));
+    if (pulled.conditions.length === 0) return undefined;
+    const ordinary = { ...plan, right: pulled.plan, conditions: [...pulled.conditions, ...plan.conditions] };
+    return isLateral(ordinary) ? undefined : ordinary;
+  },
+};
+
+/**
+ *     l JOIN LATERAL (SELECT count(*) AS n FROM r WHERE r.a = l.a)
+ *       =>  SELECT coalesce(n, 0) FROM l LEFT JOIN (SELECT a, count(*) AS n FROM r GROUP BY a) g ON g.a = l.a
+ *
+ * A left row without a group gets each aggregate's value on empty input.
+ */
+const decorrelateScalarAggregate: Rule<Join> = {
+  name: 'DecorrelateScalarAggregate',
+  on: ['join'],
+  apply(plan, { ids }) {
+    const { left, right, type, conditions } = plan;
+    if (type !== 'inner' || right.kind !== 'aggregate' || right.keys.length > 0 || !isLateral(plan)) return undefined;
+    const { grouped, restored } = separateEmptyValues(right, ids);
+    const joined = joinUnnested(join('left', left, grouped, []), ids, (unnester) => unnester.unnestGroups(grouped));
+    return filter(project(joined, restored), conditions);
+  },
+};
+
+/**
+ *     l JOIN LATERAL q(l.a)  =>  l JOIN q(d.a) ON l.a IS NOT DISTINCT FROM d.a,  where d = SELECT DISTINCT a FROM l
+ *
+ * The right side is computed for all values of the outer columns at once, and each left row picks out its own rows.
+ */
+const decorrelateJoin: Rule<Join> = {
+  name: 'DecorrelateJoin',
+  required: true,
+  on: ['join'],
+  apply: (plan, { ids }) => (isLateral(plan) ? unnestDependentJoin(plan, ids) : undefined),
+};
+
+/** After these, the other rules can take it that no join is lateral. */
+export const LATERAL_RULES: readonly Rule[] = [
+  liftLateralProject,
+  pullUpLateralFilter,
+  decorrelateScalarAggregate,
+  decorrelateJoin,
+];
