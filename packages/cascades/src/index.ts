@@ -68,3 +68,11 @@ export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from '
 
 export { emptyValue, implementAggregate, splitAggregate } from './functions/aggregates.js';
 export { implementCall, isStrict, isVolatile, mayFail, resolveCall as call } from './functions/calls.js';
+
+export { ColumnSet } from './algebra/column-set.js';
+export { freeColumns, LogicalProperties, propertiesOf } from './algebra/logical-properties.js';
+export { inputsOf, mapInputs, outputColumns } from './algebra/plan-structure.js';
+export { printLogicalPlan } from './algebra/print-plan.js';
+export { rewrite, type RewriteOptions } from './rewrite/rewrite.js';
+export type { Rule, RuleContext } from './rewrite/rule.js';
+export { OPTIONAL_REWRITES } from './rewrite/rule-set.js';

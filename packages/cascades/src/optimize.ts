@@ -45,7 +45,7 @@ function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
 
 function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): SearchedQuery {
   const { catalog, partitions, estimator, budget, costModel, disabledRules } = settings;
-  const { plan, outputs, orderBy } = rewrite(query, { ids, catalog, disabledRules });
+  const { plan, outputs, orderBy } = rewrite(query, { ids, disabledRules });
   const memo = new Memo({ catalog, ids, partitions, estimator, budget });
   const group = memo.insert(plan, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
   const root = new Search(memo, costModel, disabledRules).optimize(group, requirement(SINGLE, orderBy));
