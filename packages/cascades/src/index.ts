@@ -16,6 +16,7 @@ export { IdSource } from './algebra/id-source.js';
 
 export type * from './plan/physical-plan.js';
 export type * from './plan/plan.js';
+export { planNodes } from './plan/plan-nodes.js';
 export { renderPlan } from './plan/render-plan.js';
 export type { PlanSpace } from './plan/plan-space.js';
 export { optimize, optimizeQuery, planSpace } from './optimize.js';

@@ -1,6 +1,7 @@
 import type { AggregateCall, Column, Scalar, SortKey, WindowCall } from '../scalar/scalar.js';
 import { printScalar } from '../scalar/print.js';
 import type { Distribution, JoinKey, PhysicalJoinType, PlanNode } from './physical-plan.js';
+import { planNodes } from './plan-nodes.js';
 import type { Plan, SearchReport } from './plan.js';
 
 type JoinNode = Extract<PlanNode, { readonly type: PhysicalJoinType }>;
@@ -47,16 +48,14 @@ class NodePrinter {
 
   constructor(root: PlanNode) {
     const firstNamed = new Map<string, { id: number; alias: string }>();
-    const collect = (node: PlanNode): void => {
-      node.children.forEach(collect);
-      if (node.operator !== 'Scan' && node.operator !== 'SharedScan') return;
+    for (const node of planNodes(root)) {
+      if (node.operator !== 'Scan' && node.operator !== 'SharedScan') continue;
       for (const { column } of node.reads) {
         const first = firstNamed.get(column.name);
         if (first) this.qualified.set(first.id, first.alias).set(column.id, node.alias);
         else firstNamed.set(column.name, { id: column.id, alias: node.alias });
       }
-    };
-    collect(root);
+    }
   }
 
   describe(node: PlanNode): string {

@@ -28,13 +28,16 @@ export function splitAll(aggregates: readonly AggregateCall[], memo: Memo): Spli
   return { partials, finals, results };
 }
 
+export type AggregateStep = Omit<AggregateExpression, 'kind'>;
+
 /** A new group for an aggregate that a rule has made. */
-export function addAggregate(memo: Memo, step: Omit<AggregateExpression, 'kind'>, inputPlan = step.input.plan): Group {
+export function addAggregate(memo: Memo, step: AggregateStep, inputPlan = step.input.plan): Group {
   const plan: Aggregate = { kind: 'aggregate', input: inputPlan, keys: step.keys, aggregates: step.aggregates };
   return memo.add(plan, { kind: 'aggregate', ...step }, propertiesOf(plan).output);
 }
 
-/** The expression that gives an aggregate's own columns from its last step's. */
-export function finishWith(results: readonly Assignment[], lastStep: Group): Expression {
-  return { kind: 'project', input: lastStep, assignments: results };
+/** The expression that runs an aggregate's last step and computes the aggregate's own columns from it. */
+export function finish(memo: Memo, lastStep: AggregateStep, results: readonly Assignment[]): Expression {
+  if (results.length === 0) return { kind: 'aggregate', ...lastStep };
+  return { kind: 'project', input: addAggregate(memo, lastStep), assignments: results };
 }

@@ -10,7 +10,7 @@ import type { AggregateCall, Assignment, Column, ColumnId, Scalar } from '../../
 import { columnsOf, substitute } from '../../scalar/traversal.js';
 import { isNumericType } from '../../types/coercion.js';
 import type { ExplorationRule } from '../rule.js';
-import { finishWith, splitAll } from './aggregate-steps.js';
+import { finish, splitAll } from './aggregate-steps.js';
 import { placeAggregates } from './eager-placement.js';
 import { stateOf, WeightedJoinBuilder } from './weighted-rows.js';
 
@@ -50,7 +50,7 @@ export const aggregateEagerly: ExplorationRule = {
     ];
     const input: LogicalPlan =
       computedKeys.length > 0 ? { kind: 'project', input: rows.plan, assignments: computedKeys } : rows.plan;
-    return finishWith(split.results, builder.aggregate(input, keys, finals, group));
+    return finish(memo, { ...builder.stepOver(input, keys, finals), completes: group }, split.results);
   },
 };
 

@@ -2,7 +2,7 @@ import type { Limit } from '../../algebra/logical-plan.js';
 import { ColumnSet } from '../../algebra/column-set.js';
 import type { Column } from '../../scalar/scalar.js';
 import type { ExplorationRule } from '../rule.js';
-import { addAggregate, finishWith, splitAll } from './aggregate-steps.js';
+import { addAggregate, finish, splitAll } from './aggregate-steps.js';
 
 /**
  * Aggregates within each partition first, so that the exchange above moves groups instead of rows.
@@ -20,9 +20,7 @@ export const splitAggregateInTwo: ExplorationRule = {
     if (!split) return undefined;
     const local = addAggregate(memo, { input, keys, aggregates: split.partials, phase: 'local' });
     const final = { input: local, keys, aggregates: split.finals, phase: 'final', completes: group } as const;
-    return aggregates.length === 0
-      ? { kind: 'aggregate', ...final }
-      : finishWith(split.results, addAggregate(memo, final));
+    return finish(memo, final, split.results);
   },
 };
 

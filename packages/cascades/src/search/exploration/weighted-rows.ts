@@ -1,19 +1,17 @@
 import { freeColumnsOfAll } from '../../algebra/logical-properties.js';
 import type { LogicalPlan } from '../../algebra/logical-plan.js';
 import { aggregateScalars } from '../../algebra/plan-structure.js';
-import { ColumnSet } from '../../algebra/column-set.js';
 import { resolveAggregate } from '../../functions/aggregates.js';
 import { resolveCall } from '../../functions/calls.js';
 import type { JoinPair } from '../../join-order/join-pair.js';
 import type { RelationSet } from '../../join-order/relation-set.js';
-import type { Group } from '../../memo/group.js';
 import type { Memo } from '../../memo/memo.js';
 import { constant } from '../../scalar/constant.js';
 import { cast } from '../../scalar/conversion.js';
 import { choose, isNull } from '../../scalar/logic.js';
 import type { AggregateCall, Column, Scalar } from '../../scalar/scalar.js';
 import { BIGINT } from '../../types/data-type.js';
-import { addAggregate } from './aggregate-steps.js';
+import { addAggregate, type AggregateStep } from './aggregate-steps.js';
 import type { Placement } from './eager-placement.js';
 
 const ONE = constant(1, BIGINT);
@@ -43,16 +41,10 @@ export class WeightedJoinBuilder {
     return keys ? this.group(rows, set, keys) : rows;
   }
 
-  /** A new group for an aggregate over weighted rows. */
-  aggregate(
-    input: LogicalPlan,
-    keys: readonly Column[],
-    aggregates: readonly AggregateCall[],
-    completes?: Group,
-  ): Group {
-    const needed = freeColumnsOfAll(aggregates.flatMap(aggregateScalars)).union(ColumnSet.of(keys));
-    const step = { input: this.memo.insert(input, needed), keys, aggregates, phase: 'eager', completes } as const;
-    return addAggregate(this.memo, step, input);
+  /** An aggregate over weighted rows, whose plan enters the memo. */
+  stepOver(input: LogicalPlan, keys: readonly Column[], aggregates: readonly AggregateCall[]): AggregateStep {
+    const needed = freeColumnsOfAll([...keys, ...aggregates.flatMap(aggregateScalars)]);
+    return { input: this.memo.insert(input, needed), keys, aggregates, phase: 'eager' };
   }
 
   /** Each side's sums count once for each row that the other side's row stands for. */
@@ -88,7 +80,8 @@ export class WeightedJoinBuilder {
     const count = (): Scalar =>
       rows.weight === ONE ? compute('count', []) : cast(compute('sum', [rows.weight]), BIGINT);
     const weight = needsWeight ? count() : ONE;
-    return { plan: this.aggregate(rows.plan, keys, aggregates).plan, weight, states };
+    const { plan } = addAggregate(this.memo, this.stepOver(rows.plan, keys, aggregates), rows.plan);
+    return { plan, weight, states };
   }
 }
 

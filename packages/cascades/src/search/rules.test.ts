@@ -1,0 +1,166 @@
+import { describe, expect, test } from 'vitest';
+import { optimize } from '../index.js';
+import { SHOP } from './shop.fixture.js';
+
+/** The operators of the best plan, without projections. */
+function shapeOf(node) {
+  if (node.operator === 'Scan') return node.table;
+  if (node.operator === 'Project') return shapeOf(node.children[0]);
+  const type = node.type && node.type !== 'inner' ? `:${node.type}` : '';
+  return `${node.operator}${type}(${node.children.map(shapeOf).join(', ')})`;
+}
+
+const planned = (sql, options) => shapeOf(optimize(sql, { catalog: SHOP, ...options }).root);
+
+describe('on one partition', () => {
+  test.each([
+    [
+      'the smaller side is held',
+      'SELECT * FROM customers c JOIN orders ON customer = c.id',
+      'HashJoin(orders, customers)',
+    ],
+    [
+      'even if it is preserved',
+      'SELECT * FROM customers c LEFT JOIN orders ON customer = c.id',
+      'HashJoin:right(orders, customers)',
+    ],
+    [
+      'or tested',
+      'SELECT * FROM customers WHERE id IN (SELECT customer FROM orders)',
+      'HashJoin:rightSemi(orders, customers)',
+    ],
+    [
+      'NOT IN hashes',
+      'SELECT * FROM visits WHERE customer NOT IN (SELECT customer FROM orders)',
+      'Filter(HashJoin:mark(visits, orders))',
+    ],
+    ['sorted keys merge', 'SELECT * FROM orders JOIN items ON order_id = id', 'MergeJoin(items, orders)'],
+    ['one sorted key does not', 'SELECT * FROM orders JOIN items ON product = id', 'HashJoin(items, orders)'],
+    ['bounds are searched', 'SELECT * FROM regions JOIN orders ON total > low', 'RangeJoin(orders, regions)'],
+    [
+      'but not against one row',
+      'SELECT * FROM orders WHERE total > (SELECT max(low) FROM regions)',
+      'NestedLoopJoin(orders, HashAggregate(regions))',
+    ],
+    ['other conditions loop', 'SELECT * FROM regions JOIN orders ON total <> low', 'NestedLoopJoin(orders, regions)'],
+    ['sorted groups stream', 'SELECT order_id, sum(price) FROM items GROUP BY 1 ORDER BY 1', 'StreamAggregate(items)'],
+    ['others hash', 'SELECT product, sum(price) FROM items GROUP BY 1 ORDER BY 1', 'Sort(HashAggregate(items))'],
+    [
+      'a stored order needs no sort',
+      'SELECT * FROM orders o JOIN customers c ON customer = c.id ORDER BY o.id',
+      'HashJoin(orders, customers)',
+    ],
+    ['its reverse does', 'SELECT * FROM orders ORDER BY id DESC', 'Sort(orders)'],
+    ['the first rows are kept', 'SELECT * FROM orders ORDER BY total LIMIT 5', 'TopN(orders)'],
+    ['or sliced, if in order', 'SELECT * FROM orders ORDER BY id LIMIT 5', 'Limit(orders)'],
+    [
+      'a window keeps its order',
+      'SELECT customer, rank() OVER (PARTITION BY customer ORDER BY total) FROM orders ORDER BY 1 DESC',
+      'Window(Sort(orders))',
+    ],
+    [
+      'a many-to-many join is aggregated first',
+      'SELECT count(*), sum(total) FROM orders JOIN visits USING (customer)',
+      /^HashAggregate\(HashJoin\(HashAggregate\(\w+\), HashAggregate\(\w+\)\)\)$/,
+    ],
+    [
+      'and so is the optional side of an outer join',
+      'SELECT name, count(total) FROM customers c LEFT JOIN orders ON customer = c.id GROUP BY c.id',
+      /HashAggregate\(orders\)/,
+    ],
+    [
+      'but not for a median',
+      'SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY total) FROM orders JOIN visits USING (customer)',
+      'HashAggregate(HashJoin(visits, orders))',
+    ],
+    [
+      'nor beneath a selective join',
+      "SELECT sum(total) FROM orders JOIN customers c ON customer = c.id WHERE name = 'Ada'",
+      'HashAggregate(HashJoin(orders, customers))',
+    ],
+  ])('%s', (_, sql, shape) => {
+    expect(planned(sql)).toEqual(typeof shape === 'string' ? shape : expect.stringMatching(shape));
+  });
+});
+
+describe('on eight partitions', () => {
+  test.each([
+    ['collocated tables stay', 'SELECT * FROM orders JOIN items ON order_id = id', 'Gather(MergeJoin(items, orders))'],
+    [
+      'a replicated table stays',
+      'SELECT * FROM customers JOIN regions r ON region = r.id',
+      'Gather(HashJoin(customers, regions))',
+    ],
+    ['and is not gathered', 'SELECT * FROM regions', 'regions'],
+    [
+      'a small side is broadcast',
+      'SELECT max(total + region) FROM orders JOIN customers c ON customer = c.id WHERE region = 1',
+      'HashAggregate(Gather(HashAggregate(HashJoin(orders, Broadcast(customers)))))',
+    ],
+    [
+      'a large one is hashed to meet the other',
+      'SELECT max(total + page) FROM orders JOIN visits v ON v.customer = id',
+      'HashAggregate(Gather(HashAggregate(HashJoin(Hash(visits), orders))))',
+    ],
+    [
+      'a computed key is hashed too',
+      'SELECT max(total + page) FROM orders JOIN visits v ON v.customer + 1 = id',
+      'HashAggregate(Gather(HashAggregate(HashJoin(Hash(visits), orders))))',
+    ],
+    [
+      'groups within a partition need one phase',
+      'SELECT id, sum(price) FROM orders JOIN items ON order_id = id GROUP BY id',
+      /^Gather\((?!.*(Hash|Gather)\()/,
+    ],
+    [
+      'few groups take two',
+      'SELECT status, avg(total) FROM orders GROUP BY 1',
+      'HashAggregate(Gather(HashAggregate(orders)))',
+    ],
+    ['so does DISTINCT', 'SELECT DISTINCT status FROM orders', 'HashAggregate(Gather(HashAggregate(orders)))'],
+    [
+      'an aggregate that cannot be split moves its rows',
+      'SELECT page, percentile_cont(0.5) WITHIN GROUP (ORDER BY customer) FROM visits GROUP BY 1',
+      'Gather(HashAggregate(Hash(visits)))',
+    ],
+    [
+      'distinct values are counted where they lie',
+      'SELECT count(DISTINCT order_id) FROM items',
+      'HashAggregate(Gather(HashAggregate(StreamAggregate(items))))',
+    ],
+    [
+      'each partition keeps its first rows',
+      'SELECT * FROM orders ORDER BY total LIMIT 5',
+      'Limit(Gather(TopN(orders)))',
+    ],
+    ['an offset alone cannot be split', 'SELECT * FROM visits OFFSET 5', 'Limit(Gather(visits))'],
+    ['sorted parts are merged', 'SELECT * FROM orders ORDER BY total', 'Gather(Sort(orders))'],
+    [
+      'window partitions are made whole',
+      'SELECT rank() OVER (PARTITION BY customer ORDER BY total) FROM orders',
+      'Gather(Window(Sort(Hash(orders))))',
+    ],
+  ])('%s', (_, sql, shape) => {
+    expect(planned(sql, { partitions: 8 })).toEqual(typeof shape === 'string' ? shape : expect.stringMatching(shape));
+  });
+
+  test('a skewed key is not hashed on', () => {
+    const join = (key) => `SELECT max(total + page) FROM orders JOIN visits v ON v.${key} = id WHERE status = 1`;
+    expect(planned(join('customer'), { partitions: 8 })).toContain('Hash(visits)');
+    expect(planned(join('referrer'), { partitions: 8 })).toContain('Broadcast(orders)');
+  });
+});
+
+test.each([
+  ['HashJoin', 'SELECT * FROM customers c JOIN orders ON customer = c.id', 'NestedLoopJoin(orders, customers)'],
+  ['MergeJoin', 'SELECT * FROM orders JOIN items ON order_id = id', 'HashJoin(items, orders)'],
+  ['RangeJoin', 'SELECT * FROM regions JOIN orders ON total > low', 'NestedLoopJoin(orders, regions)'],
+  ['TopN', 'SELECT * FROM orders ORDER BY total LIMIT 5', 'Limit(Sort(orders))'],
+  [
+    'AggregateEagerly',
+    'SELECT count(*) FROM orders JOIN visits USING (customer)',
+    'HashAggregate(HashJoin(visits, orders))',
+  ],
+])('without %s there is still a plan', (rule, sql, shape) => {
+  expect(planned(sql, { disabledRules: [rule] })).toBe(shape);
+});
