@@ -171,6 +171,17 @@ describe.each([
     expect(print(read(sql))).toBe(printed);
     expect(print(read(printed))).toBe(printed);
   });
+
+  test('cut off anywhere, each gives a tree or a located error', () => {
+    const beginnings = cases.flatMap(([sql]) => Array.from(sql, (_, length) => sql.slice(0, length)));
+    for (const sql of beginnings) {
+      try {
+        read(sql);
+      } catch (error) {
+        expect(error.position, sql).toBeDefined();
+      }
+    }
+  });
 });
 
 test('spans cover their nodes', () => {

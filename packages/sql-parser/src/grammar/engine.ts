@@ -24,6 +24,8 @@ export class Engine extends EmbeddedActionsParser {
   private recorded = 0;
   private isAnalyzed = false;
   private tokens: readonly Token[] = [];
+  /** Chevrotain pads the array with tokens of its own. */
+  private tokenCount = 0;
   private position = 0;
 
   constructor() {
@@ -40,7 +42,7 @@ export class Engine extends EmbeddedActionsParser {
 
   /** Records the grammar. With `validate`, throws if it is ambiguous or left-recursive. */
   analyze(validate = false): void {
-    this.tokens = [];
+    this.tokenCount = 0;
     Object.assign(this, { skipValidations: !validate });
     this.performSelfAnalysis();
     this.isAnalyzed = true;
@@ -53,11 +55,13 @@ export class Engine extends EmbeddedActionsParser {
       if (!this.isAnalyzed) this.analyze();
       this.input = tokens;
       this.tokens = tokens;
+      this.tokenCount = tokens.length;
       this.position = 0;
       const result = entry.call(this);
       const [error] = this.errors;
       // A large statement's tokens would otherwise stay alive until the next one.
       this.input = this.tokens = [];
+      this.tokenCount = 0;
       if (error) throw new Mismatch(error.token, error.message);
       return result;
     };
@@ -74,7 +78,7 @@ export class Engine extends EmbeddedActionsParser {
   /** 1 is the next token and 0 the last one taken. */
   peek(distance: number): Token {
     const index = this.position + distance - 1;
-    return index >= 0 && index < this.tokens.length ? this.tokens[index] : NO_TOKEN;
+    return index >= 0 && index < this.tokenCount ? this.tokens[index] : NO_TOKEN;
   }
 
   take(type: TokenType): Token {
