@@ -1,5 +1,6 @@
+import { planSpace } from '@planisphere/cascades';
 import { Database } from '@planisphere/database';
-import type { Configuration } from './configuration.js';
+import { type Configuration, optionsOf } from './configuration.js';
 import { type Case, splitSqlOf, sqlOf } from './generator/cases.js';
 import { render } from './generator/fragment.js';
 import { type Answer, Oracle } from './oracle.js';
@@ -59,6 +60,14 @@ export class Engines {
       if (second && difference(rows, second.rows, second.kinds, isOrdered) === undefined) return { kind: 'no oracle' };
       return { kind: 'fault', symptom: 'differs from DuckDB', report: `${sql};\n${wrong}` };
     }
+    const { options, planSeed } = this.configuration;
+    if (planSeed !== undefined) {
+      const plan = planSpace(sql, { ...options, catalog: db.catalog }).sample(planSeed);
+      const sampled = await db.run(plan, { signal: AbortSignal.timeout(DEADLINE_MS) });
+      const changed = difference(sampled.toText(), rows, expected.kinds, isOrdered);
+      if (changed !== undefined)
+        return { kind: 'fault', symptom: 'a sampled plan differs', report: `${sql};\n${changed}` };
+    }
     const split = splitSqlOf(made);
     if (split !== undefined && (await oracle.answer(split))) {
       const lost = difference(await run(db, split), rows, expected.kinds, false);
@@ -72,7 +81,7 @@ export class Engines {
     if (this.loaded?.script === script) return this.loaded;
     await this.close();
     const text = render(script);
-    const db = await Database.open(this.configuration.options);
+    const db = await Database.open(optionsOf(this.configuration));
     try {
       await db.query(text);
       return (this.loaded = { script, db, oracle: await Oracle.open(text) });
