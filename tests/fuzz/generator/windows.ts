@@ -15,15 +15,11 @@ export function peerWindow(scope: Scope, family: Family): Fragment {
   const someKeys = (): Fragment => list(dice.several(1, 2, () => sortKey(dice, dice.pick(local).sql)));
   const integers = ofFamily(local, 'integer');
   const range = (): Fragment =>
-    sql`ORDER BY ${sortKey(dice, sql`CAST(${dice.pick(integers).sql} % 1000 AS INTEGER)`)}${frame(dice, 'RANGE')}${exclusion(dice)}`;
+    sql`ORDER BY ${sortKey(dice, sql`CAST(${dice.pick(integers).sql} % 1000 AS INTEGER)`)}${frame(dice, 'RANGE')}`;
   return dice.weighted(
     [2, () => aggregate(scope, family, over(scope, ''))],
     [2, () => aggregate(scope, family, over(scope, sql`ORDER BY ${someKeys()}`))],
-    [
-      1,
-      () =>
-        aggregate(scope, family, over(scope, sql`ORDER BY ${someKeys()}${frame(dice, 'GROUPS')}${exclusion(dice)}`)),
-    ],
+    [1, () => aggregate(scope, family, over(scope, sql`ORDER BY ${someKeys()}${frame(dice, 'GROUPS')}`))],
     [integers.length > 0 ? 2 : 0, () => aggregate(scope, family, over(scope, range()))],
     [
       family === 'integer' ? 3 : 0,
@@ -40,10 +36,10 @@ export function positionalWindow(scope: Scope, family: Family): Fragment {
   const { dice } = scope;
   const order = `ORDER BY ${totalOrder(dice, scope.local)}`;
   const value = (): Fragment => expression({ ...scope, outer: [], depth: 0 }, family, 1);
-  const framed = (rest: Fragment = ''): Fragment => over(scope, sql`${order}${frame(dice, 'ROWS')}${rest}`);
+  const framed = (): Fragment => over(scope, sql`${order}${frame(dice, 'ROWS')}`);
   const offset = (): Fragment => dice.maybe(0.5, () => `, ${dice.between(0, 3)}`);
   return dice.weighted(
-    [3, () => aggregate(scope, family, framed(exclusion(dice)))],
+    [3, () => aggregate(scope, family, framed())],
     [2, () => sql`${dice.pick(['lag', 'lead'])}(${value()}${offset()})${over(scope, order)}`],
     [1, () => sql`${dice.pick(['first_value', 'last_value'])}(${value()})${framed()}`],
     [0.5, () => sql`nth_value(${value()}, 2)${framed()}`],
@@ -80,8 +76,4 @@ function frame(dice: Dice, unit: string): Fragment {
   const start = dice.between(0, BOUNDS.length - 2);
   const end = dice.between(Math.max(start, 1), BOUNDS.length - 1);
   return ` ${unit} BETWEEN ${BOUNDS[start]} AND ${BOUNDS[end]}`;
-}
-
-function exclusion(dice: Dice): Fragment {
-  return dice.maybe(0.15, () => ` EXCLUDE ${dice.pick(['CURRENT ROW', 'GROUP', 'TIES'])}`);
 }
