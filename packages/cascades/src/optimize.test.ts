@@ -77,6 +77,7 @@ test.each([
   [{ partitions: 1.5 }, 'partitions must be an integer'],
   [{ budget: -1 }, 'budget must be a number that is not negative'],
   [{ costModel: 'toString' }, 'costModel must be a function or one of default, cout, not "toString"'],
+  [{ disabledRules: ['MergeJion'] }, 'no optional rule is named "MergeJion"; did you mean "MergeJoin"?'],
   [{ estimator: 5 }, 'estimator must be a function'],
   [{ disabledRules: 'TopN' }, 'disabledRules must be a list of names'],
 ])('the option %o is refused', (options, message) => {

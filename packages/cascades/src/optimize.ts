@@ -1,10 +1,11 @@
+import { distinctColumns } from './algebra/builders.js';
 import { ColumnSet } from './algebra/column-set.js';
 import { IdSource } from './algebra/id-source.js';
 import type { LogicalQuery } from './algebra/logical-plan.js';
 import { columnOf } from './algebra/plan-structure.js';
 import { bindSql } from './binder/bind.js';
 import { Memo } from './memo/memo.js';
-import { distinctColumns, extractPlan } from './plan/extract-plan.js';
+import { extractPlan } from './plan/extract-plan.js';
 import { PlanSpace } from './plan/plan-space.js';
 import type { Plan } from './plan/plan.js';
 import { SINGLE } from './properties/distribution.js';
@@ -44,11 +45,11 @@ function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
 }
 
 function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): SearchedQuery {
-  const { catalog, partitions, estimator, budget, costModel, disabledRules } = settings;
-  const { plan, outputs, orderBy } = rewrite(query, { ids, disabledRules });
-  const memo = new Memo({ catalog, ids, partitions, estimator, budget });
+  const context = { ...settings, ids };
+  const { plan, outputs, orderBy } = rewrite(query, context);
+  const memo = new Memo(context);
   const group = memo.insert(plan, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
-  const root = new Search(memo, costModel, disabledRules).optimize(group, requirement(SINGLE, orderBy));
+  const root = new Search(memo, settings).optimize(group, requirement(SINGLE, orderBy));
   return { outputs, root };
 }
 

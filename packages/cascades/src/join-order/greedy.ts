@@ -8,36 +8,29 @@ interface Candidate {
   readonly joined: RelationSet;
 }
 
-/** A set of all the relations, with its single relations in the order of the leaves of its tree. */
-export interface GreedyTree {
-  readonly root: RelationSet;
-  readonly leaves: readonly RelationSet[];
-}
-
-/** Always takes the join with the smallest result: greedy operator ordering (Fegaras, 1998). */
-export function joinGreedily(table: JoinTable): GreedyTree {
-  const trees = new Map<RelationSet, readonly RelationSet[]>();
+/** Joins all relations, always taking the join with the smallest result: greedy operator ordering (Fegaras, 1998). */
+export function joinGreedily(table: JoinTable): RelationSet {
+  const trees = new Set<RelationSet>();
   let candidates: Candidate[] = [];
 
-  function plant(a: RelationSet, leaves: readonly RelationSet[]): void {
-    for (const b of trees.keys()) {
+  function plant(a: RelationSet): void {
+    for (const b of trees) {
       const joined = table.joinOnce(a, b);
       if (joined) candidates.push({ a, b, joined });
     }
-    trees.set(a, leaves);
+    trees.add(a);
   }
 
-  for (const set of table.singletons) plant(set, [set]);
+  table.singletons.forEach(plant);
   while (candidates.length > 0) {
     const { a, b, joined } = candidates.reduce((best, next) =>
       next.joined.group.rows < best.joined.group.rows ? next : best,
     );
-    const leaves = [...(trees.get(b) ?? []), ...(trees.get(a) ?? [])];
     trees.delete(a);
     trees.delete(b);
-    if (trees.size === 0) return { root: joined, leaves };
+    if (trees.size === 0) return joined;
     candidates = candidates.filter((candidate) => trees.has(candidate.a) && trees.has(candidate.b));
-    plant(joined, leaves);
+    plant(joined);
   }
   throw new PlanisphereError('INTERNAL', 'no order joins all the relations');
 }

@@ -1,3 +1,4 @@
+import { filter } from '../algebra/builders.js';
 import type { JoinType, LogicalPlan } from '../algebra/logical-plan.js';
 import type { JoinExpression } from '../memo/expression.js';
 import type { Group } from '../memo/group.js';
@@ -81,8 +82,7 @@ export class JoinPair implements JoinExpression {
   /** The join and its filters over other plans for its inputs. */
   toPlan(left: LogicalPlan, right: LogicalPlan): LogicalPlan {
     const join: LogicalPlan = { kind: 'join', type: this.type, left, right, ...withoutKeys(this.predicate) };
-    const conditions = conditionsOf(this.filters);
-    return conditions.length > 0 ? { kind: 'filter', input: join, conditions } : join;
+    return filter(join, conditionsOf(this.filters));
   }
 
   private isSorted(set: RelationSet, column: Column): boolean {

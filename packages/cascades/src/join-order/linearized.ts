@@ -1,25 +1,59 @@
+import type { JoinPair } from './join-pair.js';
 import type { JoinTable } from './join-table.js';
 import type { RelationSet } from './relation-set.js';
 
-/** A split that turns out not to be a join costs this share of one that does. */
+/** A split that adds no pair to the memo counts as this share of one that does. */
 const MISS_WEIGHT = 1 / 16;
+/** The rounds in a row that may fail to improve the tree before it is taken for the best. */
+const PATIENCE = 8;
 
 /**
  * Linearized dynamic programming (Neumann and Radke, SIGMOD 2018): given an order of the relations, it adds every bushy
  * tree whose leaves are in that order. The orders all fill the same table, so the search can mix their subtrees.
  */
 export class LinearizedSearch {
+  private readonly limit: number;
+  private misses = 0;
+  private coin = 1;
+
   constructor(
     private readonly table: JoinTable,
-    private budget: number,
-  ) {}
+    private readonly budget: number,
+  ) {
+    this.limit = table.pairCount + budget;
+  }
 
-  /** Tries `first`, then an order from each relation while the budget lasts. Says whether any order was finished. */
-  run(first: readonly RelationSet[]): boolean {
-    if (!this.joinIntervals(first)) return false;
-    const starts = [...this.table.singletons].sort((a, b) => a.group.rows - b.group.rows);
-    for (const start of starts) if (!this.joinIntervals(this.growFrom(start))) break;
+  /** Improves on the tree of `root` while the budget lasts. Says whether any order was finished. */
+  run(root: RelationSet): boolean {
+    if (!this.joinIntervals(this.leavesOf(root, new SmallestTrees()))) return false;
+    for (const start of [...this.table.singletons].sort((a, b) => a.group.rows - b.group.rows)) {
+      if (this.remaining > this.budget / 2) this.joinIntervals(this.growFrom(start));
+    }
+    let least = Infinity;
+    for (let failures = 0; failures < PATIENCE && this.remaining >= 0; failures++) {
+      const trees = new SmallestTrees();
+      if (trees.of(root).size < least) [least, failures] = [trees.of(root).size, 0];
+      this.joinIntervals(this.leavesOf(root, trees));
+    }
     return true;
+  }
+
+  private get remaining(): number {
+    return this.limit - this.table.pairCount - this.misses * MISS_WEIGHT;
+  }
+
+  /** An order that has the best tree so far among its trees. Each call swaps other joins, and so finds other trees. */
+  private leavesOf(set: RelationSet, trees: SmallestTrees): RelationSet[] {
+    const { pair } = trees.of(set);
+    if (!pair) return [set];
+    const [left, right] = [this.leavesOf(pair.leftSet, trees), this.leavesOf(pair.rightSet, trees)];
+    return this.toss() ? left.concat(right) : right.concat(left);
+  }
+
+  /** A fixed pseudo-random sequence, so that a query always gets the same plan. */
+  private toss(): boolean {
+    this.coin = (Math.imul(this.coin, 1664525) + 1013904223) | 0;
+    return this.coin < 0;
   }
 
   /** The order of the left-deep tree that always adds the relation that leaves the fewest rows. */
@@ -27,7 +61,7 @@ export class LinearizedSearch {
     const order = [start];
     const rest = new Set(this.table.singletons);
     rest.delete(start);
-    for (let prefix = start; rest.size > 0 && this.budget > 0;) {
+    for (let prefix = start; rest.size > 0 && this.remaining > 0;) {
       let best: { next: RelationSet; joined: RelationSet } | undefined;
       for (const next of rest) {
         const joined = this.join(prefix, next);
@@ -51,15 +85,39 @@ export class LinearizedSearch {
           joined = this.join(intervals[start][split - 1], intervals[start + split][length - split - 1]) ?? joined;
         }
         intervals[start].push(joined);
-        if (this.budget < 0) return false;
+        if (this.remaining < 0) return false;
       }
     }
     return true;
   }
 
   private join(a: RelationSet | undefined, b: RelationSet | undefined): RelationSet | undefined {
+    const known = this.table.pairCount;
     const joined = a && b && this.table.joinOnce(a, b);
-    this.budget -= joined ? 1 : MISS_WEIGHT;
+    if (this.table.pairCount === known) this.misses++;
     return joined;
+  }
+}
+
+interface Tree {
+  readonly pair: JoinPair | undefined;
+  /** The rows of all its joins. */
+  readonly size: number;
+}
+
+/** For each set, the tree with the fewest intermediate rows among those in the table. */
+class SmallestTrees {
+  private readonly trees = new Map<RelationSet, Tree>();
+
+  of(set: RelationSet): Tree {
+    let best = this.trees.get(set);
+    if (best) return best;
+    best = { pair: undefined, size: 0 };
+    for (const pair of set.pairs) {
+      const size = this.of(pair.leftSet).size + this.of(pair.rightSet).size + set.group.rows;
+      if (!best.pair || size < best.size) best = { pair, size };
+    }
+    this.trees.set(set, best);
+    return best;
   }
 }

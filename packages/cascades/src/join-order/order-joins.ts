@@ -27,8 +27,8 @@ export function orderJoins(
   if (whole) {
     return { group: whole.group, report: { stopped: 'complete', joinOrder: 'exhaustive', joinPairs: table.pairCount } };
   }
-  const { root, leaves } = joinGreedily(table);
-  const joinOrder = new LinearizedSearch(table, budget).run(leaves) ? 'linearized' : 'greedy';
+  const root = joinGreedily(table);
+  const joinOrder = new LinearizedSearch(table, budget).run(root) ? 'linearized' : 'greedy';
   const stopped = fitsBitSets ? 'budget' : 'relations';
   return { group: root.group, report: { stopped, joinOrder, joinPairs: table.pairCount } };
 }

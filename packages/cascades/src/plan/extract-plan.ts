@@ -1,3 +1,4 @@
+import { distinctColumns } from '../algebra/builders.js';
 import type { Column } from '../scalar/scalar.js';
 import type { Choice } from '../search/choice.js';
 import { deliveredDistribution } from './delivered-distribution.js';
@@ -14,12 +15,6 @@ export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNod
   const { aliases, rows: estimatedRows } = expression.output;
   const distribution = deliveredDistribution(operator, expression, children);
   return { ...operator, children, columns, aliases, estimatedRows, cost, distribution };
-}
-
-/** The columns once each, in the order of their first appearance. */
-export function distinctColumns(columns: readonly Column[]): Column[] {
-  const seen = new Set<number>();
-  return columns.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 function extractInput({ expression, inputs }: Choice, position: number, columns: readonly Column[]): PlanNode {

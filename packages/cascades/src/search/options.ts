@@ -1,8 +1,11 @@
 import { Catalog } from '../catalog/catalog.js';
 import { type CostModelName, costModels } from '../cost/built-in-models.js';
 import type { CostModel } from '../cost/cost-model.js';
-import { PlanisphereError } from '../errors.js';
+import { PlanisphereError, suggest } from '../errors.js';
+import type { RewriteOptions } from '../rewrite/rewrite.js';
+import { OPTIONAL_REWRITES } from '../rewrite/rule-set.js';
 import type { Estimator } from '../statistics/estimator.js';
+import { OPTIONAL_SEARCH_RULES } from './rules.js';
 
 /** The most partitions that a plan can be made for. */
 export const MAX_PARTITIONS = 1024;
@@ -10,7 +13,7 @@ export const MAX_PARTITIONS = 1024;
 const DEFAULT_BUDGET = 10_000;
 
 /** How to optimize. Only `catalog` is required. */
-export interface OptimizeOptions {
+export interface OptimizeOptions extends Omit<RewriteOptions, 'ids'> {
   readonly catalog: Catalog;
   /** The number of nodes, sharing nothing, that will run the plan. 1 by default. */
   readonly partitions?: number | undefined;
@@ -25,8 +28,7 @@ export interface OptimizeOptions {
   readonly disabledRules?: Iterable<string> | undefined;
 }
 
-export interface Settings {
-  readonly catalog: Catalog;
+export interface Settings extends OptimizeOptions {
   readonly partitions: number;
   readonly estimator: Estimator | undefined;
   readonly costModel: CostModel;
@@ -48,13 +50,21 @@ export function settingsOf(options: OptimizeOptions): Settings {
   if (typeof budget !== 'number' || !(budget >= 0)) refuse('budget', 'a number that is not negative', budget);
   if (typeof disabledRules === 'string') refuse('disabledRules', 'a list of names', disabledRules);
   return {
-    catalog,
+    ...options,
     partitions,
     estimator,
     costModel: typeof costModel === 'function' ? costModel : costModels[costModel],
     budget,
-    disabledRules: new Set(disabledRules),
+    disabledRules: new Set([...(disabledRules ?? [])].map((name) => knownRule(name, options))),
   };
+}
+
+function knownRule(name: string, { rules = [] }: OptimizeOptions): string {
+  const known = [...OPTIONAL_REWRITES, ...OPTIONAL_SEARCH_RULES, ...rules.map((rule) => rule.name)];
+  if (known.includes(name)) return name;
+  const suggestion = suggest(String(name), known);
+  const hint = suggestion === undefined ? '' : `; did you mean "${suggestion}"?`;
+  throw new PlanisphereError('INVALID_ARGUMENT', `no optional rule is named "${name}"${hint}`, { suggestion });
 }
 
 function refuse(option: string, expected: string, found: unknown): never {

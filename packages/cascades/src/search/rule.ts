@@ -14,23 +14,23 @@ export interface Goal {
   offer(expression: PhysicalExpression): void;
 }
 
-export interface Rule {
+export interface SearchRule {
   readonly name: string;
   /** Whether every query still has a plan without it, so that it may be disabled. */
   readonly optional: boolean;
 }
 
 /** Finds another logical expression for a group. It may add groups for that expression's inputs. */
-export interface ExplorationRule extends Rule {
+export interface ExplorationRule extends SearchRule {
   explore(expression: Expression, group: Group, memo: Memo): Expression | undefined;
 }
 
 /** Offers the physical operators that compute a logical expression and meet the goal. */
-export interface ImplementationRule<Logical extends Expression> extends Rule {
+export interface ImplementationRule<Logical extends Expression> extends SearchRule {
   readonly implement: (expression: Logical, goal: Goal) => void;
 }
 
 /** Offers operators that meet a goal by adding a property to the same group's rows. */
-export interface Enforcer extends Rule {
+export interface Enforcer extends SearchRule {
   enforce(goal: Goal): void;
 }

@@ -85,10 +85,14 @@ describe('on one partition', () => {
 
 describe('on eight partitions', () => {
   test.each([
-    ['collocated tables stay', 'SELECT * FROM orders JOIN items ON order_id = id', 'Gather(MergeJoin(items, orders))'],
+    [
+      'collocated tables stay',
+      'SELECT price + total FROM orders JOIN items ON order_id = id',
+      'Gather(MergeJoin(items, orders))',
+    ],
     [
       'a replicated table stays',
-      'SELECT * FROM customers JOIN regions r ON region = r.id',
+      'SELECT customers.id + low FROM customers JOIN regions r ON region = r.id',
       'Gather(HashJoin(customers, regions))',
     ],
     ['and is not gathered', 'SELECT * FROM regions', 'regions'],

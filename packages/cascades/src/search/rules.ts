@@ -8,7 +8,7 @@ import { limit, topN } from './implementation/limits.js';
 import { filter, project, series } from './implementation/row-operators.js';
 import { scan, values } from './implementation/sources.js';
 import { recursiveUnion, share, sharedScan, unionAll } from './implementation/unions-and-shares.js';
-import type { ExplorationRule, ImplementationRule, Rule } from './rule.js';
+import type { ExplorationRule, ImplementationRule, SearchRule } from './rule.js';
 
 /** Join orders are not among these: the join enumerator puts them all into the memo at once. */
 export const EXPLORATION_RULES: readonly ExplorationRule[] = [
@@ -38,9 +38,9 @@ export const IMPLEMENTATION_RULES: {
 };
 
 /** Skips an operator once it and some of its inputs cost more than the best plan so far. It never changes the winner. */
-export const pruneByCost: Rule = { name: 'PruneByCost', optional: true };
+export const pruneByCost: SearchRule = { name: 'PruneByCost', optional: true };
 
-const ALL_RULES: readonly Rule[] = [
+const ALL_RULES: readonly SearchRule[] = [
   ...EXPLORATION_RULES,
   ...Object.values(IMPLEMENTATION_RULES).flat(),
   ...ENFORCERS,

@@ -57,7 +57,8 @@ const isGroupedBy = (placement, columns) =>
   isWhole(placement) ||
   (placement.kind === 'hashed' &&
     placement.keys.every((names) => columns.some((column) => names.includes(text(column)))));
-const isSortedOn = (order, columns) => columns.every((column, i) => order[i]?.names.includes(text(column)));
+const isSortedOn = (order, columns) =>
+  columns.every((column, i) => order.slice(0, i + 1).some(({ names }) => names.includes(text(column))));
 
 function withEqualities({ placement, order, equal }, pairs) {
   const all = [...equal, ...pairs.map((pair) => pair.map(text))];

@@ -1,12 +1,12 @@
-import type { CostModel } from '../cost/cost-model.js';
 import { PlanisphereError } from '../errors.js';
 import type { ExpressionKind, ExpressionOfKind } from '../memo/expression.js';
 import type { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
 import { type Requirement, sameRequirement } from '../properties/requirement.js';
 import { ENFORCERS } from './enforcers.js';
+import type { Settings } from './options.js';
 import type { PhysicalExpression } from './physical-expression.js';
-import type { Goal, Rule } from './rule.js';
+import type { Goal, SearchRule } from './rule.js';
 import { EXPLORATION_RULES, IMPLEMENTATION_RULES, pruneByCost } from './rules.js';
 
 /** The cheapest expression found for a goal. It has none if no plan meets the goal. */
@@ -46,8 +46,7 @@ export class Search {
 
   constructor(
     readonly memo: Memo,
-    private readonly costModel: CostModel,
-    private readonly disabledRules: ReadonlySet<string>,
+    private readonly settings: Settings,
   ) {
     this.prunes = this.isEnabled(pruneByCost);
   }
@@ -77,15 +76,16 @@ export class Search {
 
   /** The cost of an operator without its inputs. */
   price(expression: PhysicalExpression): number {
-    const cost = this.costModel(expression);
+    const cost = this.settings.costModel(expression);
     if (typeof cost === 'number' && cost >= 0) return cost;
     const step = `${expression.operator} of ${expression.output.aliases.join(', ') || 'no table'}`;
     const message = `the cost model gave ${String(cost)} for the ${step}; expected a number that is not negative`;
     throw new PlanisphereError('INVALID_ARGUMENT', message);
   }
 
-  isEnabled(rule: Rule): boolean {
-    return this.disabledRules.size === 0 || !rule.optional || !this.disabledRules.has(rule.name);
+  isEnabled(rule: SearchRule): boolean {
+    const { disabledRules } = this.settings;
+    return disabledRules.size === 0 || !disabledRules.has(rule.name);
   }
 
   /** The loop also reaches the expressions that rules add. */
@@ -94,7 +94,9 @@ export class Search {
       if (expression.kind === 'join') continue;
       for (const rule of EXPLORATION_RULES) {
         const equivalent = this.isEnabled(rule) && rule.explore(expression, group, this.memo);
-        if (equivalent) group.expressions.push(equivalent);
+        if (!equivalent) continue;
+        group.expressions.push(equivalent);
+        this.settings.onRule?.(rule.name);
       }
     }
     const winners: Winner[] = [];

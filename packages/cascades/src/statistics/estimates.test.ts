@@ -61,7 +61,7 @@ test.each([
   ["SELECT * FROM users JOIN posts ON author = users.id WHERE country = 'Finland'", 40_000],
   [
     'SELECT * FROM users u, posts p, votes v WHERE u.id = p.author AND p.author = v.voter AND v.voter = u.id',
-    2_500_000,
+    5_000_000,
   ],
   ['SELECT * FROM votes JOIN flags USING (voter, post)', 20_000],
   ['SELECT * FROM posts a JOIN posts b USING (author)', 100_000_000],

@@ -29,7 +29,8 @@ export function estimateScalar(scalar: Scalar, source: ColumnSource): ColumnEsti
 function mostResults(scalar: Scalar, source: ColumnSource): number {
   if (scalar.kind === 'constant') return 1;
   if (scalar.type.kind === 'boolean') return 2;
-  if (scalar.kind === 'cast') return Infinity;
+  if (scalar.kind === 'column') return Infinity;
+  if (scalar.kind === 'cast') return mostResults(scalar.operand, source);
   if (scalar.kind === 'case') {
     return scalar.branches.reduce(
       (results, { then }) => results + estimateScalar(then, source).distinct,

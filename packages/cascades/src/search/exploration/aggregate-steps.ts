@@ -1,4 +1,4 @@
-import type { Aggregate } from '../../algebra/logical-plan.js';
+import { aggregate } from '../../algebra/builders.js';
 import { propertiesOf } from '../../algebra/logical-properties.js';
 import type { AggregateExpression, Expression } from '../../memo/expression.js';
 import type { Group } from '../../memo/group.js';
@@ -32,7 +32,7 @@ export type AggregateStep = Omit<AggregateExpression, 'kind'>;
 
 /** A new group for an aggregate that a rule has made. */
 export function addAggregate(memo: Memo, step: AggregateStep, inputPlan = step.input.plan): Group {
-  const plan: Aggregate = { kind: 'aggregate', input: inputPlan, keys: step.keys, aggregates: step.aggregates };
+  const plan = aggregate(inputPlan, step.keys, step.aggregates);
   return memo.add(plan, { kind: 'aggregate', ...step }, propertiesOf(plan).output);
 }
 

@@ -1,5 +1,5 @@
+import { project } from '../../algebra/builders.js';
 import { ColumnSet } from '../../algebra/column-set.js';
-import type { LogicalPlan } from '../../algebra/logical-plan.js';
 import { propagatesNulls } from '../../algebra/nullability.js';
 import { aggregateScalars } from '../../algebra/plan-structure.js';
 import { isVolatile, mayFail } from '../../functions/calls.js';
@@ -15,7 +15,7 @@ import { placeAggregates } from './eager-placement.js';
 import { stateOf, WeightedJoinBuilder } from './weighted-rows.js';
 
 /** The aggregates that can be computed from rows and their weights. */
-const OF_ANY_TYPE = new Set(['min', 'max', 'bool_and', 'bool_or', 'count']);
+const OF_ANY_TYPE = new Set(['min', 'max', 'bool_and', 'bool_or', 'any_value', 'count']);
 const OF_NUMBERS = new Set(['sum', 'avg']);
 
 /**
@@ -48,8 +48,7 @@ export const aggregateEagerly: ExplorationRule = {
       ...split.finals.map((call) => withScalars(call, states)),
       ...aggregates.filter((call) => call.distinct),
     ];
-    const input: LogicalPlan =
-      computedKeys.length > 0 ? { kind: 'project', input: rows.plan, assignments: computedKeys } : rows.plan;
+    const input = project(rows.plan, computedKeys);
     return finish(memo, { ...builder.stepOver(input, keys, finals), completes: group }, split.results);
   },
 };

@@ -1,3 +1,4 @@
+import { distinctColumns } from '../../algebra/builders.js';
 import type { JoinPair } from '../../join-order/join-pair.js';
 import type { RelationSet } from '../../join-order/relation-set.js';
 import type { Column } from '../../scalar/scalar.js';
@@ -53,7 +54,7 @@ export function placeAggregates(root: RelationSet, keptColumns: (set: RelationSe
   function groupedIfSmaller(placement: Placement): Placement {
     const { set, rows, work } = placement;
     if (root.group.rows < set.group.rows * (1 - MAX_DISCARDED_SHARE)) return placement;
-    const keys = withoutRepeats([...set.linkedColumns(), ...keptColumns(set)]);
+    const keys = distinctColumns([...set.linkedColumns(), ...keptColumns(set)]);
     const estimates = keys.map((key) => set.graph.column(key));
     const groups = distinctRows(estimates, set.group.rows);
     // Without keys, an empty input would still give a row.
@@ -70,8 +71,4 @@ function untouched(set: RelationSet): Placement {
 
 function keptShare({ set, rows }: Placement): number {
   return rows / clampRows(set.group.rows);
-}
-
-function withoutRepeats(columns: readonly Column[]): Column[] {
-  return columns.filter((column, position) => columns.findIndex(({ id }) => id === column.id) === position);
 }
