@@ -77,3 +77,4 @@ export { printLogicalPlan } from './algebra/print-plan.js';
 export { rewrite, type RewriteOptions } from './rewrite/rewrite.js';
 export type { Rule, RuleContext } from './rewrite/rule.js';
 export { OPTIONAL_REWRITES } from './rewrite/rule-set.js';
+export { type FunctionReference, listFunctions } from './functions/reference.js';

@@ -86,7 +86,7 @@ function signatureCost(signature: Signature, kinds: readonly ArgumentKind[]): nu
 }
 
 /** A signature as people read it, such as `substring(TEXT, INTEGER)` or `DATE + INTEGER`. */
-export function describeCall(name: string, types: readonly string[]): string {
+function describeCall(name: string, types: readonly string[]): string {
   if (/^\w/.test(name)) return `${name}(${types.join(', ')})`;
   return types.length === 1 ? `${name} ${types[0]}` : types.join(` ${name} `);
 }

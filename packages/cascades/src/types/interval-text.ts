@@ -35,18 +35,24 @@ function signed(sign: string, interval: Interval): Interval {
   return sign === '-' ? negateInterval(interval) : interval;
 }
 
-function clockTerm([, sign, first, second, seconds, fraction]: RegExpExecArray): Interval {
+function clockTerm([, sign, first, second, seconds, fraction = '']: RegExpExecArray, endsInSeconds: boolean): Interval {
   const toMicros = (text: string): number => roundToEven(Number(text) * MICROS_PER_SECOND);
   // With a fraction, two fields are minutes and seconds.
-  const micros = fraction
-    ? clockMicros(0, Number(first), toMicros(second + fraction))
-    : clockMicros(Number(first), Number(second), toMicros(seconds ?? '0'));
+  const micros =
+    fraction !== '' || (endsInSeconds && seconds === undefined)
+      ? clockMicros(0, Number(first), toMicros(second + fraction))
+      : clockMicros(Number(first), Number(second), toMicros(seconds ?? '0'));
   return signed(sign, makeInterval(0, 0, micros));
 }
 
-function termAt(text: string, position: number): readonly [Interval | undefined, number] {
+function termAt(
+  text: string,
+  position: number,
+  lastUnit: string,
+  firstUnit?: string,
+): readonly [Interval | undefined, number] {
   const clock = matchAt(CLOCK_TERM, text, position);
-  if (clock) return [clockTerm(clock), CLOCK_TERM.lastIndex];
+  if (clock) return [clockTerm(clock, firstUnit === 'minute' && lastUnit === 'second'), CLOCK_TERM.lastIndex];
   const months = matchAt(YEAR_MONTH_TERM, text, position);
   if (months)
     return [
@@ -56,12 +62,16 @@ function termAt(text: string, position: number): readonly [Interval | undefined,
   const amount = matchAt(AMOUNT_TERM, text, position);
   if (!amount) return [undefined, position];
   const end = AMOUNT_TERM.lastIndex;
-  const impliedUnit = end === text.length ? 'second' : matchAt(CLOCK_TERM, text, end) ? 'day' : '';
+  const impliedUnit =
+    end === text.length ? lastUnit : firstUnit === 'day' || matchAt(CLOCK_TERM, text, end) ? 'day' : '';
   return [amountOf(Number(amount[1]), amount[2] || impliedUnit), end];
 }
 
-/** Reads PostgreSQL's, the SQL standard's and ISO 8601's spellings. A last number without a unit counts seconds. */
-export function parseInterval(text: string): Interval {
+/**
+ * Reads PostgreSQL's, the SQL standard's and ISO 8601's spellings.
+ * The units, as in `DAY TO HOUR`, say what numbers without a unit count.
+ */
+export function parseInterval(text: string, lastUnit = 'second', firstUnit?: string): Interval {
   const lowered = text.trim().toLowerCase();
   const iso = ISO_DURATION.exec(lowered);
   if (iso)
@@ -71,7 +81,7 @@ export function parseInterval(text: string): Interval {
   let total = ZERO_INTERVAL;
   let position = 0;
   do {
-    const [term, end] = termAt(terms, position);
+    const [term, end] = termAt(terms, position, lastUnit, firstUnit);
     if (term === undefined) throw invalidText(text, INTERVAL);
     total = addIntervals(total, term);
     position = end;

@@ -1,4 +1,5 @@
 import { cast } from '../../scalar/conversion.js';
+import type { Scalar } from '../../scalar/scalar.js';
 import {
   astronomicalYearOf,
   dateFromParts,
@@ -39,6 +40,7 @@ import {
 } from '../../types/timestamp.js';
 import type { Integer, Interval } from '../../types/value.js';
 import {
+  type Caller,
   expansion,
   optionalAfter,
   overload,
@@ -194,6 +196,10 @@ function overlaps(...ends: End[]): boolean | null {
   return isOpen ? null : false;
 }
 
+function overlapsWithLengths(args: readonly Scalar[], call: Caller): Scalar {
+  return call('overlaps', ...args.map((arg, i) => (arg.type.kind === 'interval' ? call('+', args[i - 1], arg) : arg)));
+}
+
 const TIMESTAMP_FIELDS = ['integer', 'integer', 'integer', 'integer', 'integer', 'double'] as const;
 const PERIOD_KINDS = [...TIMESTAMP_KINDS, 'time'] as const;
 
@@ -249,15 +255,12 @@ export const DATE_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'Whether two periods, each a start and an end or a length, share a moment.',
     example: ["(DATE '2024-01-01', DATE '2024-02-01') OVERLAPS (DATE '2024-02-01', DATE '2024-03-01')", 'f'],
     seesNulls: true,
-    overloads: [
-      ...PERIOD_KINDS.map((kind) => overload([kind, kind, kind, kind], 'boolean', overlaps)),
-      expansion(['any', 'interval', 'any', 'any'], 'boolean', ([start, length, ...other], call) =>
-        call('overlaps', start, call('+', start, length), ...other),
-      ),
-      expansion(['any', 'any', 'any', 'interval'], 'boolean', ([a, b, start, length], call) =>
-        call('overlaps', a, b, start, call('+', start, length)),
-      ),
-    ].map((signature, i) => ({ ...signature, lastResort: i >= PERIOD_KINDS.length })),
+    overloads: PERIOD_KINDS.flatMap((kind) => [
+      overload([kind, kind, kind, kind], 'boolean', overlaps),
+      expansion([kind, 'interval', kind, kind], 'boolean', overlapsWithLengths),
+      expansion([kind, kind, kind, 'interval'], 'boolean', overlapsWithLengths),
+      expansion([kind, 'interval', kind, 'interval'], 'boolean', overlapsWithLengths),
+    ]),
   },
   {
     name: 'date',

@@ -1,9 +1,12 @@
+import { PlanisphereError } from '../../errors.js';
 import { cast } from '../../scalar/conversion.js';
+import type { Scalar } from '../../scalar/scalar.js';
 import { characterCount } from '../../types/characters.js';
-import { scaleOf } from '../../types/coercion.js';
-import { TEXT } from '../../types/data-type.js';
+import { decimalWith, scaleOf } from '../../types/coercion.js';
+import { type DataType, MAX_DECIMAL_PRECISION, TEXT } from '../../types/data-type.js';
 import { formatDecimal, shiftDecimal } from '../../types/decimal.js';
 import { invalidArgument, quoted } from '../../types/failures.js';
+import { parseValue } from '../../types/parse.js';
 import { dateOfTimestamp, timeOfTimestamp, timestampAt } from '../../types/timestamp.js';
 import type { Integer } from '../../types/value.js';
 import { expansion, overload, rememberingLast, type ScalarFunction, typedOverload } from '../definition.js';
@@ -53,6 +56,16 @@ function momentReader<Result>(
     const templateOf = rememberingLast(parseTemplate);
     return (text, template) => finish(...readMoment(text, templateOf(template)));
   };
+}
+
+function numberTypeOfTemplate([, template]: readonly Scalar[]): DataType {
+  if (template.kind !== 'constant') throw new PlanisphereError('UNSUPPORTED', 'to_number needs a constant template');
+  const { whole, fraction } = parseNumberTemplate(String(template.literal));
+  return decimalWith(whole.length, Math.min(fraction.length, MAX_DECIMAL_PRECISION));
+}
+
+function plainNumber(text: string): string {
+  return (/[-<]/.test(text) ? '-' : '') + text.replace(/^[^\d.]+|,|[^\d.]+$/g, '');
 }
 
 function quoteLiteral(text: string | null): string {
@@ -120,6 +133,15 @@ export const FORMATTING_FUNCTIONS: readonly ScalarFunction[] = [
     overloads: [
       typedOverload(['text', 'text'], 'timestamptz', momentReader(timestampAt)),
       overload(['double'], 'timestamptz', timestampOfEpoch),
+    ],
+  },
+  {
+    name: 'to_number',
+    description: 'Reads a number that was written by a template, leaving out its separators and currency.',
+    example: ["to_number('$1,234.50-', 'L9,999.99S')", '-1234.50'],
+    mayFail: true,
+    overloads: [
+      typedOverload(['text', 'text'], numberTypeOfTemplate, (_, type) => (text) => parseValue(plainNumber(text), type)),
     ],
   },
   {

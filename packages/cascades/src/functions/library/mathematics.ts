@@ -11,7 +11,7 @@ const WIDEST_WHOLE = decimal(MAX_DECIMAL_PRECISION, 0);
 const LARGEST_FACTORIAL = 33;
 const RADIANS_PER_DEGREE = Math.PI / 180;
 
-/** A function of one DOUBLE, which fails where it has no real value or overflows. */
+/** A function of one DOUBLE, which fails where it has no real value. */
 function ofDouble(
   name: string,
   description: string,
@@ -21,7 +21,7 @@ function ofDouble(
   const run = (value: number): number => {
     const result = compute(value);
     if (Number.isNaN(result) && !Number.isNaN(value)) throw invalidArgument(`${name}(${value}) is undefined`);
-    return withoutOverflow(result, value);
+    return result;
   };
   return { name, description, example, mayFail: true, overloads: [overload(['double'], 'double', run)] };
 }
@@ -153,7 +153,9 @@ export const MATHEMATICAL_FUNCTIONS: readonly ScalarFunction[] = [
     example: ['pi()', '3.141592653589793'],
     overloads: [overload([], 'double', () => Math.PI)],
   },
-  ofDouble('degrees', 'Radians as degrees.', ['degrees(pi())', '180'], (value) => value / RADIANS_PER_DEGREE),
+  ofDouble('degrees', 'Radians as degrees.', ['degrees(pi())', '180'], (value) =>
+    withoutOverflow(value / RADIANS_PER_DEGREE, value),
+  ),
   ofDouble(
     'radians',
     'Degrees as radians.',

@@ -1,8 +1,9 @@
-import type { Call } from '../../scalar/scalar.js';
+import type { Call, Scalar } from '../../scalar/scalar.js';
 import { characterCount, lowerCase } from '../../types/characters.js';
 import { invalidArgument } from '../../types/failures.js';
 import { matchesLike, parseLikePattern } from '../../types/like-pattern.js';
 import {
+  type Caller,
   type ComputedOverload,
   expansion,
   optionalAfter,
@@ -49,6 +50,10 @@ function similarToRegex(pattern: string, escape = '\\'): string {
   return `^(?:${body})$`;
 }
 
+function similarTo([text, ...pattern]: readonly Scalar[], call: Caller): Scalar {
+  return call('~', text, call('similar_to_escape', ...pattern));
+}
+
 export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
   {
     name: 'like',
@@ -64,6 +69,22 @@ export const PATTERN_FUNCTIONS: readonly ScalarFunction[] = [
     example: ["'abc' ILIKE 'A_C'", 't'],
     mayFail: mayEndInEscape,
     overloads: likeOverloads(lowerCase),
+  },
+  {
+    name: 'similar to',
+    description:
+      'Whether the whole text matches a LIKE pattern that may also hold `|`, `*`, `+`, `?`, `{m,n}`, parentheses and brackets.',
+    example: ["'abc' SIMILAR TO '%(b|d)%'", 't'],
+    overloads: [
+      expansion(['text', 'text'], 'boolean', similarTo),
+      expansion(['text', 'text', 'text'], 'boolean', similarTo),
+    ],
+  },
+  {
+    name: 'similar_to_escape',
+    description: 'A SIMILAR TO pattern as a regular expression.',
+    mayFail: true,
+    overloads: optionalAfter(1, overload(['text', 'text'], 'text', similarToRegex)),
   },
   {
     name: 'like_escape',

@@ -44,6 +44,8 @@ export function parseNumberTemplate(template: string): NumberTemplate {
 function digitsFor(magnitude: string, { whole, fraction, symbols }: NumberTemplate): string {
   const [integer, decimals = ''] = magnitude.split('.');
   const significant = integer === '0' && fraction !== '' ? '' : integer;
+  if (integer === 'NaN' && whole.length >= integer.length)
+    return integer.padStart(whole.length) + ' '.repeat(fraction.length);
   if (significant.length > whole.length || !/^\d/.test(integer)) return '#'.repeat(whole.length + fraction.length);
   const kept = symbols.has('FM') ? decimals.replace(/0+$/, '').padEnd(fraction.lastIndexOf('0') + 1, '0') : decimals;
   const zeros = whole.includes('0') ? whole.length - whole.indexOf('0') : 0;
@@ -87,7 +89,9 @@ export function writeNumber(number: string, template: NumberTemplate): string {
     if (symbol === '.') return shown('.');
     if (symbol === ',') return hasStarted ? ',' : blank;
     if (symbol === 'TH')
-      return isNegative || template.symbols.has('.') ? '' : ordinalSuffix(Number(magnitude.slice(-2)), text);
+      return isNegative || digits.includes('#') || template.symbols.has('.')
+        ? ''
+        : ordinalSuffix(Number(magnitude.slice(-2)), text);
     return symbol === '' ? text : symbol === 'L' ? ' ' : (signs[symbol] ?? '');
   };
   return template.items.map((item, i) => write(item) + (i === lastNumeric ? after : '')).join('');
