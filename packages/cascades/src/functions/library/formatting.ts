@@ -64,8 +64,9 @@ function numberTypeOfTemplate([, template]: readonly Scalar[]): DataType {
   return decimalWith(whole.length, Math.min(fraction.length, MAX_DECIMAL_PRECISION));
 }
 
-function plainNumber(text: string): string {
-  return (/[-<]/.test(text) ? '-' : '') + text.replace(/^[^\d.]+|,|[^\d.]+$/g, '');
+function plainNumber(text: string, places: number): string {
+  const digits = text.replace(/^[^\d.]+|,|[^\d.]+$/g, '').replace(/\.\d+/, (fraction) => fraction.slice(0, places + 1));
+  return /[-<]/.test(text) ? `-${digits}` : digits;
 }
 
 function quoteLiteral(text: string | null): string {
@@ -141,7 +142,11 @@ export const FORMATTING_FUNCTIONS: readonly ScalarFunction[] = [
     example: ["to_number('$1,234.50-', 'L9,999.99S')", '-1234.50'],
     mayFail: true,
     overloads: [
-      typedOverload(['text', 'text'], numberTypeOfTemplate, (_, type) => (text) => parseValue(plainNumber(text), type)),
+      typedOverload(
+        ['text', 'text'],
+        numberTypeOfTemplate,
+        (_, type) => (text) => parseValue(plainNumber(text, scaleOf(type)), type),
+      ),
     ],
   },
   {

@@ -2,7 +2,14 @@ import { decimalWith, scaleOf, wholeDigitsOf } from '../../types/coercion.js';
 import { decimal, INTEGER, MAX_DECIMAL_PRECISION } from '../../types/data-type.js';
 import { invalidArgument, outOfRange } from '../../types/failures.js';
 import { withinRange, withoutOverflow } from '../../types/float.js';
-import { absoluteInteger, divideIntegers, multiplyIntegers, remainderOfIntegers } from '../../types/integer.js';
+import {
+  absoluteInteger,
+  divideFlooring,
+  divideIntegers,
+  multiplyIntegers,
+  remainderOfIntegers,
+  subtractIntegers,
+} from '../../types/integer.js';
 import type { Integer } from '../../types/value.js';
 import { overload, type ScalarFunction } from '../definition.js';
 import { alignedDecimalOverload, integerOverloads, nonZero, toSameScale } from './arithmetic.js';
@@ -60,13 +67,25 @@ function factorial(count: Integer): Integer {
   return count === 0 ? 1 : multiplyIntegers(count, factorial(Number(count) - 1));
 }
 
-function widthBucket(value: number, first: number, last: number, count: number): number {
+/** `filled` gives the whole buckets that lie between the first bound and the value. */
+function widthBucket(count: number, hasWidth: boolean, filled: () => Integer): number {
   if (count <= 0) throw invalidArgument('width_bucket needs a count above zero');
-  if (first === last || !Number.isFinite(first - last) || Number.isNaN(value))
-    throw invalidArgument('width_bucket needs a number and two different, finite bounds');
-  const bucket = Math.max(0, Math.min(count, Math.floor((count * (value - first)) / (last - first))) + 1);
+  if (!hasWidth) throw invalidArgument('width_bucket needs a number and two different, finite bounds');
+  const bucket = Math.max(0, Math.min(count, Number(filled())) + 1);
   if (bucket !== (bucket | 0)) throw outOfRange(INTEGER);
   return bucket;
+}
+
+function bucketOfDouble(value: number, first: number, last: number, count: number): number {
+  const hasWidth = first !== last && Number.isFinite(first - last) && !Number.isNaN(value);
+  return widthBucket(count, hasWidth, () => Math.floor((count * (value - first)) / (last - first)));
+}
+
+function bucketOfDecimal(value: Integer, first: Integer, last: Integer, count: number): number {
+  const distance = multiplyIntegers(subtractIntegers(value, first), first < last ? count : -count);
+  return widthBucket(count, first !== last, () =>
+    divideFlooring(distance, absoluteInteger(subtractIntegers(last, first))),
+  );
 }
 
 export const MATHEMATICAL_FUNCTIONS: readonly ScalarFunction[] = [
@@ -189,12 +208,10 @@ export const MATHEMATICAL_FUNCTIONS: readonly ScalarFunction[] = [
     mayFail: true,
     overloads: [
       {
-        ...overload(['decimal', 'decimal', 'decimal', 'integer'], 'integer', (value, first, last, count) =>
-          widthBucket(Number(value), Number(first), Number(last), count),
-        ),
+        ...overload(['decimal', 'decimal', 'decimal', 'integer'], 'integer', bucketOfDecimal),
         prepare: (args) => [...toSameScale(args.slice(0, 3)), args[3]],
       },
-      overload(['double', 'double', 'double', 'integer'], 'integer', widthBucket),
+      overload(['double', 'double', 'double', 'integer'], 'integer', bucketOfDouble),
     ],
   },
   {

@@ -1,0 +1,204 @@
+/** The runtime compiles some functions itself. Random expressions on extreme values hold it to their definitions. */
+import { bindSql, compileScalar, formatValue, IdSource, parseValue } from '@planisphere/cascades';
+import { Database } from '@planisphere/database';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+
+const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 5000 } : { numRuns: 80, seed: 1 };
+
+/** For each type, everyday values and then extreme ones, because the runtime chooses its code by a column's range. */
+const COLUMNS = [
+  ['s', 'SMALLINT', 'exact', ['0', '1', '-3', '7'], ['32767', '-32768']],
+  ['i', 'INTEGER', 'exact', ['0', '1', '-1', '100', '46341'], ['2147483647', '-2147483648']],
+  [
+    'b',
+    'BIGINT',
+    'exact',
+    ['0', '-1', '12', '4294967296'],
+    ['9007199254740991', '-9007199254740993', '9223372036854775807', '-9223372036854775808'],
+  ],
+  ['d', 'DECIMAL(15,2)', 'exact', ['0', '0.05', '-2.50', '104949.50'], ['9999999999999.99', '-9999999999999.99']],
+  [
+    'w',
+    'DECIMAL(38,6)',
+    'exact',
+    ['0', '0.000001', '-1.5'],
+    ['9007199254.740993', '-99999999999999999999999999999999.999999'],
+  ],
+  ['r', 'REAL', 'float', ['0', '0.1', '-2.5'], ['NaN', '3e38', '-Infinity']],
+  [
+    'f',
+    'DOUBLE PRECISION',
+    'float',
+    ['0', '0.1', '2.5', '-3.5'],
+    ['-0', 'NaN', 'Infinity', '1e308', '1e-320', '9007199254740992'],
+  ],
+  ['x', 'TEXT', 'text', ['', 'a', 'ab', 'abab', '12'], ['a😀b', 'ｚ', 'é%', 'a_\\', 'ab'.repeat(40)]],
+  ['y', 'TEXT', 'text', ['a', 'b', 'a%', '%b'], ['😀', '_']],
+  ['day', 'DATE', 'date', ['1970-01-01', '2024-02-29', '1999-12-31'], ['0001-12-31 BC', '1600-03-01', '5874897-12-31']],
+  [
+    'moment',
+    'TIMESTAMP',
+    'timestamp',
+    ['1969-12-31 23:59:59.5', '2024-02-29'],
+    ['0001-01-01', '9999-12-31 23:59:59.999999'],
+  ],
+  ['span', 'INTERVAL', 'interval', ['1 month', '30 days', '-1 hour'], ['100000 years']],
+  ['flag', 'BOOLEAN', 'boolean', ['true', 'false'], []],
+].map(([name, type, family, usual, extreme]) => ({ name, type, family, usual, extreme }));
+
+const FAMILIES = [...new Set(COLUMNS.map(({ family }) => family))];
+const COMPARISONS = ['=', '<>', '<', '<=', '>', '>=', 'IS DISTINCT FROM'];
+const ARITHMETIC = ['+', '-', '*', '/'];
+const LIKE_PATTERNS = ['a%', '%b', '%ab%', 'a_b', '%a%b%', '_', '%', '', '%😀%', 'é\\%', '%_b_%'];
+
+/** The ways to write each family, with `<family>` for an operand. */
+const FORMS = {
+  exact: [
+    ...[...ARITHMETIC.slice(0, 3), '%'].map((operator) => `<exact> ${operator} <exact>`),
+    ...['SMALLINT', 'INTEGER', 'BIGINT', 'DECIMAL(9,1)', 'DECIMAL(38,8)'].flatMap((type) => [
+      `<exact>::${type}`,
+      `<float>::${type}`,
+    ]),
+    ...[
+      '- <exact>',
+      'abs(<exact>)',
+      '<exact>::BIGINT / <exact>::INTEGER',
+      'i / s',
+      'round(<exact>, 1)',
+      'length(<text>)',
+      '<date> - <date>',
+    ],
+    ...['year', 'month', 'day'].flatMap((field) => [
+      `extract(${field} FROM <date>)`,
+      `${field}(<timestamp>)`,
+      `${field}(<interval>)`,
+    ]),
+  ],
+  float: [
+    ...ARITHMETIC.map((operator) => `<float> ${operator} <float>`),
+    '<exact> / <exact>::DECIMAL(38,6)',
+    'd / d',
+    '<float> * <exact>',
+    '- <float>',
+    'abs(<float>)',
+    '<exact>::FLOAT8',
+    '<float>::REAL',
+  ],
+  text: [
+    '<text> || <text>',
+    'substring(<text>, 2, 2)',
+    'substring(<text>, s, i)',
+    'upper(<text>)',
+    '<exact>::TEXT',
+    '<text>::VARCHAR(2)',
+  ],
+  date: ['<date> + i', '<date> - s', '<timestamp>::DATE'],
+  timestamp: ['<date> + <interval>', '<timestamp> - <interval>', '<date>::TIMESTAMP'],
+  interval: ['<timestamp> - <timestamp>', '- <interval>'],
+  boolean: [
+    ...FAMILIES.flatMap((family) => [
+      ...COMPARISONS.map((operator) => `<${family}> ${operator} <${family}>`),
+      `<${family}> IS NULL`,
+    ]),
+    ...LIKE_PATTERNS.map((pattern) => `<text> LIKE '${pattern}'`),
+    ...[
+      '<text> LIKE y',
+      '<exact> < <float>',
+      '<date> <= <timestamp>',
+      'NOT <boolean>',
+      '<boolean> AND flag',
+      '<boolean> OR flag',
+    ],
+    ...[
+      '<exact> IN (0, 1, 0.05, 9223372036854775807)',
+      "<float> IN (0, 2.5, 'NaN')",
+      "<text> IN ('a', 'ｚ')",
+      "<interval> IN ('1 month', '1 day')",
+    ],
+  ],
+};
+
+const literal = (text, { type }) => (text === null ? 'NULL' : `'${text}'::${type}`);
+
+function expression(family, depth) {
+  const columns = COLUMNS.filter((column) => column.family === family);
+  const names = fc.constantFrom(...columns.map(({ name }) => name));
+  const literals = fc.constantFrom(
+    ...columns.flatMap((column) => [...column.usual, ...column.extreme].map((text) => `(${literal(text, column)})`)),
+  );
+  if (depth === 0) return fc.oneof(names, names, literals);
+  const choices = [`CASE WHEN <boolean> THEN <${family}> ELSE <${family}> END`, `coalesce(<${family}>, <${family}>)`];
+  return fc.constantFrom(...FORMS[family], ...choices).chain((form) => {
+    const parts = form
+      .split(/<([a-z]+)>/)
+      .map((part, i) => (i % 2 === 0 ? fc.constant(part) : fc.nat(depth - 1).chain((less) => expression(part, less))));
+    return fc.tuple(...parts).map((texts) => `(${texts.join('')})`);
+  });
+}
+
+function columnValues({ usual, extreme }) {
+  const lists = [usual, [...usual, null], [...usual, ...extreme, null]];
+  return fc.oneof(...lists.map((values) => fc.array(fc.constantFrom(...values), { minLength: 12, maxLength: 12 })));
+}
+
+const tables = fc
+  .tuple(...COLUMNS.map(columnValues))
+  .map((columns) => columns[0].map((_, row) => columns.map((values) => values[row])));
+const expressions = fc.array(
+  fc.constantFrom('exact', 'exact', 'boolean', ...FAMILIES).chain((family) => expression(family, 3)),
+  { minLength: 1, maxLength: 12 },
+);
+
+const db = await Database.open({ threads: 1 });
+afterAll(() => db.close());
+
+async function load(rows) {
+  const values = rows.map((row, id) => `(${row.map((text, i) => literal(text, COLUMNS[i]))}, ${id})`);
+  await db.query(
+    `DROP TABLE IF EXISTS t; CREATE TABLE t (${COLUMNS.map(({ name, type }) => `${name} ${type}`)}, id INTEGER); INSERT INTO t VALUES ${values}`,
+  );
+}
+
+/** Each row's value as text by the definitions, or undefined where they raise an error. */
+function byDefinition(sql, rows) {
+  const { plan, outputs } = bindSql(`SELECT ${sql} FROM t`, { catalog: db.catalog, ids: new IdSource() });
+  const scalar = plan.assignments?.at(-1).value ?? outputs[0].column;
+  const evaluate = compileScalar(scalar, (column) => COLUMNS.findIndex(({ name }) => name === column.name));
+  const { columns } = db.catalog.table('t');
+  return rows.map((row) => {
+    try {
+      const value = evaluate(row.map((text, i) => (text === null ? null : parseValue(text, columns[i].type))));
+      return value === null ? null : formatValue(value, scalar.type);
+    } catch (error) {
+      if (error.code === undefined) throw error;
+      return undefined;
+    }
+  });
+}
+
+async function checkExpression(sql, rows) {
+  const expected = byDefinition(sql, rows).map((text, id) => [String(id), text]);
+  const valid = expected.filter(([, text]) => text !== undefined);
+  if (valid.length === 0) return;
+  const isValid = `id IN (${valid.map(([id]) => id)})`;
+  const textOf = async (query) => (await db.query(query)).toText();
+  expect(await textOf(`SELECT id, ${sql} FROM t WHERE ${isValid} ORDER BY id`), sql).toEqual(valid);
+  if (valid.length < rows.length) {
+    // Rewrites may drop an operand that cannot change the result, but never the outermost operation on columns.
+    const isOneOperation = sql.lastIndexOf('(') === 0;
+    if (isOneOperation) await expect(db.query(`SELECT ${sql} FROM t`), sql).rejects.toHaveProperty('code');
+  } else if (valid.some(([, text]) => text === 't')) {
+    expect(await textOf(`SELECT id, true FROM t WHERE ${sql} ORDER BY id`), sql).toEqual(
+      valid.filter(([, text]) => text === 't'),
+    );
+  }
+}
+
+test('the runtime computes what the definitions do', async () => {
+  const agrees = async (rows, sqls) => {
+    await load(rows);
+    for (const sql of sqls) await checkExpression(sql, rows);
+  };
+  await fc.assert(fc.asyncProperty(tables, expressions, agrees), RUNS);
+});
