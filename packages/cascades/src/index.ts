@@ -42,7 +42,7 @@ export {
   scaleOf,
 } from './types/coercion.js';
 export { divisionByZero, outOfRange } from './types/failures.js';
-export { formatValue } from './types/format.js';
+export { formatterFor, formatValue } from './types/format.js';
 export {
   addIntegers,
   divideIntegers,
@@ -56,7 +56,13 @@ export {
 export { type LikePart, parseLikePattern } from './types/like-pattern.js';
 export { comparatorFor, equalityKeyFor } from './types/order.js';
 export { parseValue } from './types/parse.js';
-export { fromPublicValue, type PublicValue, toPublicValue, typeOfPublicValue } from './types/public-value.js';
+export {
+  fromPublicValue,
+  publisherFor,
+  type PublicValue,
+  toPublicValue,
+  typeOfPublicValue,
+} from './types/public-value.js';
 export { typeName } from './types/type-name.js';
 
 export { compileScalar, evaluateConstant } from './scalar/compile.js';

@@ -50,14 +50,10 @@ export function astronomicalYearOf(date: number): number {
   return eraOf(date) * 400 + yearOfEra + (isJanuaryOrFebruary ? 1 : 0);
 }
 
-/** SQL has no year 0: it calls 1 BC -1. */
-export function toSqlYear(astronomicalYear: number): number {
-  return astronomicalYear > 0 ? astronomicalYear : astronomicalYear - 1;
-}
-
 /** The year of a date as `extract` gives it, in which 1 BC is -1. */
 export function yearOfDate(date: number): number {
-  return toSqlYear(astronomicalYearOf(date));
+  const year = astronomicalYearOf(date);
+  return year > 0 ? year : year - 1;
 }
 
 /** The month of a date, from 1 to 12. */

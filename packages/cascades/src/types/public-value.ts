@@ -1,6 +1,7 @@
 import { PlanisphereError } from '../errors.js';
 import { byteaToBytes, bytesToBytea } from './bytes.js';
 import { implementCast } from './cast.js';
+import { isFloatType } from './coercion.js';
 import { BOOLEAN, BYTEA, type DataType, DOUBLE, TIMESTAMPTZ, UNKNOWN } from './data-type.js';
 import { formatTimestamp } from './datetime-text.js';
 import { formatterFor } from './format.js';
@@ -61,7 +62,7 @@ export function typeOfPublicValue(value: unknown): DataType {
 /** Reads a JavaScript value as a value of the type. */
 export function fromPublicValue(value: unknown, type: DataType): Value {
   if (value === null) return null;
-  if (typeof value === 'number' && type.kind === 'double') return value;
+  if (typeof value === 'number' && isFloatType(type)) return implementCast(DOUBLE, type)(value);
   if (typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint')
     return parseValue(String(value), type);
   if (typeof value === 'boolean') return implementCast(BOOLEAN, type)(value);

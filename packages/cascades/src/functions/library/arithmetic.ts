@@ -56,7 +56,7 @@ export function toSameScale(args: readonly Scalar[]): readonly Scalar[] {
   return args.map((arg) => withScale(arg, scale));
 }
 
-export function typeOfFirst(args: readonly Scalar[]): DataType {
+function typeOfFirst(args: readonly Scalar[]): DataType {
   return args[0].type;
 }
 

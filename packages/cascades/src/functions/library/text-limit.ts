@@ -1,7 +1,7 @@
 import { PlanisphereError } from '../../errors.js';
 
 /** The longest result of a text function, in UTF-16 units or bytes. Two of them still fit in a JavaScript string. */
-export const MAX_TEXT_LENGTH = 100_000_000;
+const MAX_TEXT_LENGTH = 100_000_000;
 
 export function checkTextLength(length: number): void {
   if (length > MAX_TEXT_LENGTH) {
