@@ -3,9 +3,9 @@ import type { JoinTable } from './join-table.js';
 import type { RelationSet } from './relation-set.js';
 
 /** A split that adds no pair to the memo counts as this share of one that does. */
-const MISS_WEIGHT = 1 / 16;
+const MISS_WEIGHT = 1 / 32;
 /** The rounds in a row that may fail to improve the tree before it is taken for the best. */
-const PATIENCE = 8;
+const PATIENCE = 24;
 
 /**
  * Linearized dynamic programming (Neumann and Radke, SIGMOD 2018): given an order of the relations, it adds every bushy
@@ -18,22 +18,19 @@ export class LinearizedSearch {
 
   constructor(
     private readonly table: JoinTable,
-    private readonly budget: number,
+    budget: number,
   ) {
     this.limit = table.pairCount + budget;
   }
 
   /** Improves on the tree of `root` while the budget lasts. Says whether any order was finished. */
   run(root: RelationSet): boolean {
-    if (!this.joinIntervals(this.leavesOf(root, new SmallestTrees()))) return false;
-    for (const start of [...this.table.singletons].sort((a, b) => a.group.rows - b.group.rows)) {
-      if (this.remaining > this.budget / 2) this.joinIntervals(this.growFrom(start));
-    }
     let least = Infinity;
-    for (let failures = 0; failures < PATIENCE && this.remaining >= 0; failures++) {
+    for (let round = 0, lastRound = PATIENCE; round <= lastRound; round++) {
       const trees = new SmallestTrees();
-      if (trees.of(root).size < least) [least, failures] = [trees.of(root).size, 0];
-      this.joinIntervals(this.leavesOf(root, trees));
+      const { size } = trees.of(root);
+      if (size < least) [least, lastRound] = [size, round + PATIENCE];
+      if (!this.joinIntervals(this.leavesOf(root, trees))) return round > 0;
     }
     return true;
   }
@@ -54,25 +51,6 @@ export class LinearizedSearch {
   private toss(): boolean {
     this.coin = (Math.imul(this.coin, 1664525) + 1013904223) | 0;
     return this.coin < 0;
-  }
-
-  /** The order of the left-deep tree that always adds the relation that leaves the fewest rows. */
-  private growFrom(start: RelationSet): RelationSet[] {
-    const order = [start];
-    const rest = new Set(this.table.singletons);
-    rest.delete(start);
-    for (let prefix = start; rest.size > 0 && this.remaining > 0;) {
-      let best: { next: RelationSet; joined: RelationSet } | undefined;
-      for (const next of rest) {
-        const joined = this.join(prefix, next);
-        if (joined && (!best || joined.group.rows < best.joined.group.rows)) best = { next, joined };
-      }
-      if (!best) break;
-      order.push(best.next);
-      rest.delete(best.next);
-      prefix = best.joined;
-    }
-    return [...order, ...rest];
   }
 
   private joinIntervals(order: readonly RelationSet[]): boolean {
