@@ -46,7 +46,7 @@ export function mapJoinScalars(join: Join, change: Change): Join {
   return mark?.test ? withField(changed, 'mark', withField(mark, 'test', change(mark.test))) : changed;
 }
 
-function mapCall<Call extends AggregateCall | WindowCall>(call: Call, change: Change): Call {
+export function mapCall<Call extends AggregateCall | WindowCall>(call: Call, change: Change): Call {
   const args = mapItems(call.args, change);
   const filter = call.filter && change(call.filter);
   return args === call.args && filter === call.filter ? call : { ...call, args, ...(filter && { filter }) };

@@ -8,6 +8,7 @@ import { RuleSet } from './rule-set.js';
 import type { PlanRule, Rule } from './rule.js';
 import { pushFiltersIntoShares } from './shares/filter-shares.js';
 import { inlineShares } from './shares/inline-shares.js';
+import { shareAggregates } from './shares/share-aggregates.js';
 
 export interface RewriteOptions extends NormalizerOptions {
   /** Rules that must not fire. Names that are not in `OPTIONAL_REWRITES` or `rules` are left to other stages. */
@@ -29,6 +30,7 @@ export function rewrite(query: LogicalQuery, options: RewriteOptions): LogicalQu
   // Decorrelation and grouping sets make shares of their own, and the rules may have removed readers.
   plan = normalizer.normalize(applyToShares(inlineShares, plan));
   plan = applyToShares(pushFiltersIntoShares, plan);
+  if (ruleSet.isEnabled(shareAggregates)) plan = shareAggregates.apply(plan, normalizer);
 
   const needed = ColumnSet.of([...query.outputs, ...query.orderBy].map(columnOf));
   plan = pruneColumns(plan, needed, normalizer);

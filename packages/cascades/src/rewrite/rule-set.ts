@@ -6,6 +6,7 @@ import type { NamedRule, PruningRule, Rule, ScalarRule } from './rule.js';
 import { AGGREGATE_RULES } from './rules/aggregate.js';
 import { CONDITION_RULES } from './rules/conditions.js';
 import { EMPTY_RULES } from './rules/empty.js';
+import { EXISTENCE_RULES } from './rules/existence.js';
 import { FILTER_RULES } from './rules/filter.js';
 import { lowerGroupingSets } from './rules/grouping-sets.js';
 import { INFERENCE_RULES } from './rules/inference.js';
@@ -20,6 +21,7 @@ import { CONSTANT_RULES } from './scalar-rules/constants.js';
 import { LOGIC_RULES } from './scalar-rules/logic.js';
 import { pushFiltersIntoShares } from './shares/filter-shares.js';
 import { inlineShares } from './shares/inline-shares.js';
+import { shareAggregates } from './shares/share-aggregates.js';
 import { HOISTING_RULES } from './subqueries/hoisting-rules.js';
 import { LATERAL_RULES } from './subqueries/lateral-rules.js';
 
@@ -35,6 +37,7 @@ const OPERATOR_RULES: readonly Rule[] = [
   ...FILTER_RULES,
   ...JOIN_RULES,
   ...INFERENCE_RULES,
+  ...EXISTENCE_RULES,
   ...PROJECT_RULES,
   ...AGGREGATE_RULES,
   ...LIMIT_RULES,
@@ -47,6 +50,7 @@ export const BUILT_IN_RULES: readonly NamedRule[] = [
   ...SCALAR_RULES,
   ...OPERATOR_RULES,
   inlineShares,
+  shareAggregates,
   pushFiltersIntoShares,
   ...PRUNING_RULES,
 ];

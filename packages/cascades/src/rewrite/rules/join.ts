@@ -1,6 +1,6 @@
 import { filter, project } from '../../algebra/builders.js';
 import type { Join, LogicalPlan } from '../../algebra/logical-plan.js';
-import { freeColumns, outputOf, propertiesOf } from '../../algebra/logical-properties.js';
+import { freeColumns, outputOf } from '../../algebra/logical-properties.js';
 import { mapJoinScalars } from '../../algebra/map-scalars.js';
 import { scalarsOf } from '../../algebra/plan-structure.js';
 import { isVolatile } from '../../functions/calls.js';
@@ -112,27 +112,10 @@ const liftShareAboveJoin: Rule<Join> = {
   },
 };
 
-/**
- *     EXISTS (q)  =>  EXISTS (q LIMIT 1)
- *
- * Without conditions, any right row is as good as all of them.
- */
-const limitExistenceTest: Rule<Join> = {
-  name: 'LimitExistenceTest',
-  on: ['join'],
-  apply(plan) {
-    const { type, right, conditions, mark } = plan;
-    const testsExistence = type === 'semi' || type === 'anti' || (type === 'mark' && !mark?.test);
-    if (!testsExistence || conditions.length > 0 || propertiesOf(right).atMostOneRow) return undefined;
-    return { ...plan, right: { kind: 'limit', input: right, orderBy: [], offset: 0, count: 1 } };
-  },
-};
-
 export const JOIN_RULES: readonly Rule[] = [
   pushJoinConditions,
   liftVolatileConditions,
   inlineConstantRow,
   liftProjectAboveJoin,
   liftShareAboveJoin,
-  limitExistenceTest,
 ];

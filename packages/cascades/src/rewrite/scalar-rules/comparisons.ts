@@ -105,13 +105,27 @@ const shortenInList: ScalarRule<InList> = {
   },
 };
 
+/**
+ *     CAST(CAST(n AS DECIMAL(38, 0)) AS BIGINT)  =>  CAST(n AS BIGINT)
+ *
+ * The inner cast changes no value, and the outer one depends on the value alone.
+ */
+const mergeCasts: ScalarRule<Cast> = {
+  name: 'MergeCasts',
+  on: ['cast'],
+  apply({ operand, type }) {
+    if (operand.kind !== 'cast' || !isExactType(type) || !isExactType(operand.type) || !isLossless(operand)) return undefined;
+    return cast(operand.operand, type);
+  },
+};
+
 function falseUnlessNull(operand: Scalar): Scalar {
   const test = isNull(operand);
   return and([test, nullLike(test)]);
 }
 
 /** Whether the cast keeps all values apart and in order. */
-export function isLossless({ operand: { type: from }, type: to }: Cast): boolean {
+function isLossless({ operand: { type: from }, type: to }: Cast): boolean {
   if (from.kind === 'date') return to.kind === 'timestamp' || to.kind === 'timestamptz';
   if (!isExactType(from)) return false;
   if (to.kind === 'double') return wholeDigitsOf(from) + scaleOf(from) <= DOUBLE_DIGITS;
@@ -133,4 +147,5 @@ export const COMPARISON_RULES: readonly ScalarRule[] = [
   unwrapCast,
   unwrapCastInList,
   shortenInList,
+  mergeCasts,
 ];

@@ -1,13 +1,14 @@
 import { exposeAs } from '../../algebra/builders.js';
 import type { Arm, LogicalPlan, Share } from '../../algebra/logical-plan.js';
-import { mapScalars } from '../../algebra/map-scalars.js';
-import { columnOf, inputsOf, mapInputs, scalarsOf } from '../../algebra/plan-structure.js';
+import { mapScalars, withField } from '../../algebra/map-scalars.js';
+import { columnOf, inputsOf, mapInputs, scalarsOf, withPlan } from '../../algebra/plan-structure.js';
 import { copyArm } from '../../algebra/rename-columns.js';
 import { isVolatile } from '../../functions/calls.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { containsScalar, mapOperands } from '../../scalar/traversal.js';
 import { hasSubquery } from '../expressions.js';
 import type { PlanRule } from '../rule.js';
+import { withKeyOf } from './share-plan.js';
 
 /** Copies stop at this many operators for one share, or a chain of shares that are each read twice would explode. */
 const MAX_COPIED_OPERATORS = 500;
@@ -27,19 +28,22 @@ export const inlineShares: PlanRule = {
       if (plan.kind === 'sharedScan') readers.set(plan.id, (readers.get(plan.id) ?? 0) + 1);
     });
     const inlined = new Map<number, Arm>();
+    const kept = new Map<number, Arm>();
 
     const inlineInScalar = (scalar: Scalar): Scalar =>
       mapOperands(scalar.kind === 'subquery' ? { ...scalar, plan: inline(scalar.plan) } : scalar, inlineInScalar);
 
     const inline = (plan: LogicalPlan): LogicalPlan => {
       if (plan.kind === 'share') {
-        const definition = { ...plan.definition, plan: inline(plan.definition.plan) };
-        if (shouldInline(plan, definition.plan, readers.get(plan.id) ?? 0)) inlined.set(plan.id, definition);
+        const definition = withPlan(plan.definition, inline(plan.definition.plan));
+        (shouldInline(plan, definition.plan, readers.get(plan.id) ?? 0) ? inlined : kept).set(plan.id, definition);
         const body = inline(plan.body);
         if (inlined.has(plan.id)) context.fired(inlineShares);
-        return inlined.has(plan.id) ? body : { ...plan, definition, body };
+        return inlined.has(plan.id) ? body : withField(withField(plan, 'definition', definition), 'body', body);
       }
       if (plan.kind !== 'sharedScan') return mapScalars(mapInputs(plan, inline), inlineInScalar);
+      const stored = kept.get(plan.id);
+      if (stored) return withKeyOf(stored, plan);
       const definition = inlined.get(plan.id);
       if (!definition) return plan;
       const arm = readers.get(plan.id) === 1 ? definition : copyArm(definition, context.ids);
@@ -81,7 +85,7 @@ function isCheap(plan: LogicalPlan): boolean {
 }
 
 /** Visits each operator, those of subqueries too. */
-export function visitOperators(plan: LogicalPlan, visit: (plan: LogicalPlan) => void): void {
+function visitOperators(plan: LogicalPlan, visit: (plan: LogicalPlan) => void): void {
   visit(plan);
   for (const input of inputsOf(plan)) visitOperators(input, visit);
   if (plan.kind !== 'filter' && plan.kind !== 'project' && plan.kind !== 'join') return;

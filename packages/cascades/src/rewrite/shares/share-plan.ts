@@ -1,5 +1,6 @@
+import { ColumnSet } from '../../algebra/column-set.js';
 import type { IdSource } from '../../algebra/id-source.js';
-import type { LogicalPlan, Share, SharedScan } from '../../algebra/logical-plan.js';
+import type { Arm, LogicalPlan, Share, SharedScan } from '../../algebra/logical-plan.js';
 import { propertiesOf } from '../../algebra/logical-properties.js';
 import { outputColumns } from '../../algebra/plan-structure.js';
 import { copyArm } from '../../algebra/rename-columns.js';
@@ -21,11 +22,17 @@ export function sharePlan(name: string, plan: LogicalPlan, ids: IdSource): Share
     alias: name,
     columns: columns.map((column, position) => ({ column, position })),
   };
-  const { dependencies, output } = propertiesOf(plan);
-  const { key } = dependencies;
-  const positions = key?.isSubsetOf(output) && columns.flatMap((column, position) => (key.has(column.id) ? [position] : []));
   return {
-    reader: positions ? { ...reader, key: positions } : reader,
+    reader: withKeyOf({ plan, columns }, reader),
     around: (body) => ({ kind: 'share', id, name, definition: copyArm({ plan, columns }, ids), body }),
   };
+}
+
+/** Tells a reader the key of the rows that it reads, if they have one among the shared columns. */
+export function withKeyOf({ plan, columns }: Arm, reader: SharedScan): SharedScan {
+  const properties = propertiesOf(plan);
+  const all = ColumnSet.of(columns);
+  if (reader.key || !properties.isKey(all)) return reader;
+  const key = all.ids().reduceRight((kept, id) => (properties.isKey(kept.without(id)) ? kept.without(id) : kept), all);
+  return { ...reader, key: key.ids().map((id) => columns.findIndex((column) => column.id === id)) };
 }
