@@ -1,1 +1,15 @@
-export {};
+export { partitionsOfRows, Runtime } from './runtime.js';
+export type { Execution, ExecutionOptions, NodeProfile, Profile, RuntimeOptions } from './runtime.js';
+
+export { type Allocator, Arena } from './memory/arena.js';
+export { MemoryPool } from './memory/memory-pool.js';
+export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';
+
+export { checkSignal } from './threads/cancellation.js';
+export type { Job, JobContext } from './threads/job.js';
+export { type RunOptions, WorkerPool } from './threads/worker-pool.js';
+
+export { readWide, writeWide } from './values/wide.js';
+
+export * from './cells/cell.js';
+export type * from './cells/column-data.js';

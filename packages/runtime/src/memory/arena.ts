@@ -1,0 +1,30 @@
+import type { MemoryPool } from './memory-pool.js';
+import type { Address } from './slabs.js';
+
+/** Gives blocks of shared memory, aligned to 64 bytes and not cleared, or throws OUT_OF_MEMORY. */
+export interface Allocator {
+  allocate(bytes: number): Address;
+}
+
+/** Blocks that are released together, whether the work that used them ended well or not. */
+export class Arena implements Allocator {
+  private readonly blocks = new Set<Address>();
+
+  constructor(readonly pool: MemoryPool) {}
+
+  allocate(bytes: number): Address {
+    const block = this.pool.allocate(bytes);
+    this.blocks.add(block);
+    return block;
+  }
+
+  /** Lets a block outlive the arena. Its new owner gives it to `MemoryPool.release`. */
+  keep(block: Address): void {
+    this.blocks.delete(block);
+  }
+
+  release(): void {
+    for (const block of this.blocks) this.pool.release(block);
+    this.blocks.clear();
+  }
+}

@@ -1,0 +1,120 @@
+import { PlanisphereError } from '@planisphere/cascades';
+import { type Address, attachSlab, detachSlab, SLAB_SPAN, vacantSlabId } from './slabs.js';
+
+const MEGABYTE = 2 ** 20;
+const FIRST_SLAB_BYTES = 8 * MEGABYTE;
+const USUAL_SLAB_BYTES = 256 * MEGABYTE;
+/** Offsets within a slab are 32-bit integers. */
+const MAX_BLOCK_BYTES = 2 ** 31 - MEGABYTE;
+/** A cache line, so that two threads never write to one. */
+const ALIGNMENT = 64;
+/** Lets word-sized reads run past the end of a slab's last block. */
+const SLAB_PADDING = 64;
+
+export interface SharedSlab {
+  readonly id: number;
+  readonly buffer: SharedArrayBuffer;
+}
+
+interface Extent {
+  start: Address;
+  bytes: number;
+}
+
+const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`;
+
+/**
+ * Owns all of a database's shared memory, on the main thread. V8 frees a SharedArrayBuffer only when every thread
+ * that saw it has collected, which may be never, so slabs are kept and their blocks are reused.
+ */
+export class MemoryPool {
+  readonly slabs: SharedSlab[] = [];
+  private readonly blocks = new Map<Address, number>();
+  /** In address order, so that neighbours merge and the same warm pages are used again. */
+  private readonly free: Extent[] = [];
+  private reservedBytes = 0;
+  private nextSlabBytes = FIRST_SLAB_BYTES;
+  private blockBytes = 0;
+
+  constructor(public limit: number) {}
+
+  get usedBytes(): number {
+    return this.blockBytes + this.reservedBytes;
+  }
+
+  /** The block is not cleared. */
+  allocate(wanted: number): Address {
+    const bytes = Math.max(1, Math.ceil(wanted / ALIGNMENT)) * ALIGNMENT;
+    this.checkRoom(bytes);
+    if (bytes > MAX_BLOCK_BYTES) {
+      throw new PlanisphereError('OUT_OF_MEMORY', `One column of an intermediate result needs ${megabytes(bytes)}; the most is 2 GB`);
+    }
+    let index = this.free.findIndex((extent) => extent.bytes >= bytes);
+    if (index < 0) index = this.addSlab(bytes);
+    const extent = this.free[index];
+    const address = extent.start;
+    extent.start += bytes;
+    extent.bytes -= bytes;
+    if (extent.bytes === 0) this.free.splice(index, 1);
+    this.blocks.set(address, bytes);
+    this.blockBytes += bytes;
+    return address;
+  }
+
+  release(address: Address): void {
+    const bytes = this.blocks.get(address);
+    if (bytes === undefined) throw new PlanisphereError('INTERNAL', 'A block of memory was released twice');
+    this.blocks.delete(address);
+    this.blockBytes -= bytes;
+    const index = this.insertExtent({ start: address, bytes });
+    this.mergeWithNext(index);
+    if (index > 0) this.mergeWithNext(index - 1);
+  }
+
+  /** Counts memory held outside the slabs against the limit, until the returned function is called. */
+  reserve(bytes: number): () => void {
+    this.checkRoom(bytes);
+    this.reservedBytes += bytes;
+    return () => void (this.reservedBytes -= bytes);
+  }
+
+  close(): void {
+    for (const { id } of this.slabs.splice(0)) detachSlab(id);
+    this.free.length = 0;
+  }
+
+  private checkRoom(bytes: number): void {
+    if (this.usedBytes + bytes <= this.limit) return;
+    throw new PlanisphereError(
+      'OUT_OF_MEMORY',
+      `Out of memory: ${megabytes(bytes)} more is needed, and ${megabytes(this.usedBytes)} of the memoryLimit of ${megabytes(this.limit)} is in use`,
+    );
+  }
+
+  private addSlab(atLeast: number): number {
+    const bytes = Math.max(atLeast, this.nextSlabBytes);
+    this.nextSlabBytes = Math.min(USUAL_SLAB_BYTES, 4 * this.nextSlabBytes);
+    const slab = { id: vacantSlabId(), buffer: new SharedArrayBuffer(bytes + SLAB_PADDING) };
+    attachSlab(slab.id, slab.buffer);
+    this.slabs.push(slab);
+    return this.insertExtent({ start: slab.id * SLAB_SPAN, bytes });
+  }
+
+  private insertExtent(extent: Extent): number {
+    let [low, high] = [0, this.free.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.free[middle].start < extent.start) low = middle + 1;
+      else high = middle;
+    }
+    this.free.splice(low, 0, extent);
+    return low;
+  }
+
+  private mergeWithNext(index: number): void {
+    const [extent, next] = [this.free[index], this.free.at(index + 1)];
+    if (next?.start !== extent.start + extent.bytes) return;
+    extent.bytes += next.bytes;
+    this.free.splice(index + 1, 1);
+  }
+}

@@ -1,0 +1,74 @@
+/** A place in shared memory that means the same on every thread: a slab's id times 2^32, plus a byte offset. */
+export type Address = number;
+
+export const SLAB_SPAN = 2 ** 32;
+
+/** This thread's views of one shared buffer. */
+export interface Slab {
+  readonly bytes: Buffer;
+  readonly data: DataView;
+  readonly int8: Int8Array;
+  readonly int16: Int16Array;
+  readonly int32: Int32Array;
+  readonly float64: Float64Array;
+}
+
+function viewsOf(buffer: ArrayBufferLike): Slab {
+  return {
+    bytes: Buffer.from(buffer),
+    data: new DataView(buffer),
+    int8: new Int8Array(buffer),
+    int16: new Int16Array(buffer),
+    int32: new Int32Array(buffer),
+    float64: new Float64Array(buffer),
+  };
+}
+
+const VACANT = viewsOf(new ArrayBuffer(0));
+
+/** By id. Slab 0 stays empty, so that address 0, which a NULL text holds, can be read as no bytes. */
+export const slabs: Slab[] = [VACANT];
+
+export function vacantSlabId(): number {
+  const id = slabs.indexOf(VACANT, 1);
+  return id < 0 ? slabs.length : id;
+}
+
+export function attachSlab(id: number, buffer: SharedArrayBuffer): void {
+  while (slabs.length < id) slabs.push(VACANT);
+  slabs[id] = viewsOf(buffer);
+}
+
+export function detachSlab(id: number): void {
+  slabs[id] = VACANT;
+}
+
+export function slabAt(address: Address): Slab {
+  return slabs[(address / SLAB_SPAN) | 0];
+}
+
+export function offsetOf(address: Address): number {
+  return address | 0;
+}
+
+export function bytesAt(address: Address, length: number): Uint8Array {
+  return new Uint8Array(slabAt(address).data.buffer, offsetOf(address), length);
+}
+
+export function int32At(address: Address, length: number): Int32Array {
+  return new Int32Array(slabAt(address).data.buffer, offsetOf(address), length);
+}
+
+export function float64At(address: Address, length: number): Float64Array {
+  return new Float64Array(slabAt(address).data.buffer, offsetOf(address), length);
+}
+
+/** Clears whole 8-byte words: V8 fills shared memory one element at a time. */
+export function clear(address: Address, bytes: number): void {
+  const first = offsetOf(address) >> 3;
+  slabAt(address).float64.fill(0, first, first + Math.ceil(bytes / 8));
+}
+
+export function copy(from: Address, to: Address, bytes: number): void {
+  slabAt(to).bytes.set(bytesAt(from, bytes), offsetOf(to));
+}

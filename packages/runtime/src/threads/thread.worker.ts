@@ -1,0 +1,57 @@
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { PlanisphereError } from '@planisphere/cascades';
+import type { SharedSlab } from '../memory/memory-pool.js';
+import { type Address, attachSlab } from '../memory/slabs.js';
+import { type JobContext, Mailbox, type TaskMessage, type WorkerMessage } from './job.js';
+
+type JobModule = Record<string, (argument: unknown, context: JobContext) => unknown>;
+
+const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort } = workerData;
+const mailbox = new Mailbox(setup.mailbox);
+const modules = new Map<string, JobModule>();
+
+function send(message: WorkerMessage): void {
+  parentPort?.postMessage(message);
+}
+
+function attachNewSlabs(): void {
+  for (let next = receiveMessageOnPort(setup.slabPort); next; next = receiveMessageOnPort(setup.slabPort)) {
+    const { id, buffer }: SharedSlab = next.message;
+    attachSlab(id, buffer);
+  }
+}
+
+function checkCancelled(): void {
+  if (mailbox.cancelled) throw new PlanisphereError('CANCELLED', 'The task was cancelled');
+}
+
+/** If memory has run out, the main thread keeps that error and cancels the run. */
+function allocate(bytes: number, scratch: boolean): Address {
+  send({ kind: 'allocate', bytes, scratch });
+  const address = mailbox.awaitReply();
+  checkCancelled();
+  attachNewSlabs();
+  return address;
+}
+
+const context: JobContext = {
+  allocate: (bytes) => allocate(bytes, false),
+  scratch: { allocate: (bytes) => allocate(bytes, true) },
+  scratchPageBytes: 2 ** 20,
+  checkCancelled,
+};
+
+async function runTask(task: TaskMessage): Promise<void> {
+  try {
+    attachNewSlabs();
+    const module: JobModule = modules.get(task.module) ?? (await import(task.module));
+    modules.set(task.module, module);
+    send({ kind: 'done', result: await module[task.export](task.argument, context) });
+  } catch (thrown) {
+    const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+    const code = error instanceof PlanisphereError ? error.code : 'INTERNAL';
+    send({ kind: 'failed', code, message: error.message, stack: error.stack });
+  }
+}
+
+parentPort?.on('message', (task: TaskMessage) => void runTask(task));
