@@ -74,7 +74,7 @@ export { printScalar } from './scalar/print.js';
 export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from './scalar/traversal.js';
 
 export { emptyValue, implementAggregate, splitAggregate } from './functions/aggregates.js';
-export { implementCall, isStrict, isVolatile, mayFail, resolveCall as call } from './functions/calls.js';
+export { implementCall, isStrict, isVolatile, mayFail, pinClock, resolveCall as call } from './functions/calls.js';
 
 export { ColumnSet } from './algebra/column-set.js';
 export { freeColumns, LogicalProperties, propertiesOf } from './algebra/logical-properties.js';

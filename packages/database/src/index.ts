@@ -1,1 +1,23 @@
-export {};
+export { Database, type QueryOptions, type TaskOptions } from './database.js';
+export type { Result, ResultColumn } from './results/result.js';
+export { runJob } from './run-job.js';
+export { defaultMemoryLimit, parseByteSize } from './settings/memory-size.js';
+export type { DatabaseOptions, OptimizerOptions, Settings } from './settings/settings.js';
+
+export { PlanisphereError, renderPlan } from '@planisphere/cascades';
+export type { DataType, ErrorCode, Plan, PlanNode, PublicValue } from '@planisphere/cascades';
+export { MAX_CELL_ROWS } from '@planisphere/runtime';
+export type {
+  ColumnData,
+  DictionaryData,
+  Job,
+  JobContext,
+  NodeProfile,
+  NumberData,
+  Profile,
+  RowBatch,
+  TextData,
+  TripleData,
+} from '@planisphere/runtime';
+export { isComplete, quoteName, quoteString, splitStatements } from '@planisphere/sql-parser';
+export type { BatchProducer } from '@planisphere/storage';

@@ -13,3 +13,26 @@ export { readWide, writeWide } from './values/wide.js';
 
 export * from './cells/cell.js';
 export type * from './cells/column-data.js';
+export {
+  concatBatches,
+  concatColumns,
+  plainBytesOf,
+  rowCountOf,
+  sliceBatch,
+  takeRows,
+  withNulls,
+} from './cells/batches.js';
+export { bitmapOf, hasBit } from './cells/bitmap.js';
+export { columnFromValues, type ValueReader, valueReader, valuesOfColumn } from './cells/column-values.js';
+export {
+  allRows,
+  bitmapAt,
+  cellValueReader,
+  decodeCell,
+  decodeColumn,
+  type NumberArray,
+  numbersAt,
+  textAt,
+} from './cells/decode-cell.js';
+export { encodeCell } from './cells/encode-cell.js';
+export { hashBytes, mixBits, plainText, viewOf } from './cells/text-data.js';

@@ -1,1 +1,4 @@
-export {};
+export type { Draft, StorageOptions } from './tables/draft.js';
+export type { BatchProducer } from './tables/load-job.js';
+export type { Snapshot } from './tables/snapshot.js';
+export { Store } from './tables/store.js';

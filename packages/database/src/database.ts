@@ -1,0 +1,193 @@
+import { type Catalog, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
+import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
+import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
+import { Store } from '@planisphere/storage';
+import { Result } from './results/result.js';
+import { applySet, showSettings } from './settings/set-and-show.js';
+import {
+  checkOptions,
+  type DatabaseOptions,
+  OPTIMIZER_RULES,
+  type OptimizerOptions,
+  optimizerOptionsOf,
+  type OptionRules,
+  type Settings,
+  settingsOf,
+} from './settings/settings.js';
+import { checkPlan } from './statements/check-plan.js';
+import { commandOf } from './statements/commands.js';
+import { executePlan, resultOfPlan, type StatementContext, StatementRun } from './statements/statement-run.js';
+
+/** For one call. The optimizer's options take the place of the database's. */
+export interface QueryOptions extends OptimizerOptions {
+  /** Stops the statement, which then rejects with the code `CANCELLED` and changes nothing. */
+  readonly signal?: AbortSignal | undefined;
+  /** Asks for `Result.profile`. */
+  readonly profile?: boolean | undefined;
+}
+
+/** For a job's tasks. */
+export interface TaskOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** Called as each task ends well, with its position. */
+  readonly onTaskDone?: ((index: number) => void) | undefined;
+}
+
+const QUERY_RULES: OptionRules<QueryOptions> = {
+  signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
+  profile: { expected: 'true or false', accepts: (value) => typeof value === 'boolean' },
+  ...OPTIMIZER_RULES,
+};
+
+/** A script of quick statements lets timers and signals through this often. */
+const YIELD_EVERY_MS = 20;
+
+/** Tables in memory, and the threads that query them. Calls may overlap: reads see snapshots, and writes queue. */
+export class Database {
+  readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #initialSettings: Settings;
+  readonly #running = new Set<Promise<unknown>>();
+  #settings: Settings;
+  #closing: Promise<void> | undefined;
+
+  private constructor(settings: Settings) {
+    this.#settings = this.#initialSettings = settings;
+    this.#runtime = new Runtime(settings);
+    this.#store = new Store(this.#runtime, settings);
+  }
+
+  /** An empty database. Its threads start when a statement first needs them. */
+  static async open(options: DatabaseOptions = {}): Promise<Database> {
+    return new Database(settingsOf(options));
+  }
+
+  /** The options in force. */
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  /** The schema and statistics as they are now, for `optimize` and `planSpace`. Later writes do not change it. */
+  get catalog(): Catalog {
+    this.#checkOpen();
+    return this.#store.catalog();
+  }
+
+  /** The bytes that tables and running statements hold, of `memoryLimit`. */
+  get usedBytes(): number {
+    return this.#runtime.memory.usedBytes;
+  }
+
+  /** Runs a statement, or a script up to its first error, and gives the last result. `$1` is `parameters[0]`. */
+  query(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Result> {
+    return this.#withSql(sql, parameters, async () => {
+      let lastYield = performance.now();
+      const statements = parseScript(sql);
+      const parsingMs = (performance.now() - lastYield) / statements.length;
+      let result: Result | undefined;
+      for (const syntax of statements) {
+        if (result && performance.now() - lastYield > YIELD_EVERY_MS) {
+          await new Promise(setImmediate);
+          lastYield = performance.now();
+        }
+        result = await this.#execute(syntax, this.#contextOf(parameters, options), parsingMs);
+      }
+      return result ?? new Result('', 0);
+    });
+  }
+
+  /** The plan that `query` would run. */
+  explain(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Plan> {
+    return this.#withSql(sql, parameters, () =>
+      new StatementRun(parse(sql), this.#contextOf(parameters, options)).plan(),
+    );
+  }
+
+  /** Gives the rows of a plan from `explain`, or from the optimizer on this database's `catalog`. It changes no table. */
+  run(plan: Plan, options: QueryOptions = {}): Promise<Result> {
+    return this.#track(() =>
+      this.#store.read(async (snapshot) => {
+        const context = this.#contextOf([], options);
+        checkPlan(plan, snapshot.catalog, context.partitions);
+        return resultOfPlan('SELECT', plan, await executePlan(plan, snapshot, context));
+      }),
+    );
+  }
+
+  /**
+   * Appends rows that are made on the workers, as one statement, and gives their number. The job's export is a
+   * `BatchProducer`. It is called once for each task, and the rows are stored in the order of the tasks.
+   */
+  load(table: string, job: Job, tasks: readonly unknown[], { signal, onTaskDone }: TaskOptions = {}): Promise<number> {
+    return this.#track(() =>
+      this.#store.write((draft) => {
+        const { catalog } = draft.snapshot;
+        const definition = catalog.table(table);
+        if (definition) return draft.load(definition, job, tasks, onTaskDone);
+        const suggestion = suggest(
+          table,
+          catalog.tables().map(({ name }) => name),
+        );
+        throw new PlanisphereError('UNKNOWN_TABLE', `table "${table}" does not exist`, { suggestion });
+      }, signal),
+    );
+  }
+
+  /** Refuses new calls, waits for those that are running, and ends the threads. */
+  close(): Promise<void> {
+    return (this.#closing ??= Promise.allSettled(this.#running).then(() => this.#runtime.close()));
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new PlanisphereError('CLOSED', 'The database is closed');
+  }
+
+  async #track<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
+    this.#checkOpen();
+    const running = work();
+    this.#running.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+
+  #withSql<Outcome>(sql: string, parameters: readonly unknown[], work: () => Promise<Outcome>): Promise<Outcome> {
+    return this.#track(async () => {
+      if (typeof sql !== 'string') throw new PlanisphereError('INVALID_ARGUMENT', 'the SQL must be a string');
+      if (!Array.isArray(parameters)) throw new PlanisphereError('INVALID_ARGUMENT', 'the parameters must be an array');
+      try {
+        return await work();
+      } catch (error) {
+        throw locateError(error, sql);
+      }
+    });
+  }
+
+  #contextOf(parameters: readonly unknown[], options: QueryOptions): StatementContext {
+    checkOptions(options, QUERY_RULES);
+    const { signal, profile = false } = options;
+    checkSignal(signal);
+    const { partitions } = this.#settings;
+    const optimizer = optimizerOptionsOf(options, this.#settings);
+    return { runtime: this.#runtime, store: this.#store, partitions, optimizer, parameters, signal, profile };
+  }
+
+  async #execute(syntax: Statement, context: StatementContext, parsingMs: number): Promise<Result> {
+    switch (syntax.kind) {
+      case 'show':
+        return showSettings(syntax, this.#settings);
+      case 'set':
+        this.#settings = applySet(syntax, this.#settings, this.#initialSettings);
+        this.#runtime.workers.size = this.#settings.threads;
+        this.#runtime.memory.limit = this.#settings.memoryLimit;
+        return new Result(commandOf(syntax), 0);
+      case 'transaction':
+        await this.#store.transact(syntax.action, context.signal);
+        return new Result(commandOf(syntax), 0);
+      default:
+        return new StatementRun(syntax, context, parsingMs).run();
+    }
+  }
+}

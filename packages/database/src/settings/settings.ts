@@ -1,0 +1,115 @@
+import { availableParallelism } from 'node:os';
+import { inspect } from 'node:util';
+import { costModels, MAX_PARTITIONS, type OptimizeOptions, PlanisphereError, suggest } from '@planisphere/cascades';
+import { MAX_CELL_ROWS } from '@planisphere/runtime';
+import { defaultMemoryLimit } from './memory-size.js';
+
+const MAX_THREADS = 256;
+
+/** The optimizer's options, for a whole database or for one statement. */
+export type OptimizerOptions = Omit<OptimizeOptions, 'catalog' | 'partitions' | 'parameters'>;
+
+interface EngineSettings {
+  /** Worker threads. By default, one for each core. */
+  readonly threads: number;
+  /** Plans and runs as this many nodes that share nothing. 1 by default. */
+  readonly partitions: number;
+  /** In bytes, for tables and running statements together. */
+  readonly memoryLimit: number;
+  /** The most rows in a cell. */
+  readonly cellRows: number;
+  /** Work up to this size runs on the caller's thread. 0 sends all to the workers. */
+  readonly inlineWork: number;
+  /** The most rows of a table that are sampled for its statistics. */
+  readonly sampleRows: number;
+}
+
+/** What `Database.open` takes. An option that is left out or undefined has its default. */
+export type DatabaseOptions = { readonly [Name in keyof EngineSettings]?: number | undefined } & OptimizerOptions;
+
+/** A database's options, with the defaults filled in. */
+export type Settings = EngineSettings & OptimizerOptions;
+
+export interface OptionRule {
+  readonly expected: string;
+  accepts(value: unknown): boolean;
+}
+
+export type OptionRules<Options> = Readonly<Record<keyof Options, OptionRule>>;
+
+function wholeNumber(least: number, most: number): OptionRule {
+  return {
+    expected: `a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}`,
+    accepts: (value) => typeof value === 'number' && Math.floor(value) === value && value >= least && value <= most,
+  };
+}
+
+export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
+  estimator: { expected: 'a function', accepts: (value) => typeof value === 'function' },
+  costModel: {
+    expected: `a function or one of ${Object.keys(costModels).join(', ')}`,
+    accepts: (value) => typeof value === 'function' || Object.hasOwn(costModels, String(value)),
+  },
+  budget: wholeNumber(0, Infinity),
+  disabledRules: {
+    expected: 'an array or a Set of names',
+    accepts: (value) =>
+      (Array.isArray(value) || value instanceof Set) && [...value].every((name) => typeof name === 'string'),
+  },
+};
+
+const RULES: OptionRules<Settings> = {
+  threads: wholeNumber(1, MAX_THREADS),
+  partitions: wholeNumber(1, MAX_PARTITIONS),
+  memoryLimit: { ...wholeNumber(2 ** 20, Infinity), expected: 'a whole number of bytes, and at least 1 MB' },
+  cellRows: wholeNumber(1, MAX_CELL_ROWS),
+  inlineWork: wholeNumber(0, Infinity),
+  sampleRows: wholeNumber(0, 2 ** 24),
+  ...OPTIMIZER_RULES,
+};
+
+export const SETTING_NAMES = Object.keys(RULES);
+
+/** Throws unless each option is known, and either undefined or valid. */
+export function checkOptions(options: unknown, rules: Readonly<Record<string, OptionRule>>): void {
+  if (typeof options !== 'object' || options === null) {
+    throw new PlanisphereError('INVALID_ARGUMENT', `options must be an object, but found ${inspect(options)}`);
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined) continue;
+    if (!Object.hasOwn(rules, name)) {
+      const suggestion = suggest(name, Object.keys(rules));
+      const advice = suggestion ? `did you mean "${suggestion}"?` : `the options are ${Object.keys(rules).join(', ')}`;
+      throw new PlanisphereError('INVALID_ARGUMENT', `there is no option "${name}"; ${advice}`, { suggestion });
+    }
+    if (!rules[name].accepts(value)) {
+      throw new PlanisphereError(
+        'INVALID_ARGUMENT',
+        `${name} must be ${rules[name].expected}, but is ${inspect(value)}`,
+      );
+    }
+  }
+}
+
+export function settingsOf(options: DatabaseOptions): Settings {
+  checkOptions(options, RULES);
+  return Object.freeze({
+    ...options,
+    threads: options.threads ?? Math.min(MAX_THREADS, availableParallelism()),
+    partitions: options.partitions ?? 1,
+    memoryLimit: options.memoryLimit ?? defaultMemoryLimit(),
+    cellRows: options.cellRows ?? MAX_CELL_ROWS,
+    inlineWork: options.inlineWork ?? 65_536,
+    sampleRows: options.sampleRows ?? 65_536,
+  });
+}
+
+/** Each of a call's options, or else the database's. */
+export function optimizerOptionsOf(call: OptimizerOptions, settings: Settings): OptimizerOptions {
+  return {
+    estimator: call.estimator ?? settings.estimator,
+    costModel: call.costModel ?? settings.costModel,
+    budget: call.budget ?? settings.budget,
+    disabledRules: call.disabledRules ?? settings.disabledRules,
+  };
+}

@@ -1,0 +1,26 @@
+import type { Statement } from '@planisphere/sql-parser';
+
+/** The statement's leading words. */
+export function commandOf(statement: Statement): string {
+  switch (statement.kind) {
+    case 'query':
+      return 'SELECT';
+    case 'createTable':
+    case 'createTableAs':
+      return 'CREATE TABLE';
+    case 'createView':
+      return 'CREATE VIEW';
+    case 'createIndex':
+      return 'CREATE INDEX';
+    case 'alterTable':
+      return 'ALTER TABLE';
+    case 'drop':
+      return `DROP ${statement.object.toUpperCase()}`;
+    case 'showTables':
+      return 'SHOW';
+    case 'transaction':
+      return statement.action.toUpperCase();
+    default:
+      return statement.kind.toUpperCase();
+  }
+}

@@ -1,0 +1,78 @@
+import { BOOLEAN, parseValue, type Plan, PlanisphereError, renderPlan, suggest } from '@planisphere/cascades';
+import type { NodeProfile, Profile } from '@planisphere/runtime';
+import type { Option } from '@planisphere/sql-parser';
+
+const OPTION_NAMES = ['analyze', 'code', 'format', 'verbose'];
+
+export interface ExplainOptions {
+  /** Runs the statement, and shows what happened at each node. */
+  readonly analyze: boolean;
+  /** Runs the query, and shows the code that was generated for it. */
+  readonly code: boolean;
+  /** Shows the columns of each node. */
+  readonly verbose: boolean;
+  readonly json: boolean;
+}
+
+/** A run of a plan. */
+export interface Measurement {
+  readonly profile: Profile | undefined;
+  readonly planningMs: number;
+  readonly executionMs: number;
+}
+
+export function explainOptionsOf(options: readonly Option[]): ExplainOptions {
+  for (const { name, value, span } of options) {
+    if (!OPTION_NAMES.includes(name)) {
+      const message = `EXPLAIN has no option "${name}"; it has ${OPTION_NAMES.join(', ').toUpperCase()}`;
+      throw new PlanisphereError('INVALID_ARGUMENT', message, { span, suggestion: suggest(name, OPTION_NAMES) });
+    }
+    if (name === 'format' && !/^(text|json)$/i.test(String(value))) {
+      throw new PlanisphereError('INVALID_ARGUMENT', 'the FORMAT of EXPLAIN must be text or json', { span });
+    }
+  }
+  const values = new Map(options.map(({ name, value }) => [name, String(value ?? true).toLowerCase()]));
+  const isOn = (name: string): boolean => parseValue(values.get(name) ?? 'false', BOOLEAN) === true;
+  return {
+    analyze: isOn('analyze'),
+    code: isOn('code'),
+    verbose: isOn('verbose'),
+    json: values.get('format') === 'json',
+  };
+}
+
+function milliseconds(value: number): string {
+  return `${value.toFixed(2)} ms`;
+}
+
+function describeNode(node: NodeProfile | undefined): string {
+  if (!node) return '';
+  const facts = [`actual rows ${node.rows}`];
+  if (node.rowsFilteredByJoins) facts.push(`${node.rowsFilteredByJoins} dropped by join filters`);
+  if (node.movedRows !== undefined) facts.push(`moved ${node.movedRows} rows and ${node.movedBytes ?? 0} bytes`);
+  if (node.milliseconds !== undefined) facts.push(milliseconds(node.milliseconds));
+  return `[${facts.join(', ')}]`;
+}
+
+function asJson(plan: Plan, { analyze, code }: ExplainOptions, { profile, ...times }: Measurement): string {
+  const actuals = new Map<unknown, NodeProfile>(analyze ? profile?.nodes : []);
+  const withActuals = (_key: string, value: object): object =>
+    actuals.has(value) ? { ...value, actual: actuals.get(value) } : value;
+  return JSON.stringify({ ...plan, ...(analyze && times), ...(code && { code: profile?.code }) }, withActuals, 2);
+}
+
+/** The rows that EXPLAIN gives: one for each line of text, or one that holds all the JSON. */
+export function explainPlan(plan: Plan, options: ExplainOptions, measurement: Measurement): string[] {
+  if (options.json) return [asJson(plan, options, measurement)];
+  const { profile, planningMs, executionMs } = measurement;
+  const sections = [
+    renderPlan(plan, (node) => {
+      const columns = options.verbose ? `gives (${node.columns.map(({ name }) => name).join(', ')})` : '';
+      return options.analyze ? `${columns} ${describeNode(profile?.nodes.get(node))}`.trim() : columns;
+    }),
+  ];
+  if (options.analyze)
+    sections.push(`Planning: ${milliseconds(planningMs)}`, `Execution: ${milliseconds(executionMs)}`);
+  if (options.code) sections.push(...(profile?.code ?? []).map((code, index) => `\n// Pipeline ${index + 1}\n${code}`));
+  return sections.join('\n').split('\n');
+}

@@ -1,0 +1,143 @@
+import type { ColumnData, RowBatch, TextData } from './column-data.js';
+import { plainText, takeText } from './text-data.js';
+
+type Writable = Uint8Array | Int32Array | Float64Array;
+
+/** A column and its length. */
+export interface ColumnPart {
+  readonly data: ColumnData;
+  readonly rowCount: number;
+}
+
+/** Fills `target` with the given rows of `source`, each of `width` elements. */
+export function gather<Target extends Writable>(
+  target: Target,
+  source: ArrayLike<number>,
+  rows: ArrayLike<number>,
+  width = 1,
+): Target {
+  for (let part = 0; part < width; part++) {
+    for (let i = 0; i < rows.length; i++) target[width * i + part] = source[width * rows[i] + part];
+  }
+  return target;
+}
+
+/** The column with these NULL flags, which are left out when none is set. */
+export function withNulls(data: ColumnData, nulls: Uint8Array | undefined): ColumnData {
+  return nulls?.includes(1) ? { ...data, nulls } : data;
+}
+
+function sliceValues(data: ColumnData, start: number, end: number): ColumnData {
+  switch (data.kind) {
+    case 'numbers':
+      return { kind: 'numbers', values: data.values.subarray(start, end) };
+    case 'triples':
+      return { kind: 'triples', values: data.values.subarray(3 * start, 3 * end) };
+    case 'text':
+      return { kind: 'text', offsets: data.offsets.subarray(start, end + 1), bytes: data.bytes };
+    case 'dictionary':
+      return { kind: 'dictionary', codes: data.codes.subarray(start, end), entries: data.entries };
+  }
+}
+
+/** The rows from `start` to `end`, on the same memory. */
+export function sliceBatch(batch: RowBatch, start: number, end: number): RowBatch {
+  if (start === 0 && end === batch.rowCount) return batch;
+  const slice = (data: ColumnData): ColumnData =>
+    withNulls(sliceValues(data, start, end), data.nulls?.subarray(start, end));
+  return { rowCount: end - start, columns: batch.columns.map(slice) };
+}
+
+function takeValues(data: ColumnData, rows: Int32Array): ColumnData {
+  switch (data.kind) {
+    case 'numbers': {
+      const target = data.values instanceof Int32Array ? new Int32Array(rows.length) : new Float64Array(rows.length);
+      return { kind: 'numbers', values: gather(target, data.values, rows) };
+    }
+    case 'triples':
+      return { kind: 'triples', values: gather(new Float64Array(3 * rows.length), data.values, rows, 3) };
+    case 'text':
+      return takeText(data, rows);
+    case 'dictionary':
+      return {
+        kind: 'dictionary',
+        codes: gather(new Int32Array(rows.length), data.codes, rows),
+        entries: data.entries,
+      };
+  }
+}
+
+/** A copy of the given rows, in that order. */
+export function takeRows(batch: RowBatch, rows: Int32Array): RowBatch {
+  const take = (data: ColumnData): ColumnData =>
+    withNulls(takeValues(data, rows), data.nulls && gather(new Uint8Array(rows.length), data.nulls, rows));
+  return { rowCount: rows.length, columns: batch.columns.map(take) };
+}
+
+function concatText(parts: readonly { text: TextData; rowCount: number }[], totalRows: number): TextData {
+  const used = parts.map(({ text, rowCount }) => text.bytes.subarray(text.offsets[0], text.offsets[rowCount]));
+  const bytes = new Uint8Array(used.reduce((sum, { length }) => sum + length, 0));
+  const offsets = new Int32Array(totalRows + 1);
+  let next = 0;
+  parts.forEach(({ text, rowCount }, index) => {
+    bytes.set(used[index], offsets[next]);
+    const shift = offsets[next] - text.offsets[0];
+    for (let row = 1; row <= rowCount; row++) offsets[++next] = text.offsets[row] + shift;
+  });
+  return { kind: 'text', offsets, bytes };
+}
+
+function concatValues(parts: readonly ColumnPart[], totalRows: number): ColumnData {
+  const texts = parts.flatMap(({ data, rowCount }) => ('values' in data ? [] : [{ text: plainText(data), rowCount }]));
+  if (texts.length > 0) return concatText(texts, totalRows);
+  const width = parts.some(({ data }) => data.kind === 'triples') ? 3 : 1;
+  const values = new Float64Array(width * totalRows);
+  let next = 0;
+  for (const { data, rowCount } of parts) {
+    if (data.kind === 'numbers' && width === 3) {
+      for (let row = 0; row < rowCount; row++) values[next + 3 * row] = data.values[row];
+    } else if ('values' in data) values.set(data.values.subarray(0, width * rowCount), next);
+    next += width * rowCount;
+  }
+  return width === 3 ? { kind: 'triples', values } : { kind: 'numbers', values };
+}
+
+/** A copy of the rows of all parts, of which there is at least one. */
+export function concatColumns(parts: readonly ColumnPart[]): ColumnData {
+  const totalRows = parts.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  const nulls = parts.some(({ data }) => data.nulls) ? new Uint8Array(totalRows) : undefined;
+  let next = 0;
+  for (const { data, rowCount } of parts) {
+    if (data.nulls) nulls?.set(data.nulls.subarray(0, rowCount), next);
+    next += rowCount;
+  }
+  return withNulls(concatValues(parts, totalRows), nulls);
+}
+
+/** A copy of the rows of all batches, of which there is at least one. */
+export function concatBatches(batches: readonly RowBatch[]): RowBatch {
+  return {
+    rowCount: rowCountOf(batches),
+    columns: batches[0].columns.map((_, position) =>
+      concatColumns(batches.map(({ columns, rowCount }) => ({ data: columns[position], rowCount }))),
+    ),
+  };
+}
+
+/** The rows of all batches or cells together. */
+export function rowCountOf(batches: readonly { readonly rowCount: number }[]): number {
+  return batches.reduce((sum, { rowCount }) => sum + rowCount, 0);
+}
+
+function valueBytes(data: ColumnData, rowCount: number): number {
+  if ('values' in data) return data.values.byteLength;
+  if (data.kind === 'text') return 4 * rowCount + data.offsets[rowCount] - data.offsets[0];
+  let characters = 0;
+  for (let row = 0; row < rowCount; row++) characters += data.entries[data.codes[row]].length;
+  return 4 * rowCount + characters;
+}
+
+/** About how many bytes the batch takes once its dictionaries are spelled out. */
+export function plainBytesOf({ columns, rowCount }: RowBatch): number {
+  return columns.reduce((sum, data) => sum + valueBytes(data, rowCount), 0);
+}

@@ -1,0 +1,87 @@
+import { isAscii } from 'node:buffer';
+import type { ColumnData, TextData } from './column-data.js';
+
+/** Shorter runs are copied in a loop, which is faster than making a view for `set`. */
+const LONG_RUN_BYTES = 96;
+/** Well below the longest string that V8 can make. */
+const MAX_DECODED_BYTES = 2 ** 27;
+
+const encoder = new TextEncoder();
+
+/** A `Buffer` on the same memory. */
+export function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** A `DataView` on the same memory. */
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** The UTF-8 of each string. */
+export function textFromStrings(strings: readonly string[]): TextData {
+  const offsets = new Int32Array(strings.length + 1);
+  for (let row = 0; row < strings.length; row++) offsets[row + 1] = offsets[row] + strings[row].length;
+  if (offsets[strings.length] <= MAX_DECODED_BYTES) {
+    const bytes = encoder.encode(strings.join(''));
+    if (bytes.length === offsets[strings.length]) return { kind: 'text', offsets, bytes };
+  }
+  for (let row = 0; row < strings.length; row++) offsets[row + 1] = offsets[row] + Buffer.byteLength(strings[row]);
+  const bytes = Buffer.alloc(offsets[strings.length]);
+  strings.forEach((string, row) => bytes.write(string, offsets[row]));
+  return { kind: 'text', offsets, bytes };
+}
+
+/** Reads rows as strings. ASCII is decoded once and then cut, so use it to read many rows. */
+export function stringReader({ offsets, bytes }: TextData, rowCount: number): (row: number) => string {
+  const [first, buffer] = [offsets[0], bufferOf(bytes)];
+  const used = buffer.subarray(first, offsets[rowCount]);
+  if (used.length > MAX_DECODED_BYTES || !isAscii(used)) {
+    return (row) => buffer.toString('utf8', offsets[row], offsets[row + 1]);
+  }
+  const whole = used.toString('latin1');
+  return (row) => whole.slice(offsets[row] - first, offsets[row + 1] - first);
+}
+
+/** The given rows, in that order. Where `nulls` is set, the result has no bytes. */
+export function takeText({ offsets, bytes }: TextData, rows: ArrayLike<number>, nulls?: Uint8Array): TextData {
+  const taken = new Int32Array(rows.length + 1);
+  for (let i = 0; i < rows.length; i++) {
+    taken[i + 1] = taken[i] + (nulls?.[i] ? 0 : offsets[rows[i] + 1] - offsets[rows[i]]);
+  }
+  const target = new Uint8Array(taken[rows.length]);
+  for (let i = 0; i < rows.length; i++) {
+    let from = offsets[rows[i]];
+    const end = taken[i + 1];
+    if (end - taken[i] > LONG_RUN_BYTES) target.set(bytes.subarray(from, from + end - taken[i]), taken[i]);
+    else for (let to = taken[i]; to < end; to++) target[to] = bytes[from++];
+  }
+  return { kind: 'text', offsets: taken, bytes: target };
+}
+
+/** A column of text, with its dictionary spelled out if it has one. */
+export function plainText(data: ColumnData & { kind: 'text' | 'dictionary' }): TextData {
+  if (data.kind === 'text') return data;
+  const { codes, entries, nulls } = data;
+  if (entries.length <= codes.length) return takeText(textFromStrings(entries), codes, nulls);
+  return textFromStrings(Array.from(codes, (code, row) => (nulls?.[row] ? '' : entries[code])));
+}
+
+/** Spreads a word's bits over all 32. */
+export function mixBits(word: number): number {
+  const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
+}
+
+/** A well mixed 32-bit hash of the bytes from `start` to `end`. */
+export function hashBytes(view: DataView, start: number, end: number): number {
+  let hash = Math.imul(end - start, 0x27d4eb2f);
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  for (; at < end; at++) hash = Math.imul(hash ^ view.getUint8(at), 0x01000193);
+  return mixBits(hash);
+}

@@ -1,0 +1,123 @@
+import { comparatorFor, type DataType, type Value } from '@planisphere/cascades';
+import {
+  bitmapAt,
+  type Cell,
+  cellValueReader,
+  hasBit,
+  int32At,
+  type JobContext,
+  type TableCell,
+  type ValueReader,
+} from '@planisphere/runtime';
+import { hashRows } from '../tables/row-hashes.js';
+import { type Partitions, presentRows } from '../tables/stored-cell.js';
+import { type KeyedCells, KeyIndex } from './key-index.js';
+import { isUniqueByOrder } from './sorted-keys.js';
+
+/** Looks for a row of `probes` whose key another row of `present` has, and no row of `absent` has. */
+export interface KeySearch {
+  readonly types: readonly DataType[];
+  readonly probes: KeyedCells;
+  readonly present?: KeyedCells;
+  readonly absent?: KeyedCells;
+  /** Lists of cells that share no key with each other. If no list repeats a key, the search is over. */
+  readonly disjoint?: Partitions<TableCell>;
+}
+
+/** As `KeyIndex.some`. */
+type Lookup = Pick<KeyIndex, 'some'>;
+
+/** A cell's keys, as values. */
+class CellKeys {
+  readonly readers: readonly ValueReader[];
+  readonly live: Uint8Array | undefined;
+  readonly block: number;
+
+  constructor({ cell, live }: TableCell, columns: readonly number[], types: readonly DataType[]) {
+    this.readers = columns.map((position, i) => cellValueReader(cell, position, types[i]));
+    this.live = bitmapAt(live, cell.rowCount);
+    this.block = cell.block;
+  }
+}
+
+type Matcher = (hash: number, probe: CellKeys, probeRow: number) => boolean;
+
+function matcherFor(
+  { cells, columns }: KeyedCells,
+  types: readonly DataType[],
+  lookup: Lookup,
+  matchesItself: boolean,
+): Matcher {
+  const comparators = types.map(comparatorFor);
+  const targets: (CellKeys | undefined)[] = new Array(cells.length);
+  return (hash, probe, probeRow) =>
+    lookup.some(hash, (index, row) => {
+      if (row === probeRow && cells[index].cell.block === probe.block) return matchesItself && isLive(index, row);
+      const { readers } = keysOf(index);
+      return (
+        isLive(index, row) &&
+        comparators.every((compare, i) => compare(readers[i](row), probe.readers[i](probeRow)) === 0)
+      );
+    });
+
+  function keysOf(index: number): CellKeys {
+    return (targets[index] ??= new CellKeys(cells[index], columns, types));
+  }
+
+  function isLive(index: number, row: number): boolean {
+    const { live } = keysOf(index);
+    return live === undefined || hasBit(live, row);
+  }
+}
+
+function search(
+  { types, probes, present, absent }: KeySearch,
+  lookupFor: (target: KeyedCells) => Lookup,
+  checkCancelled?: () => void,
+): Value[] | undefined {
+  const isPresent = present && matcherFor(present, types, lookupFor(present), false);
+  const isInAbsent = absent && matcherFor(absent, types, lookupFor(absent), true);
+  for (const stored of probes.cells) {
+    checkCancelled?.();
+    const keys = new CellKeys(stored, probes.columns, types);
+    const hashes = hashRows(stored.cell, probes.columns, types);
+    for (const row of presentRows(stored, probes.columns)) {
+      if (isInAbsent?.(hashes[row], keys, row) || isPresent?.(hashes[row], keys, row) === false) continue;
+      return keys.readers.map((read) => read(row));
+    }
+  }
+  return undefined;
+}
+
+/** Gives the key that it finds. For many probes: it builds one index over each table, and throws it away. */
+export function searchKeys(keySearch: KeySearch, context: JobContext): Value[] | undefined {
+  const { types, probes, disjoint } = keySearch;
+  if (disjoint?.every((cells) => isUniqueByOrder({ cells, columns: probes.columns }, types))) return undefined;
+  const allocate = (length: number): Int32Array => int32At(context.scratch.allocate(4 * length), length).fill(0);
+  return search(keySearch, (target) => new KeyIndex(target, types, allocate), context.checkCancelled);
+}
+
+/** A cell never changes, so its indexes serve every version of its table. They are keyed by their columns. */
+const cellIndexes = new WeakMap<Cell, Map<string, KeyIndex>>();
+
+function indexOfCell(
+  { cell, firstRowId }: TableCell,
+  columns: readonly number[],
+  types: readonly DataType[],
+): KeyIndex {
+  const indexes = cellIndexes.get(cell) ?? new Map<string, KeyIndex>();
+  const name = String(columns);
+  const index =
+    indexes.get(name) ??
+    new KeyIndex({ cells: [{ cell, firstRowId }], columns }, types, (length) => new Int32Array(length));
+  cellIndexes.set(cell, indexes.set(name, index));
+  return index;
+}
+
+/** As `searchKeys`, for a few probes: it asks an index of each cell, which is built once and kept. */
+export function probeKeys(keySearch: KeySearch): Value[] | undefined {
+  return search(keySearch, ({ cells, columns }) => {
+    const indexes = cells.map((stored) => indexOfCell(stored, columns, keySearch.types));
+    return { some: (hash, accept) => indexes.some((index, cell) => index.some(hash, (_, row) => accept(cell, row))) };
+  });
+}

@@ -1,0 +1,62 @@
+import { PlanisphereError } from '@planisphere/cascades';
+import { Arena, checkSignal, type JobContext, type Runtime } from '@planisphere/runtime';
+import * as jobs from './jobs.js';
+
+const MODULE = new URL('./storage.worker.js', import.meta.url);
+const EXPORT_NAMES = new Map<unknown, string>(Object.entries(jobs).map(([name, job]) => [job, name]));
+
+type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) => Result | Promise<Result>;
+
+/** Runs the jobs of one write. The blocks that they allocate belong to its arena. */
+export class JobRunner {
+  constructor(
+    private readonly runtime: Runtime,
+    readonly arena: Arena,
+    private readonly inlineWork: number,
+    private readonly signal: AbortSignal | undefined,
+  ) {}
+
+  /** Whether work on this many values is brief enough for the caller's thread. */
+  isBrief(work: number): boolean {
+    return work <= this.inlineWork;
+  }
+
+  /** Runs one of `jobs.ts` on each argument: in place if all the work is brief, and otherwise on the workers. */
+  async run<Argument, Result>(
+    job: StorageJob<Argument, Result>,
+    taskArguments: readonly Argument[],
+    work: number,
+    onTaskDone?: (index: number) => void,
+  ): Promise<Result[]> {
+    const { arena, signal } = this;
+    const scratch = new Arena(this.runtime.memory);
+    try {
+      if (this.isBrief(work)) return await this.runInPlace(job, taskArguments, scratch, onTaskDone);
+      const name = EXPORT_NAMES.get(job);
+      if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
+      const options = { arena, scratch, signal, onTaskDone };
+      return await this.runtime.workers.run<Result>({ module: MODULE, export: name }, taskArguments, options);
+    } finally {
+      scratch.release();
+    }
+  }
+
+  private async runInPlace<Argument, Result>(
+    job: StorageJob<Argument, Result>,
+    taskArguments: readonly Argument[],
+    scratch: Arena,
+    onTaskDone: ((index: number) => void) | undefined,
+  ): Promise<Result[]> {
+    const context: JobContext = {
+      allocate: (bytes) => this.arena.allocate(bytes),
+      scratch,
+      checkCancelled: () => checkSignal(this.signal),
+    };
+    const results: Result[] = [];
+    for (const argument of taskArguments) {
+      results.push(await job(argument, context));
+      onTaskDone?.(results.length - 1);
+    }
+    return results;
+  }
+}

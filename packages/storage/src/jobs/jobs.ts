@@ -1,0 +1,7 @@
+export { checkStoredRows } from '../constraints/check-rows.js';
+export { searchKeys } from '../constraints/key-search.js';
+export { findKeyInChunk, loadChunk } from '../csv/load-chunk.js';
+export { rewriteCells } from '../tables/compaction.js';
+export { loadFromJob } from '../tables/load-job.js';
+export { placeBatch } from '../tables/placement.js';
+export { analyzeColumn } from '../statistics/analyze-column.js';

@@ -1,0 +1,101 @@
+import type { ColumnStatistics, DataType, TableDefinition, TableStatistics } from '@planisphere/cascades';
+import type { RowBatch } from '@planisphere/runtime';
+import type { JobRunner } from '../jobs/job-runner.js';
+import { cellBytes, isSorted, rangeOf } from '../tables/stored-cell.js';
+import type { TableVersion } from '../tables/table-version.js';
+import { analyzeColumn, type ColumnAnalysis, type ColumnTask } from './analyze-column.js';
+import { toStatisticValue } from './distribution.js';
+import { chooseSample } from './sample.js';
+
+/** A table is analyzed again once this share of it has changed, so a row is read a bounded number of times. */
+const STALE_SHARE = 0.2;
+const MAX_SAMPLE_BYTES = 32 * 2 ** 20;
+/** A column with at least this many distinct values a row is taken to gain more as its table grows. */
+const GROWING_DISTINCT_SHARE = 0.1;
+
+/** What one reading of a table found. */
+export interface Analysis {
+  readonly rowCount: number;
+  /** The table's `changedRows` at the time. */
+  readonly changedRows: number;
+  readonly columns: readonly ColumnStatistics[];
+  /** Whole rows, spread evenly over the table. */
+  readonly sample: RowBatch;
+}
+
+export function isFresh(analysis: Analysis, changedRows: number): boolean {
+  return changedRows - analysis.changedRows <= STALE_SHARE * analysis.rowCount;
+}
+
+function columnTasks(table: TableDefinition, { partitions, rowCount }: TableVersion, sampleRows: number): ColumnTask[] {
+  const cells = partitions.flat();
+  const bytes = cells.reduce((sum, stored) => sum + cellBytes(stored), 1);
+  const sampled = chooseSample(cells, Math.min(sampleRows, Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes)));
+  return table.columns.map(({ type }, position) => ({ cells, sampled, position, type }));
+}
+
+function combine(
+  { rowCount, changedRows }: TableVersion,
+  tasks: readonly ColumnTask[],
+  columns: readonly ColumnAnalysis[],
+): Analysis {
+  const sampledRows = tasks.at(0)?.sampled.reduce((sum, { length }) => sum + length, 0) ?? 0;
+  return {
+    rowCount,
+    changedRows,
+    columns: columns.map(({ statistics }) => statistics),
+    sample: { rowCount: sampledRows, columns: columns.map(({ sample }) => sample) },
+  };
+}
+
+/** Reads a table on the workers, a column to a task. */
+export async function analyze(
+  table: TableDefinition,
+  version: TableVersion,
+  sampleRows: number,
+  jobs: JobRunner,
+): Promise<Analysis> {
+  const tasks = columnTasks(table, version, sampleRows);
+  return combine(version, tasks, await jobs.run(analyzeColumn, tasks, Infinity));
+}
+
+function analyzeInPlace(table: TableDefinition, version: TableVersion, sampleRows: number): Analysis {
+  const tasks = columnTasks(table, version, sampleRows);
+  return combine(version, tasks, tasks.map(analyzeColumn));
+}
+
+/** An analysis of a column, with what the version's own cells tell exactly. */
+function currentStatistics(
+  version: TableVersion,
+  analysis: Analysis,
+  position: number,
+  type: DataType,
+): ColumnStatistics {
+  const analyzed = analysis.columns[position];
+  const { distinct = 0 } = analyzed;
+  const growth = distinct > GROWING_DISTINCT_SHARE * analysis.rowCount ? version.rowCount / analysis.rowCount : 1;
+  const { min, max } = rangeOf(version.partitions.flat(), position);
+  const hasRange = type.kind !== 'boolean' && Number.isFinite(min) && Number.isFinite(max);
+  return {
+    ...analyzed,
+    ...(hasRange && { min: toStatisticValue(min, type), max: toStatisticValue(max, type) }),
+    distinct: Math.min(version.rowCount, Math.round(distinct * growth)),
+    sorted: version.rowCount > 0 && version.partitions.every((cells) => isSorted(cells, position)),
+  };
+}
+
+const known = new WeakMap<TableVersion, TableStatistics>();
+
+/** The same object for as long as the table's rows are the same. */
+export function statisticsOf(table: TableDefinition, version: TableVersion, sampleRows: number): TableStatistics {
+  let statistics = known.get(version);
+  if (statistics) return statistics;
+  const analysis = (version.analysis ??= analyzeInPlace(table, version, sampleRows));
+  const columns = table.columns.map(({ name, type }, position) => [
+    name,
+    currentStatistics(version, analysis, position, type),
+  ]);
+  statistics = { rows: version.rowCount, columns: Object.fromEntries(columns) };
+  known.set(version, statistics);
+  return statistics;
+}

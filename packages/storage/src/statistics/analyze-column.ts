@@ -1,0 +1,56 @@
+import type { ColumnStatistics, DataType, Value } from '@planisphere/cascades';
+import { type ColumnData, valueReader } from '@planisphere/runtime';
+import { columnBytes, liveRowCount, type StoredCell } from '../tables/stored-cell.js';
+import { countDistinct } from './count-distinct.js';
+import { describeDistribution, tallyValues } from './distribution.js';
+import { sampleColumn, type SampledRows } from './sample.js';
+
+/** Histograms and common values gain little from more of the sample than this. */
+const MAX_TALLIED_ROWS = 16_384;
+
+export interface ColumnTask {
+  readonly cells: readonly StoredCell[];
+  readonly sampled: SampledRows;
+  readonly position: number;
+  readonly type: DataType;
+}
+
+export interface ColumnAnalysis {
+  readonly statistics: ColumnStatistics;
+  readonly sample: ColumnData;
+}
+
+function valuesToTally(sample: ColumnData, type: DataType, rowCount: number): Value[] {
+  const read = valueReader(sample, type, rowCount);
+  const length = Math.min(rowCount, MAX_TALLIED_ROWS);
+  return Array.from({ length }, (_, i) => read(Math.floor((i * rowCount) / length)));
+}
+
+function averageWidth({ cells, position }: ColumnTask): number {
+  const bytes = cells.reduce((sum, { cell }) => sum + columnBytes(cell, position), 0);
+  return Math.max(1, Math.round(bytes / cells.reduce((sum, { cell }) => sum + cell.rowCount, 0)));
+}
+
+export function analyzeColumn(task: ColumnTask): ColumnAnalysis {
+  const { cells, sampled, position, type } = task;
+  const rows = liveRowCount(cells);
+  const sample = sampleColumn(cells, sampled, position, type);
+  if (rows === 0) return { statistics: { distinct: 0 }, sample };
+  const values = valuesToTally(
+    sample,
+    type,
+    sampled.reduce((sum, { length }) => sum + length, 0),
+  );
+  const tallies = tallyValues(values, type);
+  const { present, distinct } =
+    values.length === rows
+      ? { present: values.filter((value) => value !== null).length, distinct: tallies.length }
+      : countDistinct(cells, position, type);
+  const statistics = {
+    distinct: Math.max(distinct, tallies.length),
+    nullFraction: 1 - present / rows,
+    width: averageWidth(task),
+    ...describeDistribution(tallies, values.length, distinct, type),
+  };
+  return { statistics, sample };
+}

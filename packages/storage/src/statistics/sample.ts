@@ -1,0 +1,42 @@
+import { type ColumnData, columnFromValues, concatColumns, decodeColumn, mixBits } from '@planisphere/runtime';
+import type { DataType } from '@planisphere/cascades';
+import { liveRowCount, presentRows, type StoredCell } from '../tables/stored-cell.js';
+
+/** For each cell, the rows of it that are in a sample. */
+export type SampledRows = readonly Int32Array[];
+
+/** Cuts the live rows into `size` equal stretches and picks one at random from each: the same one every time. */
+export function chooseSample(cells: readonly StoredCell[], size: number): SampledRows {
+  const total = liveRowCount(cells);
+  const pick = (stretch: number): number => {
+    const [start, end] = [Math.floor((stretch * total) / size), Math.floor(((stretch + 1) * total) / size)];
+    return start + ((mixBits(stretch + 1) >>> 0) % (end - start));
+  };
+  let [stretch, passed] = [0, 0];
+  return cells.map((stored) => {
+    if (size >= total) return presentRows(stored);
+    const live = stored.live === undefined ? undefined : presentRows(stored);
+    const rows: number[] = [];
+    for (; stretch < size && pick(stretch) < passed + stored.liveRows; stretch++) {
+      const place = pick(stretch) - passed;
+      rows.push(live ? live[place] : place);
+    }
+    passed += stored.liveRows;
+    return Int32Array.from(rows);
+  });
+}
+
+/** One column of the sampled rows. */
+export function sampleColumn(
+  cells: readonly StoredCell[],
+  rows: SampledRows,
+  position: number,
+  type: DataType,
+): ColumnData {
+  const parts = cells.map(({ cell }, index) => ({
+    data: decodeColumn(cell, position, rows[index]),
+    rowCount: rows[index].length,
+  }));
+  if (parts.length === 0) return columnFromValues([], type);
+  return parts.length === 1 ? parts[0].data : concatColumns(parts);
+}

@@ -1,0 +1,60 @@
+import type { DataType } from '@planisphere/cascades';
+import { type Allocator, type Cell, concatBatches, decodeCell, encodeCell, MAX_CELL_ROWS } from '@planisphere/runtime';
+import type { JobRunner } from '../jobs/job-runner.js';
+import { MAX_BATCH_BYTES } from './placement.js';
+import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
+
+/** A cell this small takes in whatever follows it, so a tiny table is one cell. */
+const TINY_ROWS = 32;
+/** A cell this large scans well enough as it is. */
+const SETTLED_ROWS = MAX_CELL_ROWS / 4;
+
+type Run = readonly StoredCell[];
+
+/**
+ * A run takes in its successor once that is half its size. So the tail of a table has a logarithmic number of
+ * cells, and a row is encoded a logarithmic number of times.
+ */
+function shouldMerge(first: Run, second: Run, cellRows: number): boolean {
+  const [firstRows, secondRows] = [liveRowCount(first), liveRowCount(second)];
+  if (firstRows > Math.max(TINY_ROWS, 2 * secondRows)) return false;
+  if (Math.max(firstRows, secondRows) >= SETTLED_ROWS || firstRows + secondRows > cellRows) return false;
+  return [...first, ...second].reduce((sum, stored) => sum + cellBytes(stored), 0) <= MAX_BATCH_BYTES;
+}
+
+/** Groups neighbours that should become one cell. */
+function runsOf(cells: readonly StoredCell[], cellRows: number): Run[] {
+  const runs: Run[] = [];
+  for (const stored of cells) {
+    let run: Run = [stored];
+    while (runs.length > 0 && shouldMerge(runs[runs.length - 1], run, cellRows)) run = [...runs.splice(-1)[0], ...run];
+    runs.push(run);
+  }
+  return runs;
+}
+
+function needsRewrite(run: Run): boolean {
+  return run.length > 1 || 2 * run[0].liveRows <= run[0].cell.rowCount;
+}
+
+/** One cell with the live rows of a run. */
+export function rewriteCells({ run, types }: { run: Run; types: readonly DataType[] }, allocator: Allocator): Cell {
+  return encodeCell(concatBatches(run.map((stored) => decodeCell(stored.cell, presentRows(stored)))), types, allocator);
+}
+
+/** Merges small neighbours, and rewrites cells that are half deleted. Rows keep their order. */
+export async function compact(
+  partitions: Partitions,
+  types: readonly DataType[],
+  cellRows: number,
+  jobs: JobRunner,
+  store: (cell: Cell) => StoredCell,
+): Promise<Partitions> {
+  const runs = partitions.map((cells) => runsOf(cells, cellRows));
+  const stale = runs.flat().filter(needsRewrite);
+  if (stale.length === 0) return partitions;
+  const tasks = stale.map((run) => ({ run, types }));
+  const rewritten = await jobs.run(rewriteCells, tasks, liveRowCount(stale.flat()) * types.length);
+  let next = 0;
+  return runs.map((ofPartition) => ofPartition.map((run) => (needsRewrite(run) ? store(rewritten[next++]) : run[0])));
+}

@@ -1,0 +1,147 @@
+import type { BoundCopy, SchemaChange, TableDefinition } from '@planisphere/cascades';
+import { type Cell, type Job, type RowBatch, rowCountOf } from '@planisphere/runtime';
+import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
+import { CsvLoad } from '../csv/csv-load.js';
+import type { JobRunner } from '../jobs/job-runner.js';
+import { analyze, isFresh } from '../statistics/analysis.js';
+import { compact } from './compaction.js';
+import { deleteRows } from './deletion.js';
+import { loadFromJob } from './load-job.js';
+import { joinPartitions, type Placement, placeBatch, regroup } from './placement.js';
+import type { Snapshot } from './snapshot.js';
+import { liveRowCount, type Partitions, type StoredCell } from './stored-cell.js';
+import { emptyVersion, type TableVersion, typesOf } from './table-version.js';
+
+/** How a store lays out its tables. */
+export interface StorageOptions {
+  readonly partitions: number;
+  /** The most rows in a cell. */
+  readonly cellRows: number;
+  /** Work on up to this many values runs on the caller's thread. */
+  readonly inlineWork: number;
+  /** The most rows in a table's sample. */
+  readonly sampleRows: number;
+}
+
+interface RowChange {
+  readonly added?: Partitions<Cell>;
+  /** Batches whose first column has the ids of the rows to remove. */
+  readonly removed?: readonly RowBatch[];
+  /** In an update, the columns in which an added row may differ from the removed one. */
+  readonly assigned?: readonly number[];
+}
+
+/** The state that a write is building. Each method checks every constraint, and gives the number of rows changed. */
+export class Draft {
+  constructor(
+    public snapshot: Snapshot,
+    private readonly jobs: JobRunner,
+    private readonly options: StorageOptions,
+  ) {}
+
+  async changeSchema({ catalog, created, altered }: SchemaChange): Promise<void> {
+    const before = this.snapshot.catalog;
+    this.snapshot = this.snapshot.with(this.emptied(created), catalog);
+    for (const table of altered) await checkNewConstraints(table, before.table(table.name), this.snapshot, this.jobs);
+  }
+
+  truncate(tables: readonly TableDefinition[]): void {
+    this.snapshot = this.snapshot.with(this.emptied(tables));
+  }
+
+  /** Gathers a table's statistics now, however fresh they are. */
+  async analyze(table: TableDefinition): Promise<void> {
+    await this.setVersion(table, { ...this.snapshot.version(table.name), analysis: undefined });
+  }
+
+  async insert(table: TableDefinition, batches: readonly RowBatch[]): Promise<number> {
+    return this.change(table, { added: await this.place(table, batches) });
+  }
+
+  /** The batches have each row's id, and then its new values. */
+  async update(table: TableDefinition, assigned: readonly number[], batches: readonly RowBatch[]): Promise<number> {
+    const newRows = batches.map(({ rowCount, columns }) => ({ rowCount, columns: columns.slice(1) }));
+    return this.change(table, { added: await this.place(table, newRows), removed: batches, assigned });
+  }
+
+  /** The batches have each row's id. */
+  delete(table: TableDefinition, batches: readonly RowBatch[]): Promise<number> {
+    return this.change(table, { removed: batches });
+  }
+
+  /** Adds the batches that a job gives for each task, in the order of the tasks. */
+  async load(
+    table: TableDefinition,
+    job: Job,
+    tasks: readonly unknown[],
+    onTaskDone?: (index: number) => void,
+  ): Promise<number> {
+    const source = { module: job.module.href, export: job.export, placement: this.placementOf(table) };
+    const loads = tasks.map((task, turn) => ({ ...source, task, turn }));
+    return this.change(table, { added: joinPartitions(await this.jobs.run(loadFromJob, loads, Infinity, onTaskDone)) });
+  }
+
+  async copy(statement: BoundCopy): Promise<number> {
+    const load = new CsvLoad(statement, this.placementOf(statement.table), this.jobs);
+    const added = await load.read();
+    try {
+      return await this.change(statement.table, { added });
+    } catch (error) {
+      throw await load.locate(error);
+    }
+  }
+
+  private emptied(tables: readonly TableDefinition[]): [string, TableVersion][] {
+    return tables.map((table) => [table.name, emptyVersion(table, this.options.partitions)]);
+  }
+
+  private placementOf(table: TableDefinition): Placement {
+    const { partitions } = this.snapshot.version(table.name);
+    return { table, partitions: partitions.length, cellRows: this.options.cellRows };
+  }
+
+  private async place(table: TableDefinition, batches: readonly RowBatch[]): Promise<Partitions<Cell>> {
+    const placement = this.placementOf(table);
+    let dealt = this.snapshot.version(table.name).changedRows;
+    const tasks = regroup(batches, placement).map((batch) => {
+      const turn = dealt;
+      dealt += batch.rowCount;
+      return { batch, placement, turn };
+    });
+    return joinPartitions(await this.jobs.run(placeBatch, tasks, rowCountOf(batches) * table.columns.length));
+  }
+
+  private async change(table: TableDefinition, change: RowChange): Promise<number> {
+    const before = this.snapshot.version(table.name);
+    let { nextRowId } = before;
+    const store = (cell: Cell): StoredCell => {
+      nextRowId += cell.rowCount;
+      return { cell, firstRowId: nextRowId - cell.rowCount, liveRows: cell.rowCount };
+    };
+    const { kept, removed } = deleteRows(before.partitions, change.removed ?? [], this.jobs.arena);
+    const added = kept.map((_, partition) => change.added?.[partition]?.map(store) ?? []);
+    const [addedRows, removedRows] = [liveRowCount(added.flat()), liveRowCount(removed)];
+    if (addedRows + removedRows === 0) return 0;
+
+    const after = kept.map((cells, partition) => cells.concat(added[partition]));
+    await checkChange(
+      { table, after, added: added.flat(), removed, assigned: change.assigned },
+      this.snapshot,
+      this.jobs,
+    );
+    const partitions = await compact(after, typesOf(table), this.options.cellRows, this.jobs, store);
+    const rowCount = before.rowCount + addedRows - removedRows;
+    const changedRows = before.changedRows + addedRows + removedRows;
+    const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
+    await this.setVersion(table, { partitions, rowCount, nextRowId, changedRows, analysis });
+    return Math.max(addedRows, removedRows);
+  }
+
+  /** A table that is too large to analyze while a query is planned is analyzed here. */
+  private async setVersion(table: TableDefinition, version: TableVersion): Promise<void> {
+    if (!version.analysis && !this.jobs.isBrief(version.rowCount * table.columns.length)) {
+      version.analysis = await analyze(table, version, this.options.sampleRows, this.jobs);
+    }
+    this.snapshot = this.snapshot.with([[table.name, version]]);
+  }
+}

@@ -1,0 +1,80 @@
+import { Catalog, PlanisphereError } from '@planisphere/cascades';
+import { Arena, checkSignal, type Runtime } from '@planisphere/runtime';
+import { JobRunner } from '../jobs/job-runner.js';
+import { Draft, type StorageOptions } from './draft.js';
+import { Leases } from './leases.js';
+import { Snapshot } from './snapshot.js';
+import { WriterQueue } from './writer-queue.js';
+
+/** The tables of a database. Readers hold a snapshot and never wait; a writer publishes the next with one swap. */
+export class Store {
+  private readonly leases: Leases;
+  private readonly writers = new WriterQueue();
+  private current: Snapshot;
+  /** What a rollback returns to. */
+  private beforeTransaction: Snapshot | undefined;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: StorageOptions,
+  ) {
+    this.leases = new Leases(runtime.memory);
+    this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.sampleRows));
+  }
+
+  /** The current schema with its statistics, which stay readable after the rows are gone. */
+  catalog(): Catalog {
+    const { catalog } = this.current;
+    const statistics = new Map(catalog.tables().map(({ name }) => [name, catalog.statistics(name)]));
+    return catalog.withStatistics(({ name }) => statistics.get(name));
+  }
+
+  /** The snapshot's rows stay in memory until `work` ends. */
+  async read<Result>(work: (snapshot: Snapshot) => Result | Promise<Result>): Promise<Result> {
+    const snapshot = this.leases.acquire(this.current);
+    try {
+      return await work(snapshot);
+    } finally {
+      this.leases.release(snapshot);
+    }
+  }
+
+  /** Waits for earlier writers, and publishes the draft if `work` succeeds. Otherwise nothing changes. */
+  write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return this.writers.run(async () => {
+      const arena = new Arena(this.runtime.memory);
+      try {
+        const jobs = new JobRunner(this.runtime, arena, this.options.inlineWork, signal);
+        const draft = new Draft(this.current, jobs, this.options);
+        const result = await work(draft);
+        checkSignal(signal);
+        this.publish(draft.snapshot, arena);
+        return result;
+      } finally {
+        arena.release();
+      }
+    }, signal);
+  }
+
+  /** Starts or ends the one transaction that all of the store's writers share. */
+  transact(action: 'begin' | 'commit' | 'rollback', signal?: AbortSignal): Promise<void> {
+    return this.writers.run(async () => {
+      const before = this.beforeTransaction;
+      if (action === 'begin') {
+        if (before) throw new PlanisphereError('INVALID_QUERY', 'a transaction is already in progress');
+        this.beforeTransaction = this.leases.acquire(this.current);
+        return;
+      }
+      if (!before) throw new PlanisphereError('INVALID_QUERY', 'no transaction is in progress');
+      if (action === 'rollback') this.publish(before);
+      this.beforeTransaction = undefined;
+      this.leases.release(before);
+    }, signal);
+  }
+
+  private publish(next: Snapshot, arena?: Arena): void {
+    const previous = this.current;
+    this.current = this.leases.acquire(next, arena);
+    this.leases.release(previous);
+  }
+}

@@ -1,0 +1,84 @@
+import { type Address, allRows, bitmapAt, type Cell, hasBit, type TableCell, textAt } from '@planisphere/runtime';
+
+export interface StoredCell extends TableCell {
+  readonly liveRows: number;
+}
+
+/** The cells of each partition. */
+export type Partitions<Item = StoredCell> = readonly (readonly Item[])[];
+
+export function liveRowCount(cells: readonly StoredCell[]): number {
+  return cells.reduce((sum, { liveRows }) => sum + liveRows, 0);
+}
+
+/** The rows that are not deleted, and have no NULL in any of the given columns. */
+export function presentRows({ cell, live }: TableCell, columns: readonly number[] = []): Int32Array {
+  const rows = allRows(cell.rowCount);
+  let count = rows.length;
+  for (const address of [live, ...columns.map((position) => cell.columns[position].validity)]) {
+    const bitmap = bitmapAt(address, cell.rowCount);
+    if (!bitmap) continue;
+    const candidates = count;
+    count = 0;
+    for (let i = 0; i < candidates; i++) if (hasBit(bitmap, rows[i])) rows[count++] = rows[i];
+  }
+  return count === rows.length ? rows : rows.subarray(0, count);
+}
+
+/** The blocks of memory that a cell needs. */
+export function blocksOf({ cell, live }: TableCell): Address[] {
+  return live === undefined ? [cell.block] : [cell.block, live];
+}
+
+/** The bytes of a column's values. Those of a dictionary are estimated from its average entry. */
+export function columnBytes({ columns, rowCount }: Cell, position: number): number {
+  const column = columns[position];
+  switch (column.kind) {
+    case 'numbers':
+      return rowCount * column.width;
+    case 'triples':
+      return rowCount * 24;
+    case 'text':
+      return textAt(column, rowCount).bytes.length;
+    case 'dictionary':
+      return (rowCount * textAt(column.entries, column.size).bytes.length) / column.size;
+  }
+}
+
+export function cellBytes({ cell }: TableCell): number {
+  return cell.columns.reduce((sum, _, position) => sum + columnBytes(cell, position), 0);
+}
+
+/** The least and greatest value of a column of numbers, deleted rows included. Other columns are unbounded. */
+export function rangeOf(cells: readonly TableCell[], position: number): { min: number; max: number } {
+  let [min, max] = [Infinity, -Infinity];
+  for (const { cell } of cells) {
+    const column = cell.columns[position];
+    if (column.kind !== 'numbers') return { min: -Infinity, max: Infinity };
+    min = Math.min(min, column.min);
+    max = Math.max(max, column.max);
+  }
+  return { min, max };
+}
+
+/** Whether a column never descends from the first cell to the last, and has no NULL. */
+export function isSorted(cells: readonly TableCell[], position: number): boolean {
+  let previous = -Infinity;
+  for (const { cell } of cells) {
+    const column = cell.columns[position];
+    if (column.kind !== 'numbers' || !column.sorted || column.min < previous) return false;
+    previous = column.max;
+  }
+  return true;
+}
+
+/** The last position in an ascending list whose value is at most `value`. */
+export function lastAtMost(ascending: readonly number[], value: number): number {
+  let [low, high] = [0, ascending.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (ascending[middle] <= value) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
