@@ -1,1 +1,4 @@
-export {};
+#!/usr/bin/env node
+import { runProgram } from './program.js';
+
+await runProgram(process.argv);

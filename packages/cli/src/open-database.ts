@@ -1,0 +1,19 @@
+import { Database, parseByteSize } from '@planisphere/database';
+import type { DatabaseFlags } from './flags.js';
+
+/** Opens a database as the flags say, for as long as `work` takes. */
+export async function withDatabase<Value>(
+  { threads, partitions, memoryLimit }: DatabaseFlags,
+  work: (db: Database) => Promise<Value>,
+): Promise<Value> {
+  const db = await Database.open({
+    threads,
+    partitions,
+    memoryLimit: memoryLimit === undefined ? undefined : parseByteSize(memoryLimit),
+  });
+  try {
+    return await work(db);
+  } finally {
+    await db.close();
+  }
+}

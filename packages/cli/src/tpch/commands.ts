@@ -1,0 +1,99 @@
+import { type Command, Option } from 'commander';
+import {
+  percentage,
+  queryNumber,
+  queryNumbers,
+  scaleFactor,
+  threadsOption,
+  wholeNumberUpTo,
+  withDatabaseFlags,
+  withExamples,
+} from '../flags.js';
+import type { ExplainFlags } from './explain.js';
+import type { GenerateFlags } from './generate.js';
+import type { RunFlags } from './run.js';
+
+function scaleOption(): Option {
+  return new Option('--sf <factor>', 'scale factor; 1 is about a gigabyte of text').argParser(scaleFactor).default(1);
+}
+
+function seedOption(): Option {
+  const description = 'draw the query parameters from this seed (default: the validation parameters)';
+  return new Option('--seed <n>', description).argParser(wholeNumberUpTo(2 ** 31 - 2));
+}
+
+function defineRun(command: Command): void {
+  command
+    .summary('time the 22 queries and check their answers')
+    .description(
+      'Generate the tables, time the queries and check their answers. The figures are derived from TPC-H and are not comparable with published TPC-H results.',
+    )
+    .addOption(scaleOption())
+    .option('--queries <list>', 'which queries to run, such as 1,6 or 19-22 (default: all)', queryNumbers)
+    .option('--runs <n>', 'how often to time each query (default: 3)', wholeNumberUpTo(10_000))
+    .addOption(seedOption())
+    .option('--streams <n>', 'add a throughput test with this many concurrent streams', wholeNumberUpTo(1000))
+    .option('--compare', 'run DuckDB beside it, and check the answers against that (needs @duckdb/node-api)')
+    .option('--json', 'print the whole report as JSON')
+    .option('--baseline <file>', 'compare with an earlier --json report, and fail on a regression')
+    .option('--max-regression <percent>', 'the growth that --baseline allows in any query (default: 10)', percentage)
+    .addOption(
+      new Option('--regression-on <measure>', 'what --baseline compares; intermediate rows by default').choices([
+        'rows',
+        'time',
+      ]),
+    )
+    .action(async (flags: RunFlags) => (await import('./run.js')).run(flags));
+  withExamples(
+    withDatabaseFlags(command),
+    'planisphere tpch run --sf 0.01',
+    'planisphere tpch run --queries 1,6 --runs 10 --compare',
+    'planisphere tpch run --json > old.json',
+    'planisphere tpch run --baseline old.json --max-regression 5',
+  );
+}
+
+function defineGenerate(command: Command): void {
+  command
+    .description('write the eight tables as files')
+    .addOption(scaleOption())
+    .addOption(
+      new Option('--format <format>', "TPC's own format, or CSV with a header").choices(['tbl', 'csv']).default('tbl'),
+    )
+    .requiredOption('--out <folder>', 'where to write; files of the same names are replaced')
+    .addOption(threadsOption())
+    .action(async (flags: GenerateFlags) => (await import('./generate.js')).generate(flags));
+  withExamples(
+    command,
+    'planisphere tpch gen --sf 10 --out data',
+    'planisphere tpch gen --sf 0.1 --format csv --out data',
+  );
+}
+
+function defineExplain(command: Command): void {
+  command
+    .description("show one query's plan")
+    .argument('<query>', 'its number, from 1 to 22', queryNumber)
+    .option('--analyze', 'run it, and show the actual rows and times')
+    .addOption(scaleOption())
+    .addOption(seedOption())
+    .action(async (query: number, flags: ExplainFlags) => (await import('./explain.js')).explain(query, flags));
+  withExamples(
+    withDatabaseFlags(command),
+    'planisphere tpch explain 9',
+    'planisphere tpch explain 5 --analyze --sf 0.1 --partitions 4',
+  );
+}
+
+export function defineTpchCommands(tpch: Command): void {
+  tpch.description('generate TPC-H data, and run or explain its queries');
+  defineRun(tpch.command('run'));
+  defineGenerate(tpch.command('gen'));
+  defineExplain(tpch.command('explain'));
+  withExamples(
+    tpch,
+    'planisphere tpch run --sf 0.1',
+    'planisphere tpch gen --sf 1 --out data',
+    'planisphere tpch explain 9 --analyze',
+  );
+}

@@ -1,0 +1,17 @@
+import type { Database } from '@planisphere/database';
+import { loadTables, scaleOf } from '@planisphere/tpch';
+import { withProgress } from '../terminal/progress.js';
+
+export const LOADING = 'generating the tables';
+
+export function noteRounding(scaleFactor: number): void {
+  const { factor } = scaleOf(scaleFactor);
+  if (factor !== scaleFactor) console.error(`note: TPC's rules round scale factor ${scaleFactor} down to ${factor}`);
+}
+
+export async function loadWithProgress(db: Database, scaleFactor: number): Promise<void> {
+  noteRounding(scaleFactor);
+  await withProgress((progress) =>
+    loadTables(db, { scaleFactor, onProgress: (share) => progress.show(LOADING, share) }),
+  );
+}

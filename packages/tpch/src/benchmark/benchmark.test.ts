@@ -1,0 +1,91 @@
+import { Database } from '@planisphere/database';
+import { describe, expect, test } from 'vitest';
+import { QUERY_NUMBERS, tpchQuery } from '../queries/query.js';
+import { compareWithBaseline, toBaseline } from './baseline.js';
+import { checkRuns } from './check.js';
+import { timingOf } from './report.js';
+import { runBenchmark } from './run-benchmark.js';
+
+async function benchmark(options, settings = {}) {
+  const db = await Database.open({ threads: 2, ...settings });
+  try {
+    return await runBenchmark(db, { scaleFactor: 0.01, runs: 1, ...options });
+  } finally {
+    await db.close();
+  }
+}
+
+const checksOf = (report) => report.queries.map(({ check }) => check);
+
+describe('runBenchmark', () => {
+  test.each([1, 4])('gets the 22 known answers on %i partitions', async (partitions) => {
+    const report = await benchmark({}, { partitions });
+    expect(checksOf(report)).toEqual(QUERY_NUMBERS.map(() => ({ status: 'ok', against: ['known answers'] })));
+  });
+
+  test('agrees with DuckDB on drawn parameters, in concurrent streams too', async () => {
+    const report = await benchmark({ scaleFactor: 0.02, seed: 7, compare: true, streams: 2 });
+    expect(checksOf(report)).toEqual(QUERY_NUMBERS.map(() => ({ status: 'ok', against: ['DuckDB'] })));
+    expect(report.throughput.check).toEqual({ status: 'ok', against: ['DuckDB'] });
+    expect(report.throughput.streams.map((stream) => [stream[0].query, stream.length])).toEqual([
+      [21, 22],
+      [6, 22],
+    ]);
+  });
+
+  test('reports every run, and the same plans and row counts each time', async () => {
+    const options = { scaleFactor: 0.002, queries: [3, 6], runs: 3 };
+    const [first, second] = [await benchmark(options), await benchmark(options)];
+    const [query] = first.queries;
+    expect([query.runsMs.length, query.planningMs.length, query.check.status]).toEqual([3, 3, 'not checked']);
+    expect(query.intermediateRows).toBeGreaterThan(query.rows);
+    const baseline = toBaseline(JSON.parse(JSON.stringify(first)), second.settings, options.queries);
+    expect(compareWithBaseline(second.queries, baseline, { measure: 'rows', percent: 0 })).toMatchObject([
+      { query: 3, planChanged: false, regressed: false },
+      { query: 6, planChanged: false, regressed: false },
+    ]);
+  });
+
+  test.each([{ runs: 0 }, { streams: 1.5 }, { queries: [] }, { queries: [0] }])('refuses %j', async (options) => {
+    await expect(benchmark(options)).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+  });
+});
+
+test('one wrong run among right ones is a wrong answer', () => {
+  const runOf = (revenue) => ({ milliseconds: 1, readAnswer: () => ({ rows: [[revenue]], inexact: [false] }) });
+  const check = (...revenues) => checkRuns(tpchQuery(6), revenues.map(runOf), undefined, { scaleFactor: 1 }).status;
+  expect([check('123141078.2283'), check('123141078.2283', '123141078.2284')]).toEqual(['ok', 'wrong']);
+});
+
+test.each([
+  [[9], undefined],
+  [[9, 1, 5, 2], 2],
+  [[9, 1, 2], 1.5],
+])('the warm time of %j is %s', (runsMs, warmMs) => {
+  expect(timingOf(runsMs)).toEqual({ runsMs, firstMs: 9, warmMs });
+});
+
+describe('a baseline', () => {
+  const settings = { scaleFactor: 1, partitions: 1 };
+  const query = { query: 1, planDigest: 'a', intermediateRows: 100, firstMs: 50, warmMs: 10 };
+  const report = { version: 1, settings, queries: [query] };
+
+  test.each([
+    ['rows', { intermediateRows: 110, warmMs: 99 }, { regressed: false, planChanged: false }],
+    ['rows', { intermediateRows: 111, planDigest: 'b' }, { regressed: true, planChanged: true }],
+    ['time', { intermediateRows: 999, firstMs: 99 }, { regressed: false }],
+    ['time', { warmMs: 12 }, { regressed: true, before: 10, after: 12 }],
+  ])('on %s takes %j as %j', (measure, change, outcome) => {
+    expect(compareWithBaseline([{ ...query, ...change }], report, { measure, percent: 10 })).toMatchObject([outcome]);
+  });
+
+  test.each([
+    [[], 'is not a benchmark report'],
+    [{ ...report, version: 2 }, 'has version 2'],
+    [{ ...report, queries: [{ query: 1 }] }, 'lacks'],
+    [{ ...report, settings: { ...settings, seed: 3 } }, 'has seed 3, and this run unset'],
+    [{ ...report, queries: [] }, 'no figures for Q1'],
+  ])('of %j is refused', (json, message) => {
+    expect(() => toBaseline(json, settings, [1])).toThrow(message);
+  });
+});

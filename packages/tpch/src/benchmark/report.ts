@@ -1,0 +1,109 @@
+import { arch, availableParallelism, cpus, platform, totalmem } from 'node:os';
+
+/** The version of `BenchmarkReport`'s layout. */
+export const REPORT_VERSION = 1;
+
+/** Belongs beside every figure that the benchmark gives. */
+export const NOTICE = 'These figures are derived from TPC-H and are not comparable with published TPC-H results.';
+
+/** Whether answers were right, and by what standard. */
+export type Check =
+  | { readonly status: 'not checked' }
+  | { readonly status: 'ok'; readonly against: readonly Standard[] }
+  | { readonly status: 'wrong'; readonly against: readonly Standard[]; readonly difference: string };
+
+/** Where an expected answer comes from. */
+export type Standard = 'known answers' | 'DuckDB';
+
+/** The times of one query on one engine. */
+export interface Timing {
+  readonly runsMs: readonly number[];
+  readonly firstMs: number;
+  /** The median of the runs after the first, if there are any. */
+  readonly warmMs?: number;
+}
+
+/** One query's part of a report. */
+export interface QueryReport extends Timing {
+  readonly query: number;
+  readonly parameters: readonly string[];
+  readonly rows: number;
+  /** The part of each run that went to planning. */
+  readonly planningMs: readonly number[];
+  /** Changes when the plan's operators, their order or their tables do, and not when only estimates do. */
+  readonly planDigest: string;
+  /** The rows that the plan's operators gave, added up. */
+  readonly intermediateRows: number;
+  readonly check: Check;
+  readonly duckdb?: Timing;
+}
+
+/** How long an engine took to run all the streams at once. */
+export interface Throughput {
+  readonly elapsedMs: number;
+  readonly queriesPerHour: number;
+  /** Each stream's queries, in the order in which it ran them. */
+  readonly streams: readonly (readonly { readonly query: number; readonly ms: number }[])[];
+}
+
+/** The throughput test's part of a report. */
+export interface ThroughputReport extends Throughput {
+  readonly check: Check;
+  readonly duckdb?: Throughput;
+}
+
+/** What a benchmark was run with, defaults filled in. */
+export interface BenchmarkSettings {
+  readonly scaleFactor: number;
+  readonly threads: number;
+  readonly partitions: number;
+  readonly memoryLimit: number;
+  readonly runs: number;
+  readonly streams: number;
+  readonly seed?: number;
+}
+
+/** What a benchmark was run on. */
+export interface Machine {
+  readonly processor: string;
+  readonly cores: number;
+  readonly memoryBytes: number;
+  readonly platform: string;
+  readonly node: string;
+  readonly duckdb?: string;
+}
+
+/** All that a benchmark measured, as plain JSON. */
+export interface BenchmarkReport {
+  readonly version: typeof REPORT_VERSION;
+  readonly notice: string;
+  readonly settings: BenchmarkSettings;
+  readonly machine: Machine;
+  /** Generating and loading the tables. */
+  readonly loadMs: number;
+  readonly queries: readonly QueryReport[];
+  readonly throughput?: ThroughputReport;
+}
+
+export function describeMachine(duckdb: string | undefined): Machine {
+  return {
+    processor: cpus().at(0)?.model ?? 'unknown',
+    cores: availableParallelism(),
+    memoryBytes: totalmem(),
+    platform: `${platform()} ${arch()}`,
+    node: process.version,
+    duckdb,
+  };
+}
+
+export function timingOf(runsMs: readonly number[]): Timing {
+  const warm = runsMs.slice(1).sort((left, right) => left - right);
+  const middle = (warm.length - 1) / 2;
+  const warmMs = warm.length > 0 ? (warm[Math.floor(middle)] + warm[Math.ceil(middle)]) / 2 : undefined;
+  return { runsMs, firstMs: runsMs[0], warmMs };
+}
+
+/** The time by which a query is compared: warm, or first if it ran once. */
+export function settledMs(timing: Pick<Timing, 'firstMs' | 'warmMs'>): number {
+  return timing.warmMs ?? timing.firstMs;
+}
