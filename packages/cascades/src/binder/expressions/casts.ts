@@ -46,9 +46,10 @@ function roundSeconds(value: Scalar, target: TypeName): Scalar {
 }
 
 /** In `INTERVAL '3' MONTH`, the last field gives a bare number its unit, and all that is smaller is dropped. */
-function castToIntervalFields(operand: Scalar, { to: unit }: IntervalFields): Scalar {
+function castToIntervalFields(operand: Scalar, { from, to: unit }: IntervalFields): Scalar {
   const text = isUntyped(operand) ? operand.literal : undefined;
-  const interval = typeof text === 'string' ? constant(parseInterval(text, unit), INTERVAL) : cast(operand, INTERVAL);
+  const interval =
+    typeof text === 'string' ? constant(parseInterval(text, unit, from), INTERVAL) : cast(operand, INTERVAL);
   if (unit === 'second') return interval;
   const truncated = resolveCall('date_trunc', [constant(unit, TEXT), interval]);
   return interval.kind === 'constant' ? constant(evaluateConstant(truncated), INTERVAL) : truncated;

@@ -1,6 +1,7 @@
 import type { LogicalPlan } from '../../algebra/logical-plan.js';
 import { freeColumns } from '../../algebra/logical-properties.js';
-import { substituteInPlan } from './outer-references.js';
+import { mapScalars } from '../../algebra/map-scalars.js';
+import { mapInputs } from '../../algebra/plan-structure.js';
 import { constant, TRUE } from '../../scalar/constant.js';
 import { scalarKey } from '../../scalar/key.js';
 import type { AggregateCall, Column, ColumnId, Scalar, SortKey, Subquery } from '../../scalar/scalar.js';
@@ -111,15 +112,16 @@ export class Grouping {
     return this.lifted.get(column.id) ?? column;
   }
 
+  /** A subquery's outer references follow the keys too, and only plain columns match there. */
   private liftPlan(subquery: Subquery): Subquery {
-    const replacements = new Map<ColumnId, Column>();
     const read = freeColumns({ ...subquery, body: TRUE });
-    for (const { column } of this.uses.values()) {
-      if (!read.has(column.id)) continue;
-      const key = this.lift(column);
-      if (key.kind === 'column' && key !== column) replacements.set(column.id, key);
-    }
-    return replacements.size > 0 ? { ...subquery, plan: substituteInPlan(subquery.plan, replacements) } : subquery;
+    if (![...this.uses.keys()].some((id) => read.has(id))) return subquery;
+    const inScalar = (scalar: Scalar): Scalar => {
+      if (scalar.kind === 'column') return this.uses.has(scalar.id) ? this.lift(scalar) : scalar;
+      return mapOperands(scalar.kind === 'subquery' ? { ...scalar, plan: inPlan(scalar.plan) } : scalar, inScalar);
+    };
+    const inPlan = (plan: LogicalPlan): LogicalPlan => mapScalars(mapInputs(plan, inPlan), inScalar);
+    return { ...subquery, plan: inPlan(subquery.plan) };
   }
 
   /** A column may be read when every set groups by a primary key of its table. It becomes one more key. */

@@ -2,6 +2,7 @@ import type { Join, Name, TableAlias } from '@planisphere/sql-parser';
 import type { LogicalPlan } from '../../algebra/logical-plan.js';
 import { nameKey } from '../../catalog/names.js';
 import { resolveCall } from '../../functions/calls.js';
+import { conjunctsOf } from '../../rewrite/expressions.js';
 import { cast, commonTypeOf, compare } from '../../scalar/conversion.js';
 import { and } from '../../scalar/logic.js';
 import type { Column, Scalar } from '../../scalar/scalar.js';
@@ -22,7 +23,7 @@ import {
 } from '../names/namespace.js';
 import type { Scope } from '../scope.js';
 import type { FromClause } from './from.js';
-import { conjunctsOf, PlanBuilder } from './plan-builder.js';
+import { PlanBuilder } from './plan-builder.js';
 
 function innerJoin(left: LogicalPlan, right: LogicalPlan, conditions: readonly Scalar[]): LogicalPlan {
   return { kind: 'join', type: 'inner', left, right, conditions };

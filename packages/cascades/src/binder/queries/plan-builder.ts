@@ -1,17 +1,9 @@
 import type { LogicalPlan } from '../../algebra/logical-plan.js';
+import { conjunctsOf, hasSubquery } from '../../rewrite/expressions.js';
 import type { Assignment, Column, Scalar, SortKey } from '../../scalar/scalar.js';
-import { containsScalar } from '../../scalar/traversal.js';
 import { OperandPlacer } from '../expressions/shared-operands.js';
 import type { Binding, Block } from '../scope.js';
 import type { Ordering } from './ordering.js';
-
-export function conjunctsOf(condition: Scalar): readonly Scalar[] {
-  return condition.kind === 'and' ? condition.operands : [condition];
-}
-
-export function hasSubquery(scalar: Scalar): boolean {
-  return containsScalar(scalar, ({ kind }) => kind === 'subquery');
-}
 
 /** Stacks operators that keep their input's columns, and projects the expressions that they need as columns. */
 export class PlanBuilder {
