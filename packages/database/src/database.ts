@@ -9,7 +9,7 @@ import {
   type DatabaseOptions,
   OPTIMIZER_RULES,
   type OptimizerOptions,
-  optimizerOptionsOf,
+  FLAG,
   type OptionRules,
   type Settings,
   settingsOf,
@@ -35,7 +35,7 @@ export interface TaskOptions {
 
 const QUERY_RULES: OptionRules<QueryOptions> = {
   signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
-  profile: { expected: 'true or false', accepts: (value) => typeof value === 'boolean' },
+  profile: FLAG,
   ...OPTIMIZER_RULES,
 };
 
@@ -170,7 +170,8 @@ export class Database {
     const { signal, profile = false } = options;
     checkSignal(signal);
     const { partitions } = this.#settings;
-    const optimizer = optimizerOptionsOf(options, this.#settings);
+    const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    const optimizer = { ...this.#settings, ...Object.fromEntries(given) };
     return { runtime: this.#runtime, store: this.#store, partitions, optimizer, parameters, signal, profile };
   }
 

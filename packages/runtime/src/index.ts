@@ -35,4 +35,5 @@ export {
   textAt,
 } from './cells/decode-cell.js';
 export { encodeCell } from './cells/encode-cell.js';
-export { hashBytes, mixBits, plainText, viewOf } from './cells/text-data.js';
+export { plainText, viewOf } from './cells/text-data.js';
+export { hashBytes, hashExact, hashFloat, hashInterval, hashWide } from './values/hash.js';

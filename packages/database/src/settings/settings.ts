@@ -44,13 +44,19 @@ function wholeNumber(least: number, most: number): OptionRule {
   };
 }
 
+export const FLAG: OptionRule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
+const FUNCTION: OptionRule = { expected: 'a function', accepts: (value) => typeof value === 'function' };
+
 export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
-  estimator: { expected: 'a function', accepts: (value) => typeof value === 'function' },
+  estimator: FUNCTION,
   costModel: {
     expected: `a function or one of ${Object.keys(costModels).join(', ')}`,
     accepts: (value) => typeof value === 'function' || Object.hasOwn(costModels, String(value)),
   },
   budget: wholeNumber(0, Infinity),
+  rules: { expected: 'an array of rules', accepts: Array.isArray },
+  onRule: FUNCTION,
+  checkInvariants: FLAG,
   disabledRules: {
     expected: 'an array or a Set of names',
     accepts: (value) =>
@@ -102,14 +108,4 @@ export function settingsOf(options: DatabaseOptions): Settings {
     inlineWork: options.inlineWork ?? 65_536,
     sampleRows: options.sampleRows ?? 65_536,
   });
-}
-
-/** Each of a call's options, or else the database's. */
-export function optimizerOptionsOf(call: OptimizerOptions, settings: Settings): OptimizerOptions {
-  return {
-    estimator: call.estimator ?? settings.estimator,
-    costModel: call.costModel ?? settings.costModel,
-    budget: call.budget ?? settings.budget,
-    disabledRules: call.disabledRules ?? settings.disabledRules,
-  };
 }

@@ -1,5 +1,6 @@
+import { hashBytes } from '../values/hash.js';
 import type { ColumnData, DictionaryData, TextData } from './column-data.js';
-import { hashBytes, takeText, textFromStrings, viewOf } from './text-data.js';
+import { takeText, textFromStrings, viewOf } from './text-data.js';
 
 /** Any cell may have this many entries, so that a table's small cells never keep its scans from using codes. */
 const ALWAYS_ALLOWED_ENTRIES = 2048;
@@ -48,7 +49,7 @@ function groupRows(
     if (nulls !== undefined && nulls[row] !== 0) continue;
     const start = offsets[row];
     const length = offsets[row + 1] - start;
-    let slot = hashBytes(view, start, start + length) & mask;
+    let slot = hashBytes(0, view, start, length) & mask;
     for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
       const first = firstRows[slots[slot] - 1];
       if (offsets[first + 1] - offsets[first] === length && sameBytes(view, offsets[first], start, length)) break;

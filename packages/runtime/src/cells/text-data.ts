@@ -66,22 +66,3 @@ export function plainText(data: ColumnData & { kind: 'text' | 'dictionary' }): T
   if (entries.length <= codes.length) return takeText(textFromStrings(entries), codes, nulls);
   return textFromStrings(Array.from(codes, (code, row) => (nulls?.[row] ? '' : entries[code])));
 }
-
-/** Spreads a word's bits over all 32. */
-export function mixBits(word: number): number {
-  const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
-}
-
-/** A well mixed 32-bit hash of the bytes from `start` to `end`. */
-export function hashBytes(view: DataView, start: number, end: number): number {
-  let hash = Math.imul(end - start, 0x27d4eb2f);
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1);
-    hash ^= hash >>> 15;
-  }
-  for (; at < end; at++) hash = Math.imul(hash ^ view.getUint8(at), 0x01000193);
-  return mixBits(hash);
-}

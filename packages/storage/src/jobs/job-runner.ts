@@ -2,6 +2,7 @@ import { PlanisphereError } from '@planisphere/cascades';
 import { Arena, checkSignal, type JobContext, type Runtime } from '@planisphere/runtime';
 import * as jobs from './jobs.js';
 
+const IN_PLACE_PAGE_BYTES = 4096;
 const MODULE = new URL('./storage.worker.js', import.meta.url);
 const EXPORT_NAMES = new Map<unknown, string>(Object.entries(jobs).map(([name, job]) => [job, name]));
 
@@ -50,6 +51,7 @@ export class JobRunner {
     const context: JobContext = {
       allocate: (bytes) => this.arena.allocate(bytes),
       scratch,
+      scratchPageBytes: IN_PLACE_PAGE_BYTES,
       checkCancelled: () => checkSignal(this.signal),
     };
     const results: Result[] = [];

@@ -1,6 +1,6 @@
-import { mixBits } from '@planisphere/runtime';
 import { expect, test } from 'vitest';
 import { openStore } from '../../test/test-store.js';
+import { mixBits } from '../tables/row-hashes.js';
 import { DistinctSketch } from './sketch.js';
 
 const range = (length, row) => Array.from({ length }, (_, i) => row(i));

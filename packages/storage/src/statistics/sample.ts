@@ -1,5 +1,6 @@
-import { type ColumnData, columnFromValues, concatColumns, decodeColumn, mixBits } from '@planisphere/runtime';
+import { type ColumnData, columnFromValues, concatColumns, decodeColumn } from '@planisphere/runtime';
 import type { DataType } from '@planisphere/cascades';
+import { mixBits } from '../tables/row-hashes.js';
 import { liveRowCount, presentRows, type StoredCell } from '../tables/stored-cell.js';
 
 /** For each cell, the rows of it that are in a sample. */
