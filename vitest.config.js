@@ -1,11 +1,11 @@
 import { basename, join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { bundle, workerEntries } from './tools/build/bundle.js';
+import { bundleWorkers } from './tools/build/bundle.js';
 import { MANIFEST, packageEntry, ROOT } from './tools/build/workspace.js';
 
 const WORKERS = join(ROOT, 'node_modules', '.cache', 'test-workers');
-await bundle(workerEntries(), WORKERS);
+await bundleWorkers(WORKERS);
 
 /** Threads cannot load TypeScript, so tests of the source start bundled workers. */
 const bundledWorkers = {

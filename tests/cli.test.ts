@@ -3,15 +3,15 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { bundle, workerEntries } from '../tools/build/bundle.js';
-import { MANIFEST, packageEntry, ROOT } from '../tools/build/workspace.js';
+import { bundleAll } from '../tools/build/bundle.js';
+import { MANIFEST, ROOT } from '../tools/build/workspace.js';
 
 // Inside the repository, so that the bundle finds its dependencies.
 mkdirSync(join(ROOT, '.cache'), { recursive: true });
 const scratch = mkdtempSync(join(ROOT, '.cache', 'cli-'));
 const program = join(scratch, 'dist', 'cli.js');
 
-beforeAll(() => bundle({ cli: packageEntry('cli'), ...workerEntries() }, join(scratch, 'dist')));
+beforeAll(() => bundleAll(join(scratch, 'dist')));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 function run(args, input = '') {

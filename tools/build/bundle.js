@@ -3,18 +3,18 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { MANIFEST, packageEntry, packageNames, PACKAGES, ROOT } from './workspace.js';
 
-export function packageEntries() {
+function packageEntries() {
   return Object.fromEntries(packageNames().map((name) => [name, packageEntry(name)]));
 }
 
 /** Modules that threads load by URL. The output is flat, so `new URL('./x.worker.js', import.meta.url)` finds them. */
-export function workerEntries() {
+function workerEntries() {
   const files = readdirSync(PACKAGES, { recursive: true }).filter((file) => file.endsWith('.worker.ts'));
   return Object.fromEntries(files.map((file) => [basename(file, '.ts'), join(PACKAGES, file)]));
 }
 
 /** Bundles everything but the root package's own dependencies. Returns the files it read, relative to the root. */
-export async function bundle(entryPoints, outdir) {
+async function bundle(entryPoints, outdir) {
   const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints,
@@ -29,4 +29,13 @@ export async function bundle(entryPoints, outdir) {
     logLevel: 'warning',
   });
   return Object.keys(metafile.inputs);
+}
+
+export function bundleWorkers(outdir) {
+  return bundle(workerEntries(), outdir);
+}
+
+/** Workers are bundled by themselves, so that a thread starts without loading the parser or the optimizer. */
+export async function bundleAll(outdir) {
+  return (await Promise.all([bundle(packageEntries(), outdir), bundleWorkers(outdir)])).flat();
 }

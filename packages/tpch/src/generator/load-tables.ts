@@ -5,8 +5,8 @@ import { type Scale, scaleOf } from './scale.js';
 import { createTableSql, distributionSql, TABLE_NAMES } from './schema.js';
 import { textPool } from './text-pool.js';
 
-/** The tables, with room for the largest query's intermediate results. */
-const BYTES_PER_SCALE_FACTOR = 900 * 2 ** 20;
+/** The tables take about 590 MB. The rest is for checking keys and for the queries' intermediate results. */
+const BYTES_PER_SCALE_FACTOR = 800 * 2 ** 20;
 const FIXED_BYTES = 16 * 2 ** 20;
 /** A chunk is split among the partitions, so it grows with them, but not so far that threads hold much memory. */
 const MOST_CELLS_PER_CHUNK = 4;
