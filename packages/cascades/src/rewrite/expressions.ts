@@ -7,8 +7,8 @@ import type { Assignment, Column, ColumnId, Constant, Scalar } from '../scalar/s
 import { containsScalar, operandsOf, substitute } from '../scalar/traversal.js';
 import { BOOLEAN } from '../types/data-type.js';
 
-/** An expression of more nodes than this is not written out twice, or nested projections could double at each level. */
-const MAX_REPEATED_SIZE = 24;
+/** Inlining adds no more nodes than this to an expression, or nested projections could double it at each level. */
+const MAX_INLINED_SIZE = 100;
 
 const FAIL_ONLY_ON_OVERFLOW = new Set(['+', '-', '*', 'abs']);
 
@@ -75,17 +75,17 @@ export class Inliner {
   }
 
   /** Whether what the expression reads can be computed again, and on other rows, without harm. */
-  readonly accepts = (scalar: Scalar): boolean =>
-    !containsScalar(scalar, (node) => {
+  readonly accepts = (scalar: Scalar): boolean => {
+    let added = 0;
+    return !containsScalar(scalar, (node) => {
       const value = node.kind === 'column' ? this.values.get(node.id) : undefined;
-      return value !== undefined && !isRepeatable(value);
+      if (!value) return false;
+      added += sizeOf(value) - 1;
+      return added > MAX_INLINED_SIZE || isVolatile(value) || isPartial(value);
     });
+  };
 
   readonly inline = (scalar: Scalar): Scalar => substitute(scalar, this.values);
-}
-
-function isRepeatable(value: Scalar): boolean {
-  return sizeOf(value) <= MAX_REPEATED_SIZE && !isVolatile(value) && !isPartial(value);
 }
 
 function sizeOf(scalar: Scalar): number {

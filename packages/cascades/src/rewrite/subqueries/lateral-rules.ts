@@ -43,6 +43,21 @@ const liftLateralProject: Rule<Join> = {
 };
 
 /**
+ *     l JOIN LATERAL generate_series(1, l.n)  =>  each row of l, repeated n times
+ *
+ * A series repeats the rows of its input, which can as well be the join.
+ */
+const liftLateralSeries: Rule<Join> = {
+  name: 'LiftLateralSeries',
+  on: ['join'],
+  apply(plan) {
+    const { type, left, right, conditions } = plan;
+    if (type !== 'inner' || right.kind !== 'series' || !isLateral(plan)) return undefined;
+    return filter({ ...right, input: join('inner', left, right.input, []) }, conditions);
+  },
+};
+
+/**
  *     l SEMI JOIN LATERAL (r WHERE r.a = l.a AND r.b <> l.b)  =>  l SEMI JOIN r ON r.a = l.a AND r.b <> l.b
  *
  * A filter on the right side and a join condition both choose the right rows that a left row can match.
@@ -92,6 +107,7 @@ const decorrelateJoin: Rule<Join> = {
 /** After these, the other rules can take it that no join is lateral. */
 export const LATERAL_RULES: readonly Rule[] = [
   liftLateralProject,
+  liftLateralSeries,
   pullUpLateralFilter,
   decorrelateScalarAggregate,
   decorrelateJoin,
