@@ -3,7 +3,8 @@ import type { Join } from '../../algebra/logical-plan.js';
 import { freeColumns, outputOf, propertiesOf } from '../../algebra/logical-properties.js';
 import { mapJoinScalars } from '../../algebra/map-scalars.js';
 import { keepsRightColumns, scalarsOf } from '../../algebra/plan-structure.js';
-import { Inliner, isPartial } from '../expressions.js';
+import { mayFail } from '../../functions/calls.js';
+import { Inliner } from '../expressions.js';
 import type { Rule } from '../rule.js';
 import { joinUnnested, unnestDependentJoin } from './dependent-join.js';
 import { nullUnlessMatched } from './hoister.js';
@@ -28,7 +29,7 @@ const liftLateralProject: Rule<Join> = {
     const { right, type } = plan;
     if (right.kind !== 'project' || !isLateral(plan)) return undefined;
     const values = right.assignments.map(({ value }) => value);
-    const isInTheWay = values.some((value) => isPartial(value) || freeColumns(value).intersects(outputOf(plan.left)));
+    const isInTheWay = values.some((value) => mayFail(value) || freeColumns(value).intersects(outputOf(plan.left)));
     if (!isInTheWay && (type === 'left' || type === 'single')) return undefined;
     const inliner = new Inliner(right.assignments);
     if (!scalarsOf(plan).every(inliner.accepts)) return undefined;

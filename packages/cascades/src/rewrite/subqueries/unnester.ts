@@ -2,7 +2,17 @@ import { distinctColumns, filter, join, nullSafeEqualities, numberRows, project 
 import { ColumnSet } from '../../algebra/column-set.js';
 import { isEquality } from '../../algebra/derive-dependencies.js';
 import type { IdSource } from '../../algebra/id-source.js';
-import type { Aggregate, Arm, Join, Limit, LogicalPlan, RecursiveUnion, Share, UnionAll, Values } from '../../algebra/logical-plan.js';
+import type {
+  Aggregate,
+  Arm,
+  Join,
+  Limit,
+  LogicalPlan,
+  RecursiveUnion,
+  Share,
+  UnionAll,
+  Values,
+} from '../../algebra/logical-plan.js';
 import { outputOf, propertiesOf } from '../../algebra/logical-properties.js';
 import { mapJoinScalars, mapScalars } from '../../algebra/map-scalars.js';
 import { mapInputs } from '../../algebra/plan-structure.js';
@@ -24,6 +34,8 @@ import { pullUpConditions, type Unfiltered } from './pull-up.js';
  */
 export class Unnester {
   private readonly outerIds: ColumnSet;
+  /** The columns in which readers of shares get the outer values. They may always stand in for the domain. */
+  private carried = ColumnSet.EMPTY;
 
   constructor(
     private readonly outer: readonly Column[],
@@ -41,7 +53,7 @@ export class Unnester {
     const { plan, conditions } = unfiltered;
     const unnested = this.isCorrelated(plan) ? this.unnestOperator(plan) : undefined;
     if (unnested) return this.filtered(unnested, conditions);
-    return (this.maySubstitute ? this.substitute(unfiltered) : undefined) ?? this.filtered(this.withDomain(plan), conditions);
+    return this.substitute(unfiltered) ?? this.filtered(this.withDomain(plan), conditions);
   }
 
   /** Groups by the outer values too. A value without input rows gets no group. */
@@ -61,7 +73,10 @@ export class Unnester {
       }
       case 'window': {
         const input = this.unnest(plan.input);
-        return this.bound({ ...plan, input: input.plan, partitionBy: distinctColumns([...plan.partitionBy, ...input.columns]) }, input.columns);
+        return this.bound(
+          { ...plan, input: input.plan, partitionBy: distinctColumns([...plan.partitionBy, ...input.columns]) },
+          input.columns,
+        );
       }
       case 'aggregate':
         return plan.keys.length > 0 ? this.unnestGroups(plan) : this.unnestScalarAggregate(plan);
@@ -87,11 +102,12 @@ export class Unnester {
 
   /** With `r.a = l.a` among the conditions, `r.a` takes every value of `l.a` that gives any row. */
   private substitute({ plan, conditions }: Unfiltered): Arm | undefined {
+    const candidates = this.maySubstitute ? outputOf(plan) : outputOf(plan).intersect(this.carried);
     const remaining = [...conditions];
     const columns: Column[] = [];
     const widened: Assignment[] = [];
     for (const outer of this.outer) {
-      const found = remaining.map((condition) => standInFor(outer, condition, outputOf(plan)));
+      const found = remaining.map((condition) => standInFor(outer, condition, candidates));
       const index = found.findIndex(Boolean);
       const standIn = found[index];
       if (!standIn) return undefined;
@@ -121,7 +137,10 @@ export class Unnester {
     const arms = plan.rows.map((row) => {
       const domain = this.domain();
       const columns = plan.columns.map((column) => this.ids.columnLike(column));
-      const computed = project(domain.plan, columns.map((column, position) => ({ column, value: row[position] })));
+      const computed = project(
+        domain.plan,
+        columns.map((column, position) => ({ column, value: row[position] })),
+      );
       return { plan: this.bound(computed, domain.columns).plan, columns: [...columns, ...domain.columns] };
     });
     const columns = this.freshColumns();
@@ -134,7 +153,8 @@ export class Unnester {
       return this.bound({ ...plan, left: left.plan }, left.columns);
     }
     const right = this.unnest(plan.right);
-    if (plan.type === 'inner' && !this.isCorrelated(plan.left)) return this.bound({ ...plan, right: right.plan }, right.columns);
+    if (plan.type === 'inner' && !this.isCorrelated(plan.left))
+      return this.bound({ ...plan, right: right.plan }, right.columns);
 
     const left = this.unnest(plan.left);
     const own = mapJoinScalars(plan, replacing(this.outer, left.columns));
@@ -154,7 +174,9 @@ export class Unnester {
     const number = this.ids.column('row_number', BIGINT);
     const bounds = [
       ...(offset > 0 ? [compare('>', number, constant(offset, BIGINT))] : []),
-      ...(count === null ? [] : [compare('<=', number, constant(Math.min(offset + count, Number.MAX_SAFE_INTEGER), BIGINT))]),
+      ...(count === null
+        ? []
+        : [compare('<=', number, constant(Math.min(offset + count, Number.MAX_SAFE_INTEGER), BIGINT))]),
     ];
     return { plan: filter(numberRows(plan, number, distinctColumns(columns), orderBy), bounds), columns };
   }
@@ -168,21 +190,28 @@ export class Unnester {
   private unnestShare(plan: Share): Arm {
     const isCorrelated = this.isCorrelated(plan.definition.plan);
     const definition = isCorrelated ? this.unnestArm(plan.definition) : plan.definition;
-    const body = this.unnest(isCorrelated ? this.correlateReaders(plan.body, plan.id, plan.definition.columns.length) : plan.body);
+    const body = this.unnest(
+      isCorrelated ? this.correlateReaders(plan.body, plan.id, plan.definition.columns.length) : plan.body,
+    );
     return { plan: { ...plan, definition, body: body.plan }, columns: body.columns };
   }
 
   private unnestRecursion(plan: RecursiveUnion): Arm {
     const columns = this.freshColumns();
     const anchor = this.unnestArm(plan.anchor);
-    const step = this.unnestArm({ ...plan.step, plan: this.correlateReaders(plan.step.plan, plan.id, plan.columns.length) });
+    const step = this.unnestArm({
+      ...plan.step,
+      plan: this.correlateReaders(plan.step.plan, plan.id, plan.columns.length),
+    });
     return { plan: { ...plan, anchor, step, columns: [...plan.columns, ...columns] }, columns };
   }
 
   /** Once shared rows carry the outer values from position `first` on, each reader picks those of its own values. */
   private correlateReaders(plan: LogicalPlan, id: number, first: number): LogicalPlan {
-    if (plan.kind !== 'sharedScan' || plan.id !== id) return mapInputs(plan, (input) => this.correlateReaders(input, id, first));
+    if (plan.kind !== 'sharedScan' || plan.id !== id)
+      return mapInputs(plan, (input) => this.correlateReaders(input, id, first));
     const values = this.freshColumns();
+    this.carried = this.carried.union(ColumnSet.of(values));
     const columns = [...plan.columns, ...values.map((column, index) => ({ column, position: first + index }))];
     return filter({ kind: 'sharedScan', id, alias: plan.alias, columns }, nullSafeEqualities(values, this.outer));
   }
@@ -212,13 +241,20 @@ export class Unnester {
 }
 
 /** The inner column that the condition equates with `outer`, if its values all fit the outer column's type. */
-function standInFor(outer: Column, condition: Scalar, inner: ColumnSet): { column: Column; rejectsNull: boolean } | undefined {
+function standInFor(
+  outer: Column,
+  condition: Scalar,
+  inner: ColumnSet,
+): { column: Column; rejectsNull: boolean } | undefined {
   if (!isEquality(condition)) return undefined;
   const { left, right, operator } = condition;
-  if (left.kind !== 'column' || right.kind !== 'column' || (left.id !== outer.id && right.id !== outer.id)) return undefined;
+  if (left.kind !== 'column' || right.kind !== 'column' || (left.id !== outer.id && right.id !== outer.id))
+    return undefined;
   const column = left.id === outer.id ? right : left;
   const common = commonType(column.type, outer.type);
-  return inner.has(column.id) && common && sameType(common, outer.type) ? { column, rejectsNull: operator === '=' } : undefined;
+  return inner.has(column.id) && common && sameType(common, outer.type)
+    ? { column, rejectsNull: operator === '=' }
+    : undefined;
 }
 
 /** Prepares an aggregate for the right of a left join: `restored` puts back values such as count's 0 for a missing group. */
