@@ -43,6 +43,8 @@ describe('the same rows come from', () => {
     ['any header', 'x,y\n1,a\n2,b', { header: undefined }],
     ['a header of the names, unannounced', 'ID, Name\n1,a\n2,b', {}],
     ['a title above the names', 'Report\nof May,\n\nid,name\n1,a\n2,b', { header: 'true' }],
+    ['names in another order', 'name,id\na,1\nb,2', {}],
+    ['names that show the delimiter', '"id";"name"\n1;a\n2;b', { header: 'true' }],
     ['skipped lines', 'Report "\nx,y\n1,a\n2,b', { header: 'on', skip: '1' }],
   ])('%s', async (_, content, options) => {
     expect(await load(PAIR, content, options)).toEqual([
@@ -54,6 +56,7 @@ describe('the same rows come from', () => {
 
 test.each([
   ['', {}, []],
+  [' , ', {}, [[null, ' ']]],
   ['id,name', { header: 'true' }, []],
   [
     ',\n"",""\n',
@@ -91,6 +94,17 @@ test.each([
   ['1,"a\n', { quote: '' }, [[1, '"a']]],
 ])('%j with %j', async (content, options, rows) => {
   expect(await load(PAIR, content, options)).toEqual(rows);
+});
+
+test('rows below a header are never taken for its title', async () => {
+  expect(await load('a TEXT, b TEXT', 'x,y\nc,d\na,b', { header: 'true' })).toEqual([
+    ['c', 'd'],
+    ['a', 'b'],
+  ]);
+});
+
+test('an error names the column that the header put there', async () => {
+  await expect(load(PAIR, 'name,id\na,x')).rejects.toThrow('line 2, column 2 (id)');
 });
 
 test('an empty line is a NULL when there is one column', async () => {
@@ -150,7 +164,6 @@ describe.each([
 });
 
 test.each([
-  ['name,id\na,1', { header: 'true' }, "line 1: the header has the table's columns in another order"],
   ['Report\nx,y\n1,a', { header: 'true' }, 'SKIP n'],
   ['', { delimiter: '||' }, 'DELIMITER must be one ASCII character'],
   ['', { delimiter: '"' }, 'differs from its QUOTE'],

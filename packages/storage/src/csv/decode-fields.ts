@@ -11,12 +11,12 @@ import {
 import { type ColumnData, columnFromValues, viewOf, withNulls } from '@planisphere/runtime';
 import type { Dialect } from './dialect.js';
 import { FaultError } from './fault.js';
-import { BARE, ESCAPED, type FieldSpans } from './record-scanner.js';
+import { BARE, ESCAPED, type FieldSpans, isBlank } from './record-scanner.js';
 import { readBoolean, readDate, readExact, readFloat, readTime, readTimestamp } from './usual-spellings.js';
 
 const WORD_BYTES = 4;
 
-/** Text is NULL only when bare. Other types have no empty value, so an empty field is NULL however it is written. */
+/** Text is NULL only when bare. Other types have no empty value, so a blank field is NULL however it is written. */
 function findNulls(
   { window: { bytes }, starts, ends, quoting }: FieldSpans,
   nullText: string,
@@ -26,7 +26,7 @@ function findNulls(
   const nulls = new Uint8Array(starts.length);
   for (let row = 0; row < nulls.length; row++) {
     const length = ends[row] - starts[row];
-    if (length === 0 && !isText) nulls[row] = 1;
+    if (!isText && isBlank(bytes, starts[row], ends[row])) nulls[row] = 1;
     if (length !== spelling.length || (isText && quoting[row] !== BARE)) continue;
     let matched = 0;
     while (matched < length && bytes[starts[row] + matched] === spelling[matched]) matched++;

@@ -3,8 +3,9 @@ import { type BoundCopy, parseValue, BOOLEAN, PlanisphereError, suggest } from '
 
 type Option = BoundCopy['options'][number];
 
-export const NO_BYTE = -1;
+export const USUAL_DELIMITERS = [',', ';', '\t', '|'];
 
+const NO_BYTE = -1;
 const OPTION_NAMES = ['format', 'delimiter', 'header', 'quote', 'escape', 'null', 'skip', 'encoding'];
 const DELIMITERS_BY_EXTENSION = new Map([
   ['.tsv', '\t'],
@@ -14,6 +15,7 @@ const DELIMITERS_BY_EXTENSION = new Map([
 /** How a file spells its records. Characters are given as bytes. */
 export interface Dialect {
   readonly delimiter: number;
+  readonly delimiterIsGiven: boolean;
   readonly quote: number;
   readonly escape: number;
   readonly nullText: string;
@@ -88,6 +90,7 @@ export function dialectOf({ options, path, span }: BoundCopy): Dialect {
     throw new PlanisphereError('INVALID_ARGUMENT', 'COPY needs a DELIMITER that differs from its QUOTE', { span });
   return {
     delimiter,
+    delimiterIsGiven: named.has('delimiter'),
     quote,
     escape: read('escape', byteOf) ?? quote,
     nullText: read('null', textOf) ?? '',

@@ -1,96 +1,99 @@
-import { nameKey } from '@planisphere/cascades';
+import { type BoundCopy, nameKey } from '@planisphere/cascades';
 import { fieldText } from './decode-fields.js';
-import type { Dialect } from './dialect.js';
-import { malformed } from './fault.js';
+import { type Dialect, USUAL_DELIMITERS } from './dialect.js';
+import { FaultError, malformed } from './fault.js';
 import { checkUtf8, type FileWindow, nextLine } from './file-window.js';
 import { CUT_SHORT, RecordScanner } from './record-scanner.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
-/** How many records of title may stand above a header. */
 const MAX_TITLE_RECORDS = 20;
+
+/** What the first lines of a file settle. */
+export interface FileLayout {
+  readonly dialect: Dialect;
+  /** For each field, its column's position. */
+  readonly columns: readonly number[];
+  /** The offset of the first record of data. */
+  readonly dataStart: number;
+}
 
 interface LeadingRecord {
   readonly start: number;
   readonly end: number;
   /** Its fields as names, if it has the right number of them. */
-  readonly names: readonly string[] | undefined;
+  readonly names?: readonly string[];
   /** Otherwise, what is wrong with it. */
-  readonly misfit: string;
+  readonly misfit?: string;
 }
 
 function looseName(name: string): string {
   return nameKey(name.trim());
 }
 
-function* leadingRecords(
-  window: FileWindow,
-  start: number,
-  dialect: Dialect,
-  fieldCount: number,
-): Generator<LeadingRecord> {
-  const scanner = new RecordScanner(window, dialect, fieldCount, 1);
-  scanner.at = start;
-  for (let count = 0; count <= MAX_TITLE_RECORDS && scanner.at < window.length;) {
-    const recordStart = scanner.at;
+function* leadingRecords({ dialect, columns, dataStart }: FileLayout, head: FileWindow): Generator<LeadingRecord> {
+  const scanner = new RecordScanner(head, dialect, columns.length, 1);
+  scanner.at = dataStart;
+  for (let count = 0; count <= MAX_TITLE_RECORDS && scanner.at < head.length;) {
+    const start = scanner.at;
     const fields = scanner.scan(0);
     if (fields === CUT_SHORT) return;
     if (fields === 0) continue;
     count++;
-    checkUtf8(window, recordStart, scanner.at);
-    const nameAt = (_: unknown, index: number): string => looseName(fieldText(scanner.field(index, 1), 0, dialect));
-    const names = fields === fieldCount ? Array.from({ length: fieldCount }, nameAt) : undefined;
-    yield {
-      start: recordStart,
-      end: scanner.at,
-      names,
-      misfit: names ? '' : scanner.describeCount(fields, recordStart),
-    };
+    checkUtf8(head, start, scanner.at);
+    const nameAt = (_: number, field: number): string => looseName(fieldText(scanner.field(field, 1), 0, dialect));
+    const content =
+      fields === columns.length ? { names: columns.map(nameAt) } : { misfit: scanner.describeCount(fields, start) };
+    yield { start, end: scanner.at, ...content };
   }
 }
 
-function sameNames(left: readonly string[], right: readonly string[]): boolean {
-  return left.every((name, index) => name === right[index]);
+/** A title has another number of fields, or a spreadsheet has padded it with empty ones. */
+function mayBeTitle({ names }: LeadingRecord): boolean {
+  return names === undefined || names.at(-1) === '';
 }
 
-/** A header with the right names in another order would put values in the wrong columns. */
-function checkOrder({ start, names = [] }: LeadingRecord, wanted: readonly string[], columnsAreListed: boolean): void {
-  if (columnsAreListed || sameNames(names, wanted)) return;
-  throw malformed(
-    `the header has the table's columns in another order; list them after the table's name: (${names.join(', ')})`,
-    start,
-  );
+/** The layout below a header that has each column's name. Unless the statement orders the columns, the header does. */
+function belowNames(layout: FileLayout, head: FileWindow, { table }: BoundCopy): FileLayout | undefined {
+  const { columns, dialect } = layout;
+  const positions = new Map(columns.map((position) => [looseName(table.columns[position].name), position]));
+  const isOrdered = columns.some((position, field) => position !== field);
+  try {
+    for (const record of leadingRecords(layout, head)) {
+      const named = new Set(record.names?.flatMap((name) => positions.get(name) ?? []));
+      if (named.size === columns.length)
+        return { dialect, columns: isOrdered ? columns : [...named], dataStart: record.end };
+      if (!dialect.header || !mayBeTitle(record)) break;
+    }
+  } catch (error) {
+    // With another delimiter the lines may scan well. If they do not, reading them reports the fault.
+    if (!(error instanceof FaultError)) throw error;
+  }
+  return undefined;
 }
 
-function afterSkippedLines(window: FileWindow, lines: number): number {
-  let at = window.bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-  for (let line = 0; line < lines && at < window.length; line++) at = nextLine(window, at);
-  if (at === window.length && !window.endsFile) throw malformed('SKIP passes over more than the first megabyte', 0);
+function belowFirstRecord(layout: FileLayout, head: FileWindow): FileLayout {
+  const [header]: Iterable<LeadingRecord | undefined> = leadingRecords(layout, head);
+  if (!header && !head.endsFile) throw malformed('the header does not end within the first megabyte', layout.dataStart);
+  if (header?.misfit)
+    throw malformed(`in the header, ${header.misfit}; if it is a title, SKIP n passes over it`, header.start);
+  return { ...layout, dataStart: header?.end ?? head.length };
+}
+
+function afterSkippedLines(head: FileWindow, lines: number): number {
+  let at = head.bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+  for (let line = 0; line < lines && at < head.length; line++) at = nextLine(head, at);
+  if (at === head.length && !head.endsFile) throw malformed('SKIP passes over more than the first megabyte', 0);
   return at;
 }
 
-/** The offset of the first record of data, given the first bytes of the file and the names of its fields. */
-export function findDataStart(
-  window: FileWindow,
-  dialect: Dialect,
-  fieldNames: readonly string[],
-  columnsAreListed: boolean,
-): number {
-  const start = afterSkippedLines(window, dialect.skip);
-  if (dialect.header === false || start === window.length) return start;
-  const wanted = fieldNames.map(looseName);
-  const sortedNames = wanted.toSorted();
-  let first: LeadingRecord | undefined;
-  for (const record of leadingRecords(window, start, dialect, wanted.length)) {
-    if (record.names && sameNames(record.names.toSorted(), sortedNames)) {
-      checkOrder(record, wanted, columnsAreListed);
-      return record.end;
-    }
-    if (dialect.header === undefined) break;
-    first ??= record;
+/** Reads the first bytes of a file. A header of the columns' names also shows the delimiter, if none was given. */
+export function readLayout(head: FileWindow, statement: BoundCopy, dialect: Dialect): FileLayout {
+  const stated = { dialect, columns: statement.columns, dataStart: afterSkippedLines(head, dialect.skip) };
+  if (dialect.header === false) return stated;
+  const others = dialect.delimiterIsGiven ? [] : USUAL_DELIMITERS.map((delimiter) => delimiter.charCodeAt(0));
+  for (const delimiter of new Set([dialect.delimiter, ...others])) {
+    const layout = belowNames({ ...stated, dialect: { ...dialect, delimiter } }, head, statement);
+    if (layout) return layout;
   }
-  if (dialect.header === undefined) return start;
-  if (!first && !window.endsFile) throw malformed('the header does not end within the first megabyte', start);
-  if (first && !first.names)
-    throw malformed(`in the header, ${first.misfit}; SKIP n passes over lines of title`, first.start);
-  return first?.end ?? window.length;
+  return dialect.header ? belowFirstRecord(stated, head) : stated;
 }

@@ -1,4 +1,4 @@
-import type { Dialect } from './dialect.js';
+import { type Dialect, USUAL_DELIMITERS } from './dialect.js';
 import { malformed } from './fault.js';
 import { CR, type FileWindow, LF } from './file-window.js';
 
@@ -8,7 +8,7 @@ export const [BARE, QUOTED, ESCAPED] = [0, 1, 2];
 /** What `scan` gives when the window ends before the record does. */
 export const CUT_SHORT = -1;
 
-const USUAL_DELIMITERS = [',', ';', '\t', '|'];
+const [SPACE, TAB] = Buffer.from(' \t');
 
 /** Where one field lies in each record, without its quotes. */
 export interface FieldSpans {
@@ -16,6 +16,12 @@ export interface FieldSpans {
   readonly starts: Int32Array;
   readonly ends: Int32Array;
   readonly quoting: Uint8Array;
+}
+
+export function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
+  let at = start;
+  while (at < end && (bytes[at] === SPACE || bytes[at] === TAB)) at++;
+  return at === end;
 }
 
 /** Finds the fields of up to `capacity` records in a window, and makes no strings. */
@@ -109,7 +115,7 @@ export class RecordScanner {
     const [start, end] = [this.starts[lastSlot], this.ends[lastSlot]];
     if (this.quoting[lastSlot] !== BARE) return fields;
     if (fields === this.fieldCount + 1 && start === end) return this.fieldCount;
-    return fields === 1 && this.window.bytes.subarray(start, end).every((byte) => byte <= 32) ? 0 : fields;
+    return fields === 1 && isBlank(this.window.bytes, start, end) ? 0 : fields;
   }
 
   /** Gives the position after the closing quote, or `CUT_SHORT`. */
