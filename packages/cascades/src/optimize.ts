@@ -45,7 +45,7 @@ function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
 }
 
 function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): SearchedQuery {
-  const context = { ...settings, ids };
+  const context = { ids, ...settings };
   const { plan, outputs, orderBy } = rewrite(query, context);
   const memo = new Memo(context);
   const group = memo.insert(plan, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));

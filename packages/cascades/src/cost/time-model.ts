@@ -82,7 +82,7 @@ function costFromDetails(step: CostStep): number {
       return holdCost(step, 0, WEIGHTS.sortRow);
     case 'TopN': {
       const kept = Math.min(details.offset + details.count, inputRows(step, 0));
-      return inputRows(step, 0) * WEIGHTS.topRow + kept * rowCost(step.inputs[0], WEIGHTS.sortRow);
+      return (inputRows(step, 0) - kept) * WEIGHTS.topRow + kept * rowCost(step.inputs[0], WEIGHTS.sortRow);
     }
     case 'Share':
       return holdCost(step, 0, 0);

@@ -6,7 +6,7 @@ import { splitPredicate } from '../memo/join-predicate.js';
 import type { Memo } from '../memo/memo.js';
 import type { Column, ColumnId, Scalar } from '../scalar/scalar.js';
 import { columnsOf } from '../scalar/traversal.js';
-import { clampRows, type ColumnEstimate, type ColumnSource, plainColumn } from '../statistics/estimate.js';
+import { clampRows, type ColumnEstimate, type ColumnSource, plainColumn, revised } from '../statistics/estimate.js';
 import { estimateMatches, fanOut, type Matches } from '../statistics/join-estimate.js';
 import { ValueDistribution } from '../statistics/value-distribution.js';
 import { ConflictDetector } from './conflicts.js';
@@ -72,7 +72,7 @@ export class Hypergraph implements ColumnSource {
     const missing = this.missingShares.get(relation);
     if (!missing) return estimate;
     const nullFraction = missing + (1 - missing) * estimate.nullFraction;
-    return { ...estimate, nullFraction, sorted: false, values: undefined };
+    return revised(estimate, { nullFraction, sorted: false, values: undefined });
   }
 
   relationOf(column: Column): Relation {
@@ -186,5 +186,5 @@ function markEstimate(column: Column, { unmatched }: Matches): ColumnEstimate {
     { value: false, fraction: unmatched },
   ];
   const values = new ValueDistribution({ mostCommon }, column.type, 2);
-  return { ...plainColumn(column, { rows: 2, keys: [] }, 2), values };
+  return revised(plainColumn(column, { rows: 2, keys: [] }, 2), { values });
 }

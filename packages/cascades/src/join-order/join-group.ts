@@ -2,7 +2,7 @@ import type { LogicalPlan } from '../algebra/logical-plan.js';
 import { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
 import type { Column } from '../scalar/scalar.js';
-import { clampRows, type ColumnEstimate, thinned } from '../statistics/estimate.js';
+import { clampRows, type ColumnEstimate, revised, thinned } from '../statistics/estimate.js';
 import type { RelationSet } from './relation-set.js';
 
 /** What a column that a later join reads is taken to weigh, to save listing those columns for every set. */
@@ -71,17 +71,20 @@ export class JoinGroup extends Group {
     return this.set.owns(column);
   }
 
-  column(column: Column): ColumnEstimate {
+  /** Columns that the set makes equal have only the values that all of them had. */
+  protected estimateColumn(column: Column): ColumnEstimate {
     const { set } = this;
-    let estimate = thinned(set.graph.column(column), set.graph.relationOf(column).group.rows, this.rows);
+    const estimate = thinned(set.graph.column(column), set.graph.relationOf(column).group.rows, this.rows);
+    let { distinct, domain, sorted, nullFraction } = estimate;
     for (const member of set.graph.classOf(column)?.members ?? []) {
-      if (!set.has(member.relation) || member.estimate.guessed) continue;
-      const distinct = Math.min(estimate.distinct, member.estimate.distinct);
-      const domain = Math.min(estimate.domain, member.estimate.domain);
-      const sorted = estimate.sorted || member.estimate.sorted;
-      estimate = { ...estimate, distinct, domain, sorted, nullFraction: 0 };
+      if (member.column.id === column.id || !set.has(member.relation)) continue;
+      nullFraction = 0;
+      sorted ||= member.estimate.sorted;
+      if (member.estimate.guessed) continue;
+      distinct = Math.min(distinct, member.estimate.distinct);
+      domain = Math.min(domain, member.estimate.domain);
     }
-    return estimate;
+    return revised(estimate, { distinct, domain, sorted, nullFraction });
   }
 
   override isStoredInOrder(column: Column): boolean {

@@ -1,6 +1,6 @@
 import type { LogicalPlan } from '../algebra/logical-plan.js';
 import type { RelationShape } from '../cost/cost-model.js';
-import type { Column } from '../scalar/scalar.js';
+import type { Column, ColumnId } from '../scalar/scalar.js';
 import { type ColumnEstimate, type Estimate, MAX_ROWS } from '../statistics/estimate.js';
 import { askEstimator, type EstimatorStep } from '../statistics/estimator.js';
 import type { Expression } from './expression.js';
@@ -11,6 +11,7 @@ export abstract class Group implements Estimate, RelationShape {
   readonly id: number;
   readonly expressions: Expression[] = [];
   private knownRows = -1;
+  private columnEstimates: Map<ColumnId, ColumnEstimate> | undefined;
 
   /** `step` is how the group is put to the estimator. Without it, the group's rows follow from its inputs'. */
   constructor(
@@ -50,7 +51,14 @@ export abstract class Group implements Estimate, RelationShape {
 
   abstract produces(column: Column): boolean;
 
-  abstract column(column: Column): ColumnEstimate;
+  protected abstract estimateColumn(column: Column): ColumnEstimate;
+
+  column(column: Column): ColumnEstimate {
+    const known = (this.columnEstimates ??= new Map<ColumnId, ColumnEstimate>());
+    let estimate = known.get(column.id);
+    if (!estimate) known.set(column.id, (estimate = this.estimateColumn(column)));
+    return estimate;
+  }
 
   /** Whether some plan for the group may deliver the column in ascending order without sorting. */
   isStoredInOrder(column: Column): boolean {

@@ -2,7 +2,7 @@ import type { ColumnSet } from '../algebra/column-set.js';
 import type { LogicalPlan } from '../algebra/logical-plan.js';
 import { propertiesOf } from '../algebra/logical-properties.js';
 import { ownColumns, passesThrough } from '../algebra/plan-structure.js';
-import type { Column, ColumnId } from '../scalar/scalar.js';
+import type { Column } from '../scalar/scalar.js';
 import type { ColumnEstimate, Estimate } from '../statistics/estimate.js';
 import type { EstimatorStep } from '../statistics/estimator.js';
 import { estimateOperator } from '../statistics/operator-estimate.js';
@@ -14,7 +14,6 @@ import type { Memo } from './memo.js';
 export class OperatorGroup extends Group {
   readonly readsRecursion: boolean;
   private readonly inputs: readonly Group[];
-  private readonly columnEstimates = new Map<ColumnId, ColumnEstimate>();
   private knownEstimate: Estimate | undefined;
   private knownOutput: ColumnSet | undefined;
   private knownLiveColumns: readonly Column[] | undefined;
@@ -61,10 +60,8 @@ export class OperatorGroup extends Group {
     return (this.knownOutput ??= propertiesOf(this.plan).output).has(column.id);
   }
 
-  column(column: Column): ColumnEstimate {
-    let estimate = this.columnEstimates.get(column.id);
-    if (!estimate) this.columnEstimates.set(column.id, (estimate = this.estimate.column(column)));
-    return estimate;
+  protected estimateColumn(column: Column): ColumnEstimate {
+    return this.estimate.column(column);
   }
 
   private get estimate(): Estimate {

@@ -14,7 +14,7 @@ export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNod
   );
   const { aliases, rows: estimatedRows } = expression.output;
   const distribution = deliveredDistribution(operator, expression, children);
-  return { ...operator, children, columns, aliases, estimatedRows, cost, distribution };
+  return Object.assign({}, operator, { children, columns, aliases, estimatedRows, cost, distribution });
 }
 
 function extractInput({ expression, inputs }: Choice, position: number, columns: readonly Column[]): PlanNode {

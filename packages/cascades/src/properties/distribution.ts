@@ -27,7 +27,9 @@ export function sameKey(a: Scalar, b: Scalar): boolean {
 }
 
 function sameKeys(a: readonly Scalar[], b: readonly Scalar[]): boolean {
-  return a.length === b.length && a.every((key, position) => sameKey(key, b[position]));
+  if (a.length !== b.length) return false;
+  for (let position = 0; position < a.length; position++) if (!sameKey(a[position], b[position])) return false;
+  return true;
 }
 
 function includesKey(keys: readonly Scalar[], wanted: Scalar): boolean {

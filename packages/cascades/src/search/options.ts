@@ -50,7 +50,10 @@ export function settingsOf(options: OptimizeOptions): Settings {
   if (typeof budget !== 'number' || !(budget >= 0)) refuse('budget', 'a number that is not negative', budget);
   if (typeof disabledRules === 'string') refuse('disabledRules', 'a list of names', disabledRules);
   return {
-    ...options,
+    catalog,
+    rules: options.rules,
+    onRule: options.onRule,
+    checkInvariants: options.checkInvariants,
     partitions,
     estimator,
     costModel: typeof costModel === 'function' ? costModel : costModels[costModel],

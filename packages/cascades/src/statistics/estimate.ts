@@ -76,12 +76,27 @@ export function plainColumn({ id, type }: Column, origin: Origin, distinct: numb
   };
 }
 
+/** A copy with some fields changed. It is several times as fast as spreading, for objects with fractional fields. */
+export function revised(base: ColumnEstimate, changes: Partial<ColumnEstimate>): ColumnEstimate {
+  return {
+    id: changes.id ?? base.id,
+    origin: changes.origin ?? base.origin,
+    distinct: changes.distinct ?? base.distinct,
+    domain: changes.domain ?? base.domain,
+    guessed: changes.guessed ?? base.guessed,
+    nullFraction: changes.nullFraction ?? base.nullFraction,
+    width: changes.width ?? base.width,
+    sorted: changes.sorted ?? base.sorted,
+    values: 'values' in changes ? changes.values : base.values,
+  };
+}
+
 /** The column after `rowsBefore` rows are cut to `rowsAfter` by something that does not look at it. */
 export function thinned(column: ColumnEstimate, rowsBefore: number, rowsAfter: number): ColumnEstimate {
   if (rowsAfter >= rowsBefore) return column;
   const copies = Math.max(rowsBefore / column.distinct, 1);
   const surviving = -Math.expm1(copies * Math.log1p(-rowsAfter / rowsBefore));
-  return surviving > 0.999 ? column : { ...column, distinct: Math.max(column.distinct * surviving, 1) };
+  return surviving > 0.999 ? column : revised(column, { distinct: Math.max(column.distinct * surviving, 1) });
 }
 
 /** The columns in groups of one origin. */

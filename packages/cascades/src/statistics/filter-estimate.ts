@@ -1,7 +1,7 @@
 import { mayFail } from '../functions/calls.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
 import { containsScalar } from '../scalar/traversal.js';
-import { clampRows, type ColumnEstimate, type ColumnSource, type Estimate, thinned } from './estimate.js';
+import { clampRows, type ColumnEstimate, type ColumnSource, type Estimate, revised, thinned } from './estimate.js';
 import { selectivityOf, selectivityOfAll, soleColumnOf } from './selectivity.js';
 
 const CALL_EFFORT = 20;
@@ -29,14 +29,20 @@ export class FilterEstimate implements Estimate {
 /** The column after conditions on it alone, which `passing` of the rows meet. */
 function narrowed(column: ColumnEstimate, conditions: readonly Scalar[], passing: number): ColumnEstimate {
   if (conditions.some((condition) => condition.kind === 'isNull')) {
-    return { ...column, distinct: 1, domain: 1, nullFraction: 1, values: undefined };
+    return revised(column, { distinct: 1, domain: 1, nullFraction: 1, values: undefined });
   }
   const kept = Math.min(passing / (1 - column.nullFraction) || 0, 1);
   const listed = conditions.reduce((least, condition) => Math.min(least, listedValues(condition)), Infinity);
   const domain = Math.max(listed < Infinity ? Math.min(listed, column.domain) : column.domain * kept, 1);
   const distinct = Math.max((domain * column.distinct) / column.domain, 1);
   const guessed = column.guessed && listed === Infinity;
-  return { ...column, distinct, domain, guessed, nullFraction: 0, values: kept > 0.9 ? column.values : undefined };
+  return revised(column, {
+    distinct,
+    domain,
+    guessed,
+    nullFraction: 0,
+    values: kept > 0.9 ? column.values : undefined,
+  });
 }
 
 function listedValues(condition: Scalar): number {

@@ -9,7 +9,15 @@ import type {
 } from '../memo/expression.js';
 import { constantValue } from '../scalar/constant.js';
 import type { Column } from '../scalar/scalar.js';
-import { clampRows, type ColumnEstimate, distinctRows, type Estimate, plainColumn, thinned } from './estimate.js';
+import {
+  clampRows,
+  type ColumnEstimate,
+  distinctRows,
+  type Estimate,
+  plainColumn,
+  revised,
+  thinned,
+} from './estimate.js';
 import { FilterEstimate } from './filter-estimate.js';
 import { estimateScalar } from './scalar-estimate.js';
 
@@ -72,7 +80,7 @@ function estimateProject({ input, assignments }: ProjectExpression): Estimate {
       const assignment = assignments.find((candidate) => candidate.column.id === column.id);
       if (!assignment) return input.column(column);
       const estimate = estimateScalar(assignment.value, input);
-      return estimate.distinct > input.rows ? { ...estimate, distinct: clampRows(input.rows) } : estimate;
+      return estimate.distinct > input.rows ? revised(estimate, { distinct: clampRows(input.rows) }) : estimate;
     },
   };
 }
@@ -87,7 +95,7 @@ function estimateAggregate({ input, keys, completes }: AggregateExpression, copi
   return withNewColumns(rows, (column) => {
     if (!keys.some((key) => key.id === column.id)) return undefined;
     const key = input.column(column);
-    return { ...key, nullFraction: Math.min(key.nullFraction, 1 / key.distinct), values: undefined };
+    return revised(key, { nullFraction: Math.min(key.nullFraction, 1 / key.distinct), values: undefined });
   });
 }
 
@@ -109,7 +117,7 @@ function estimateUnion(columns: readonly Column[], arms: readonly ArmExpression[
       // Arms mostly draw on the same values, unless each gives a constant.
       const distinct = Math.max(widest.distinct, parts.filter((part) => part.domain === 1).length) * rounds;
       const domain = Math.max(widest.domain, distinct);
-      return { ...widest, id: column.id, origin, distinct, domain, sorted: false, values: undefined };
+      return revised(widest, { id: column.id, origin, distinct, domain, sorted: false, values: undefined });
     },
   };
 }
@@ -120,7 +128,7 @@ function estimateSharedScan({ shared, columns }: SharedScanExpression): Estimate
     rows: group.rows,
     column(column) {
       const position = columns.find((source) => source.column.id === column.id)?.position ?? 0;
-      return { ...group.column(stored[position]), sorted: false };
+      return revised(group.column(stored[position]), { sorted: false });
     },
   };
 }

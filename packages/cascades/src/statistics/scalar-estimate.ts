@@ -1,6 +1,6 @@
 import type { Scalar } from '../scalar/scalar.js';
 import { columnsOf } from '../scalar/traversal.js';
-import { type ColumnEstimate, type ColumnSource, defaultWidth, distinctRows, MAX_ROWS } from './estimate.js';
+import { type ColumnEstimate, type ColumnSource, defaultWidth, distinctRows, MAX_ROWS, revised } from './estimate.js';
 import { probeValues } from './probe-values.js';
 
 const CONSTANT: ColumnEstimate = {
@@ -23,7 +23,7 @@ export function estimateScalar(scalar: Scalar, source: ColumnSource): ColumnEsti
   const limit = mostResults(scalar, source);
   const distinct = Math.min(inputs.length === 1 ? first.distinct : distinctRows(inputs, MAX_ROWS), limit);
   const domain = Math.max(Math.min(first.domain, limit), distinct);
-  return { ...first, distinct, domain, width: defaultWidth(scalar.type), sorted: false, values: undefined };
+  return revised(first, { distinct, domain, width: defaultWidth(scalar.type), sorted: false, values: undefined });
 }
 
 function mostResults(scalar: Scalar, source: ColumnSource): number {

@@ -18,6 +18,9 @@ import { stateOf, WeightedJoinBuilder } from './weighted-rows.js';
 const OF_ANY_TYPE = new Set(['min', 'max', 'bool_and', 'bool_or', 'any_value', 'count']);
 const OF_NUMBERS = new Set(['sum', 'avg']);
 
+/** A join that keeps less than this share of an input spends its time reading that input, whatever is done above. */
+const MIN_SHARE_OF_INPUT = 0.1;
+
 /**
  * Groups a join's inputs before they are joined, and counts the rows that each group stands for, so that a
  * many-to-many join is never enumerated. The joins between the new aggregates are then ordered like any others.
@@ -67,6 +70,7 @@ function asAggregateOverJoin({ input, keys, aggregates }: AggregateExpression): 
   const [first] = input.expressions;
   const [join, assignments] = first.kind === 'project' ? [first.input, first.assignments] : [input, []];
   if (!(join instanceof JoinGroup) || !aggregates.every(acceptsWeights)) return undefined;
+  if (!isWorthShrinking(join)) return undefined;
   const computed = new Map(assignments.map(({ column, value }) => [column.id, value]));
   const conditions = join.set.graph.links.flatMap((link) => link.conditions);
   if ([...computed.values(), ...aggregates.flatMap(aggregateScalars), ...conditions].some(isVolatile)) return undefined;
@@ -77,6 +81,10 @@ function asAggregateOverJoin({ input, keys, aggregates }: AggregateExpression): 
     keyInputs: keys.flatMap((key) => columnsOf(computed.get(key.id) ?? key)),
     aggregates: aggregates.map((call) => withScalars(call, computed)),
   };
+}
+
+function isWorthShrinking({ rows, set }: JoinGroup): boolean {
+  return set.relations.every(({ group }) => rows >= group.rows * MIN_SHARE_OF_INPUT);
 }
 
 function acceptsWeights({ name, args, distinct, orderBy }: AggregateCall): boolean {

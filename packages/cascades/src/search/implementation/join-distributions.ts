@@ -50,20 +50,24 @@ function coHashings(join: JoinExpression, goal: Goal): (readonly JoinKey[])[] {
   const { keys } = join.predicate;
   // Whether the right side of IN has a NULL, or any row at all, is not known to one partition.
   if (keys.length === 0 || keys[0].nulls === 'unknown') return [];
-  const keyFor = (scalar: Scalar): JoinKey | [] => keyThatPlaces(scalar, join, goal.group) ?? [];
-  if (distribution.kind === 'hashed') {
-    const wanted = distribution.keys.flatMap(keyFor);
-    return wanted.length === distribution.keys.length ? [wanted] : [];
+  if (!('keys' in distribution)) return keyLists(keys, goal);
+  const placing = distribution.keys
+    .map((scalar) => keyThatPlaces(scalar, join, goal.group))
+    .filter((key) => key !== undefined);
+  if (distribution.kind === 'grouped') return keyLists([...new Set(placing)], goal);
+  return placing.length === distribution.keys.length ? [placing] : [];
+}
+
+/** All the keys; and fewer, or the same in another order, since that may be how an input is hashed already. */
+function keyLists(keys: readonly JoinKey[], { search }: Goal): (readonly JoinKey[])[] {
+  if (keys.length < 2) return keys.length === 0 ? [] : [keys];
+  const lists = keys.length <= MAX_KEYS_TRIED_ALONE ? [keys, ...keys.map((key) => [key])] : [keys];
+  for (const columns of search.memo.storedDistributions) {
+    const stored = columns.flatMap((column) => keys.find((key) => isEitherSide(key, column)) ?? []);
+    const isListed = lists.some((list) => list.length === stored.length && list.every((key, i) => key === stored[i]));
+    if (stored.length === columns.length && !isListed) lists.push(stored);
   }
-  const usable = distribution.kind === 'grouped' ? [...new Set(distribution.keys.flatMap(keyFor))] : keys;
-  if (usable.length < 2) return usable.length === 0 ? [] : [usable];
-  // Fewer keys, or the same in another order, may be how an input is hashed already.
-  const alone = usable.length <= MAX_KEYS_TRIED_ALONE ? usable.map((key) => [key]) : [];
-  const stored = goal.search.memo.storedDistributions.flatMap((columns) => {
-    const matching = columns.flatMap((column) => usable.find((key) => isEitherSide(key, column)) ?? []);
-    return matching.length === columns.length && (columns.length > 1 || alone.length === 0) ? [matching] : [];
-  });
-  return [usable, ...alone, ...stored];
+  return lists;
 }
 
 function isEitherSide({ left, right }: JoinKey, scalar: Scalar): boolean {
