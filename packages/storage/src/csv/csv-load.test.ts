@@ -103,6 +103,11 @@ test('rows below a header are never taken for its title', async () => {
   ]);
 });
 
+test('names that could be data need HEADER', async () => {
+  await expect(load('a TEXT, b TEXT', 'a,b')).rejects.toThrow('add HEADER true or HEADER false');
+  expect(await load('a TEXT, b TEXT', 'a,b', { header: 'false' })).toEqual([['a', 'b']]);
+});
+
 test('an error names the column that the header put there', async () => {
   await expect(load(PAIR, 'name,id\na,x')).rejects.toThrow('line 2, column 2 (id)');
 });

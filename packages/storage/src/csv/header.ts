@@ -79,6 +79,10 @@ function belowFirstRecord(layout: FileLayout, head: FileWindow): FileLayout {
   return { ...layout, dataStart: header?.end ?? head.length };
 }
 
+function isAllText({ table, columns }: BoundCopy): boolean {
+  return columns.every((position) => ['text', 'bytea'].includes(table.columns[position].type.kind));
+}
+
 function afterSkippedLines(head: FileWindow, lines: number): number {
   let at = head.bytes.subarray(0, BYTE_ORDER_MARK.length).equals(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
   for (let line = 0; line < lines && at < head.length; line++) at = nextLine(head, at);
@@ -93,7 +97,12 @@ export function readLayout(head: FileWindow, statement: BoundCopy, dialect: Dial
   const others = dialect.delimiterIsGiven ? [] : USUAL_DELIMITERS.map((delimiter) => delimiter.charCodeAt(0));
   for (const delimiter of new Set([dialect.delimiter, ...others])) {
     const layout = belowNames({ ...stated, dialect: { ...dialect, delimiter } }, head, statement);
-    if (layout) return layout;
+    if (!layout) continue;
+    if (dialect.header || !isAllText(statement)) return layout;
+    throw malformed(
+      "the first line has the columns' names, but could be data; add HEADER true or HEADER false",
+      stated.dataStart,
+    );
   }
   return dialect.header ? belowFirstRecord(stated, head) : stated;
 }
