@@ -35,11 +35,11 @@ export class LineEditor {
 
   /** The next line, or undefined at the end of the input. */
   async read(prompt: string): Promise<string | undefined> {
-    if (this.typedAhead.length === 0 && !this.closed) {
+    while (this.typedAhead.length === 0 && !this.closed) {
       this.editor.setPrompt(prompt);
       this.editor.prompt(true);
       await new Promise<void>((resolve) => (this.wake = resolve));
-      if (this.typedAhead.length === 0) this.screen.write('\n');
+      if (this.closed && this.typedAhead.length === 0) this.screen.write('\n');
     }
     return this.typedAhead.shift();
   }

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { Database } from '@planisphere/database';
 import { afterAll, expect, test, vi } from 'vitest';
 import { historyEntries, HistoryFile } from './history.js';
@@ -53,7 +54,7 @@ test('Ctrl-C drops a half-typed statement', async () => {
   const shell = startShell();
   shell.type('SELECT 1 AS x; \r');
   await shell.sees('Time');
-  shell.type(`SELECT (\r1 +${CTRL_C}SELECT 5 AS y;\r`);
+  for (const keys of ['SELECT (\r', `1 +\r2${CTRL_C}`, 'SELECT 5 AS y;\r']) await setImmediate(shell.type(keys));
   expect(await shell.leave()).toMatch(/y\n5\nTime: .*\n$/);
 });
 
