@@ -1,4 +1,5 @@
 import { isStrict } from '../functions/calls.js';
+import { evaluateConstant } from '../scalar/compile.js';
 import type { Scalar } from '../scalar/scalar.js';
 import { ColumnSet } from './column-set.js';
 
@@ -28,7 +29,15 @@ export function propagatesNulls(scalar: Scalar, columns: ColumnSet): boolean {
 export function rejectsNulls(condition: Scalar, columns: ColumnSet): boolean {
   if (condition.kind === 'and') return condition.operands.some((operand) => rejectsNulls(operand, columns));
   if (condition.kind === 'or') return condition.operands.every((operand) => rejectsNulls(operand, columns));
-  return propagatesNulls(testedForNotNull(condition) ?? condition, columns);
+  return propagatesNulls(testedForNotNull(condition) ?? condition, columns) || rejectsFallback(condition, columns);
+}
+
+/** Whether the condition is like `coalesce(a, 0) > 0`, which is false of the value that takes NULL's place. */
+function rejectsFallback(condition: Scalar, columns: ColumnSet): boolean {
+  if (condition.kind !== 'comparison' || condition.left.kind !== 'coalesce' || condition.right.kind !== 'constant')
+    return false;
+  const fallback = condition.left.operands.find((operand) => !propagatesNulls(operand, columns));
+  return fallback?.kind === 'constant' && evaluateConstant({ ...condition, left: fallback }) !== true;
 }
 
 /** The columns that are not NULL in a row that meets all the conditions. */

@@ -85,6 +85,11 @@ export function keepsRightColumns(type: JoinType): boolean {
   return type !== 'semi' && type !== 'anti' && type !== 'mark';
 }
 
+/** Whether a join gives at least one row for each left row, and no others. */
+export function keepsEveryLeftRow(type: JoinType): boolean {
+  return type === 'left' || type === 'single' || type === 'mark';
+}
+
 /** The inputs whose columns pass through the operator, by position in `inputsOf`. */
 export function passesThrough(plan: LogicalPlan, position: number): boolean {
   switch (plan.kind) {

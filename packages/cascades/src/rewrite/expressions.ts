@@ -7,8 +7,8 @@ import type { Assignment, Column, ColumnId, Constant, Scalar } from '../scalar/s
 import { containsScalar, operandsOf, substitute } from '../scalar/traversal.js';
 import { BOOLEAN } from '../types/data-type.js';
 
-/** Inlining adds no more nodes than this to an expression, or nested projections could double it at each level. */
-const MAX_INLINED_SIZE = 100;
+/** Inlining grows no expression past this many nodes, or nested projections could double it at each level. */
+const MAX_INLINED_SIZE = 128;
 
 const FAIL_ONLY_ON_OVERFLOW = new Set(['+', '-', '*', 'abs']);
 
@@ -42,7 +42,10 @@ export function isTrue(condition: Scalar): Scalar {
  * expressions, so the rewrites do not move them onto more rows. Overflow of plain arithmetic does not count.
  */
 export function isPartial(scalar: Scalar): boolean {
-  return containsScalar(scalar, (node) => failsItself(node) && !(node.kind === 'call' && FAIL_ONLY_ON_OVERFLOW.has(node.name)));
+  return containsScalar(
+    scalar,
+    (node) => failsItself(node) && !(node.kind === 'call' && FAIL_ONLY_ON_OVERFLOW.has(node.name)),
+  );
 }
 
 /** The items that pass the test, and the rest. */
@@ -76,12 +79,12 @@ export class Inliner {
 
   /** Whether what the expression reads can be computed again, and on other rows, without harm. */
   readonly accepts = (scalar: Scalar): boolean => {
-    let added = 0;
+    let size: number | undefined;
     return !containsScalar(scalar, (node) => {
       const value = node.kind === 'column' ? this.values.get(node.id) : undefined;
-      if (!value) return false;
-      added += sizeOf(value) - 1;
-      return added > MAX_INLINED_SIZE || isVolatile(value) || isPartial(value);
+      if (!value || value.kind === 'column' || isConstant(value)) return false;
+      size = (size ?? sizeOf(scalar)) + sizeOf(value) - 1;
+      return size > MAX_INLINED_SIZE || isVolatile(value) || isPartial(value);
     });
   };
 

@@ -11,7 +11,7 @@ import { FILTER_RULES } from './rules/filter.js';
 import { lowerGroupingSets } from './rules/grouping-sets.js';
 import { INFERENCE_RULES } from './rules/inference.js';
 import { JOIN_TYPE_RULES } from './rules/join-type.js';
-import { JOIN_RULES } from './rules/join.js';
+import { JOIN_RULES, liftShareAboveJoin } from './rules/join.js';
 import { LIMIT_RULES } from './rules/limit.js';
 import { PROJECT_RULES } from './rules/project.js';
 import { lowerSetOperation } from './rules/set-operation.js';
@@ -29,6 +29,7 @@ import { LATERAL_RULES } from './subqueries/lateral-rules.js';
 const OPERATOR_RULES: readonly Rule[] = [
   ...CONDITION_RULES,
   ...HOISTING_RULES,
+  liftShareAboveJoin,
   ...LATERAL_RULES,
   lowerGroupingSets,
   lowerSetOperation,
@@ -56,7 +57,9 @@ export const BUILT_IN_RULES: readonly NamedRule[] = [
 ];
 
 /** The names of the rewrites that `disabledRules` can turn off. */
-export const OPTIONAL_REWRITES: readonly string[] = BUILT_IN_RULES.filter((rule) => !rule.required).map((rule) => rule.name);
+export const OPTIONAL_REWRITES: readonly string[] = BUILT_IN_RULES.filter((rule) => !rule.required).map(
+  (rule) => rule.name,
+);
 
 const NO_RULES: readonly never[] = [];
 
@@ -97,7 +100,9 @@ export class RuleSet {
     return this.pruningRules.get(kind) ?? NO_RULES;
   }
 
-  private byKind<Item extends NamedRule & { readonly on: readonly string[] }>(rules: readonly Item[]): Map<string, Item[]> {
+  private byKind<Item extends NamedRule & { readonly on: readonly string[] }>(
+    rules: readonly Item[],
+  ): Map<string, Item[]> {
     const byKind = new Map<string, Item[]>();
     for (const rule of rules.filter((candidate) => this.isEnabled(candidate))) {
       for (const kind of rule.on) byKind.set(kind, [...(byKind.get(kind) ?? []), rule]);

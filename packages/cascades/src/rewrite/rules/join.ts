@@ -1,6 +1,6 @@
 import { filter, project } from '../../algebra/builders.js';
 import type { Join, LogicalPlan } from '../../algebra/logical-plan.js';
-import { freeColumns, outputOf } from '../../algebra/logical-properties.js';
+import { freeColumns, outputOf, propertiesOf } from '../../algebra/logical-properties.js';
 import { mapJoinScalars } from '../../algebra/map-scalars.js';
 import { scalarsOf } from '../../algebra/plan-structure.js';
 import { isVolatile } from '../../functions/calls.js';
@@ -29,7 +29,12 @@ const pushJoinConditions: Rule<Join> = {
     const conditions: Scalar[] = [];
     for (const condition of plan.conditions) {
       const columns = freeColumns(condition);
-      const side = dropsUnmatchedLeft(plan) && !columns.intersects(rightOutput) ? toLeft : columns.intersects(leftOutput) ? undefined : toRight;
+      const side =
+        dropsUnmatchedLeft(plan) && !columns.intersects(rightOutput)
+          ? toLeft
+          : columns.intersects(leftOutput)
+            ? undefined
+            : toRight;
       (side && !isVolatile(condition) ? side : conditions).push(condition);
     }
     if (conditions.length === plan.conditions.length) return undefined;
@@ -65,7 +70,13 @@ const inlineConstantRow: Rule<Join> = {
     if (type !== 'inner') return undefined;
     const inline = (row: LogicalPlan, other: LogicalPlan): LogicalPlan | undefined => {
       if (row.kind !== 'values' || row.rows.length !== 1 || row.rows[0].some(isVolatile)) return undefined;
-      return filter(project(other, row.columns.map((column, position) => ({ column, value: row.rows[0][position] }))), conditions);
+      return filter(
+        project(
+          other,
+          row.columns.map((column, position) => ({ column, value: row.rows[0][position] })),
+        ),
+        conditions,
+      );
     };
     return inline(right, left) ?? inline(left, right);
   },
@@ -102,13 +113,14 @@ function coversJoin(plan: LogicalPlan): boolean {
  *
  * A share may be computed anywhere above its readers, and joins that touch can be reordered.
  */
-const liftShareAboveJoin: Rule<Join> = {
+export const liftShareAboveJoin: Rule<Join> = {
   name: 'LiftShareAboveJoin',
   on: ['join'],
   apply(plan) {
     const { left, right } = plan;
     if (left.kind === 'share') return { ...left, body: { ...plan, left: left.body } };
-    return right.kind === 'share' ? { ...right, body: { ...plan, right: right.body } } : undefined;
+    const canRise = right.kind === 'share' && !propertiesOf(right.definition.plan).outer.intersects(outputOf(left));
+    return canRise ? { ...right, body: { ...plan, right: right.body } } : undefined;
   },
 };
 
@@ -117,5 +129,4 @@ export const JOIN_RULES: readonly Rule[] = [
   liftVolatileConditions,
   inlineConstantRow,
   liftProjectAboveJoin,
-  liftShareAboveJoin,
 ];

@@ -2,7 +2,7 @@ import { project } from '../../algebra/builders.js';
 import { ColumnSet } from '../../algebra/column-set.js';
 import type { Limit, LogicalPlan } from '../../algebra/logical-plan.js';
 import { outputOf, propertiesOf } from '../../algebra/logical-properties.js';
-import { columnOf, withPlan } from '../../algebra/plan-structure.js';
+import { columnOf, keepsEveryLeftRow, withPlan } from '../../algebra/plan-structure.js';
 import type { SortKey } from '../../scalar/scalar.js';
 import { mapItems } from '../../scalar/traversal.js';
 import type { Rule } from '../rule.js';
@@ -23,7 +23,9 @@ function isOrderedWithin({ orderBy }: Limit, input: LogicalPlan): boolean {
 /** The rows of `input` that the limit can reach, those that it skips included. */
 function firstRows(limit: Limit, input: LogicalPlan, orderBy: readonly SortKey[]): LogicalPlan {
   const count = limit.offset + (limit.count ?? Infinity);
-  return count < mostRows(input) && Number.isSafeInteger(count) ? { kind: 'limit', input, orderBy, offset: 0, count } : input;
+  return count < mostRows(input) && Number.isSafeInteger(count)
+    ? { kind: 'limit', input, orderBy, offset: 0, count }
+    : input;
 }
 
 /**
@@ -46,14 +48,17 @@ const mergeLimits: Rule<Limit> = {
   name: 'MergeLimits',
   on: ['limit'],
   apply({ input, orderBy, offset, count }) {
-    if (input.kind !== 'limit' || !orderBy.every((key, index) => sameSortKey(key, input.orderBy.at(index)))) return undefined;
+    if (input.kind !== 'limit' || !orderBy.every((key, index) => sameSortKey(key, input.orderBy.at(index))))
+      return undefined;
     const merged = Math.min(count ?? Infinity, Math.max(0, (input.count ?? Infinity) - offset));
     return { ...input, offset: input.offset + offset, count: merged === Infinity ? null : merged };
   },
 };
 
 function sameSortKey(key: SortKey, other: SortKey | undefined): boolean {
-  return key.column.id === other?.column.id && key.descending === other.descending && key.nullsFirst === other.nullsFirst;
+  return (
+    key.column.id === other?.column.id && key.descending === other.descending && key.nullsFirst === other.nullsFirst
+  );
 }
 
 /**
@@ -77,7 +82,8 @@ const pushLimitThroughProject: Rule<Limit> = {
 const pushLimitThroughShare: Rule<Limit> = {
   name: 'PushLimitThroughShare',
   on: ['limit'],
-  apply: (plan) => (plan.input.kind === 'share' ? { ...plan.input, body: { ...plan, input: plan.input.body } } : undefined),
+  apply: (plan) =>
+    plan.input.kind === 'share' ? { ...plan.input, body: { ...plan, input: plan.input.body } } : undefined,
 };
 
 /**
@@ -110,11 +116,18 @@ const pushLimitIntoJoin: Rule<Limit> = {
   on: ['limit'],
   apply(plan) {
     const { input } = plan;
-    if (input.kind !== 'join' || (input.type !== 'left' && input.type !== 'single' && input.type !== 'mark')) return undefined;
+    if (input.kind !== 'join' || !keepsEveryLeftRow(input.type)) return undefined;
     if (!isOrderedWithin(plan, input.left)) return undefined;
     const left = firstRows(plan, input.left, plan.orderBy);
     return left === input.left ? undefined : { ...plan, input: { ...input, left } };
   },
 };
 
-export const LIMIT_RULES: readonly Rule[] = [removeLimit, mergeLimits, pushLimitThroughProject, pushLimitThroughShare, pushLimitIntoUnion, pushLimitIntoJoin];
+export const LIMIT_RULES: readonly Rule[] = [
+  removeLimit,
+  mergeLimits,
+  pushLimitThroughProject,
+  pushLimitThroughShare,
+  pushLimitIntoUnion,
+  pushLimitIntoJoin,
+];

@@ -6,13 +6,13 @@ import { copyArm } from '../../algebra/rename-columns.js';
 import { isVolatile } from '../../functions/calls.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { containsScalar, mapOperands } from '../../scalar/traversal.js';
-import { hasSubquery } from '../expressions.js';
 import type { PlanRule } from '../rule.js';
-import { withKeyOf } from './share-plan.js';
+import { isCheap, withKeyOf } from './share-plan.js';
 
 /** Copies stop at this many operators for one share, or a chain of shares that are each read twice would explode. */
 const MAX_COPIED_OPERATORS = 500;
-const MAX_COPIED_ROWS = 100;
+/** A deeper definition stays a share, so that a long chain of them does not become one very deep plan. */
+const MAX_INLINED_DEPTH = 100;
 
 /**
  *     WITH w AS (q) SELECT * FROM w  =>  SELECT * FROM (q)
@@ -24,7 +24,7 @@ export const inlineShares: PlanRule = {
   name: 'InlineShares',
   apply(root, context) {
     const readers = new Map<number, number>();
-    visitOperators(root, (plan) => {
+    visitOperators(root, 1, (plan) => {
       if (plan.kind === 'sharedScan') readers.set(plan.id, (readers.get(plan.id) ?? 0) + 1);
     });
     const inlined = new Map<number, Arm>();
@@ -59,39 +59,24 @@ function shouldInline({ materialized }: Share, definition: LogicalPlan, readers:
   if (materialized) return false;
   if (readers > 1 && materialized === undefined && !isCheap(definition)) return false;
   let size = 0;
+  let deepest = 0;
   let varies = false;
-  visitOperators(definition, (plan) => {
+  visitOperators(definition, 1, (plan, depth) => {
     size++;
+    deepest = Math.max(deepest, depth);
     varies ||= scalarsOf(plan).some(isVolatile);
   });
-  return !varies && (readers - 1) * size <= MAX_COPIED_OPERATORS;
-}
-
-function isCheap(plan: LogicalPlan): boolean {
-  switch (plan.kind) {
-    case 'scan':
-    case 'sharedScan':
-      return true;
-    case 'values':
-      return plan.rows.length <= MAX_COPIED_ROWS;
-    case 'filter':
-    case 'project':
-      return !scalarsOf(plan).some(hasSubquery) && isCheap(plan.input);
-    case 'unionAll':
-      return plan.arms.every((arm) => isCheap(arm.plan));
-    default:
-      return false;
-  }
+  return !varies && deepest <= MAX_INLINED_DEPTH && (readers - 1) * size <= MAX_COPIED_OPERATORS;
 }
 
 /** Visits each operator, those of subqueries too. */
-function visitOperators(plan: LogicalPlan, visit: (plan: LogicalPlan) => void): void {
-  visit(plan);
-  for (const input of inputsOf(plan)) visitOperators(input, visit);
+function visitOperators(plan: LogicalPlan, depth: number, visit: (plan: LogicalPlan, depth: number) => void): void {
+  visit(plan, depth);
+  for (const input of inputsOf(plan)) visitOperators(input, depth + 1, visit);
   if (plan.kind !== 'filter' && plan.kind !== 'project' && plan.kind !== 'join') return;
   for (const scalar of scalarsOf(plan)) {
     containsScalar(scalar, (node) => {
-      if (node.kind === 'subquery') visitOperators(node.plan, visit);
+      if (node.kind === 'subquery') visitOperators(node.plan, depth + 1, visit);
       return false;
     });
   }

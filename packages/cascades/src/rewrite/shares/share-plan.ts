@@ -2,8 +2,13 @@ import { ColumnSet } from '../../algebra/column-set.js';
 import type { IdSource } from '../../algebra/id-source.js';
 import type { Arm, LogicalPlan, Share, SharedScan } from '../../algebra/logical-plan.js';
 import { propertiesOf } from '../../algebra/logical-properties.js';
-import { outputColumns } from '../../algebra/plan-structure.js';
+import { outputColumns, scalarsOf } from '../../algebra/plan-structure.js';
 import { copyArm } from '../../algebra/rename-columns.js';
+import { isVolatile } from '../../functions/calls.js';
+import type { Scalar } from '../../scalar/scalar.js';
+import { hasSubquery } from '../expressions.js';
+
+const MAX_COPIED_ROWS = 100;
 
 export interface SharedPlan {
   /** Stands for the plan, with the same columns. To use it more than once, copy it. */
@@ -35,4 +40,23 @@ export function withKeyOf({ plan, columns }: Arm, reader: SharedScan): SharedSca
   if (reader.key || !properties.isKey(all)) return reader;
   const key = all.ids().reduceRight((kept, id) => (properties.isKey(kept.without(id)) ? kept.without(id) : kept), all);
   return { ...reader, key: key.ids().map((id) => columns.findIndex((column) => column.id === id)) };
+}
+
+/** Whether computing the plan again gives the same rows, and costs little more than reading them back would. */
+export function isCheap(plan: LogicalPlan): boolean {
+  const isRepeatable = (scalar: Scalar): boolean => !hasSubquery(scalar) && !isVolatile(scalar);
+  switch (plan.kind) {
+    case 'scan':
+    case 'sharedScan':
+      return true;
+    case 'values':
+      return plan.rows.length <= MAX_COPIED_ROWS && scalarsOf(plan).every(isRepeatable);
+    case 'filter':
+    case 'project':
+      return scalarsOf(plan).every(isRepeatable) && isCheap(plan.input);
+    case 'unionAll':
+      return plan.arms.every((arm) => isCheap(arm.plan));
+    default:
+      return false;
+  }
 }
