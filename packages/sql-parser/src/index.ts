@@ -6,7 +6,7 @@ export { MAX_NESTING, MAX_PARAMETERS, MAX_STATEMENT_LENGTH, MAX_STATEMENT_TOKENS
 export { parse, parseExpression, parseScript } from './parse.js';
 export { print } from './printer/statements.js';
 export { quoteName, quoteString } from './printer/words.js';
-export { isComplete, splitStatements } from './tokens/statements.js';
+export { isComplete, splitStatements } from './script.js';
 export type * from './tree/expressions.js';
 export type * from './tree/queries.js';
 export type * from './tree/source.js';

@@ -1,6 +1,6 @@
 import { limitExceeded, MAX_STATEMENT_LENGTH, MAX_STATEMENT_TOKENS } from '../limits.js';
 import { resolveContext } from './context.js';
-import { Scanner } from './scanner.js';
+import type { Scanner } from './scanner.js';
 import { makeToken, type Token, tokenKind } from './vocabulary.js';
 
 const SEMICOLON = tokenKind(';');
@@ -26,22 +26,4 @@ export function nextStatement(scanner: Scanner): Token[] | undefined {
   tokens.push(makeToken(END, '', end, end));
   resolveContext(tokens);
   return tokens;
-}
-
-/** Whether the text ends in a semicolon that is outside every string and comment. */
-export function isComplete(sql: string): boolean {
-  const scanner = new Scanner(sql);
-  let last: Token | undefined;
-  for (let token = scanner.next(); token !== undefined; token = scanner.next()) last = token;
-  return last?.kind === SEMICOLON;
-}
-
-/** The text of each statement of a script, from its first token to its last, without parsing any. */
-export function splitStatements(sql: string): string[] {
-  const scanner = new Scanner(sql);
-  const statements: string[] = [];
-  for (let tokens = nextStatement(scanner); tokens !== undefined; tokens = nextStatement(scanner)) {
-    statements.push(sql.slice(tokens[0].startOffset, tokens[tokens.length - 1].startOffset));
-  }
-  return statements;
 }
