@@ -1,11 +1,13 @@
 import type { ColumnId } from '../scalar/scalar.js';
 import { compositeCorrection } from '../statistics/equality.js';
+import type { ColumnEstimate } from '../statistics/estimate.js';
 import { type EquivalenceClass, type Member, precedes, type Relation } from './links.js';
 
-/** Two relations that are joined on several columns, and what that does to the estimate of any set with both. */
+const MAX_PARTNERS = 4;
+
+/** A relation's join with another on several columns, and what that does to the estimate of any set with both. */
 export interface CompositeJoin {
-  readonly earlier: Relation;
-  readonly later: Relation;
+  readonly partner: Relation;
   readonly correction: number;
 }
 
@@ -36,31 +38,28 @@ export class EquivalenceBuilder {
   }
 }
 
-/** Those with the most shared columns come first. */
-export function findCompositeJoins(classes: readonly EquivalenceClass[], relationCount: number): CompositeJoin[] {
-  if (classes.length < 2) return [];
-  const shared = new Map<number, { earlier: Member[]; later: Member[] }>();
-  for (const { members } of classes) {
-    for (const earlier of members) {
-      for (const later of members) {
-        if (earlier.relation.index >= later.relation.index) continue;
-        const key = earlier.relation.index * relationCount + later.relation.index;
-        const pair = shared.get(key);
-        pair?.earlier.push(earlier);
-        pair?.later.push(later);
-        if (!pair) shared.set(key, { earlier: [earlier], later: [later] });
+/** For each relation, the earlier ones that it is joined with on several columns. Those with most columns come first. */
+export function findCompositeJoins(
+  classes: readonly EquivalenceClass[],
+  relations: readonly Relation[],
+): CompositeJoin[][] {
+  const memberships = relations.map((): { own: Member; members: readonly Member[] }[] => []);
+  for (const { members } of classes) for (const own of members) memberships[own.relation.index].push({ own, members });
+  return memberships.map((joined, index) => {
+    if (joined.length < 2) return [];
+    const shared = new Map<Relation, { own: ColumnEstimate[]; other: ColumnEstimate[] }>();
+    for (const { own, members } of joined) {
+      for (const { relation, estimate } of members.filter((member) => member.relation.index < index)) {
+        const columns = shared.get(relation) ?? { own: [], other: [] };
+        columns.own.push(own.estimate);
+        columns.other.push(estimate);
+        shared.set(relation, columns);
       }
     }
-  }
-  return [...shared.values()]
-    .filter(({ earlier }) => earlier.length > 1)
-    .sort((a, b) => b.earlier.length - a.earlier.length)
-    .map(({ earlier, later }) => ({
-      earlier: earlier[0].relation,
-      later: later[0].relation,
-      correction: compositeCorrection(
-        earlier.map((member) => member.estimate),
-        later.map((member) => member.estimate),
-      ),
-    }));
+    return [...shared]
+      .filter(([, { own }]) => own.length > 1)
+      .sort(([, a], [, b]) => b.own.length - a.own.length)
+      .slice(0, MAX_PARTNERS)
+      .map(([partner, { own, other }]) => ({ partner, correction: compositeCorrection(other, own) }));
+  });
 }

@@ -22,7 +22,7 @@ export class Hypergraph implements ColumnSource {
   readonly relations: readonly Relation[];
   readonly classes: readonly EquivalenceClass[];
   readonly links: Link[] = [];
-  readonly compositeJoins: readonly CompositeJoin[];
+  readonly compositeJoins: readonly CompositeJoin[][];
   /** For each relation, its columns that are read above the tree. A mark belongs to its join's right side. */
   readonly outputs: readonly Column[][];
   private readonly owners = new Map<ColumnId, Relation>();
@@ -48,7 +48,7 @@ export class Hypergraph implements ColumnSource {
     for (const link of this.innerLinks.values()) this.addInnerLink(link);
     this.classes = this.equivalences.build();
     for (const found of this.classes) for (const { column } of found.members) this.classOfColumn.set(column.id, found);
-    this.compositeJoins = findCompositeJoins(this.classes, leaves.length);
+    this.compositeJoins = findCompositeJoins(this.classes, this.relations);
     const free = this.relations.filter((relation) => this.conflicts.isFree(relation));
     for (const { left, right } of neededCrossProducts(this.relations, free, this.classes, this.links)) {
       this.addInnerLink({ relations: [...left, ...right], left, right, conditions: [] });

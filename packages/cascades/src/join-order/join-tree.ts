@@ -3,6 +3,9 @@ import type { Filter, Join, LogicalPlan } from '../algebra/logical-plan.js';
 import { propertiesOf } from '../algebra/logical-properties.js';
 import { isVolatile } from '../functions/calls.js';
 
+/** Each outer, semi, anti or mark join may depend on all before it, so a longer chain of them is ordered in pieces. */
+const MAX_DIRECTED_JOINS = 100;
+
 /** A join or filter of the tree. Its left input has the leaves from `start` to `middle`, and its right those to `end`. */
 export interface TreeOperator {
   readonly plan: Join | Filter;
@@ -35,10 +38,12 @@ export function flattenJoins(root: Join | Filter, neededAbove: ColumnSet): JoinT
   const leaves: LogicalPlan[] = [];
   const operators: TreeOperator[] = [];
   let needed = neededAbove;
+  let directedJoins = 0;
 
   function visitInput(plan: LogicalPlan, admits: 'any' | 'leftJoins' | 'none'): void {
     const isAdmitted = admits === 'any' || (admits === 'leftJoins' && plan.kind === 'join' && plan.type === 'left');
-    if (isAdmitted && isJoinTree(plan)) visit(plan, admits);
+    const isOneTooMany = plan.kind === 'join' && plan.type !== 'inner' && ++directedJoins >= MAX_DIRECTED_JOINS;
+    if (isAdmitted && !isOneTooMany && isJoinTree(plan)) visit(plan, admits);
     else leaves.push(plan);
   }
 

@@ -27,7 +27,7 @@ export function orderJoins(
   if (whole) {
     return { group: whole.group, report: { stopped: 'complete', joinOrder: 'exhaustive', joinPairs: table.pairCount } };
   }
-  const root = joinGreedily(table);
+  const root = joinGreedily(table, budget);
   const joinOrder = new LinearizedSearch(table, budget).run(root) ? 'linearized' : 'greedy';
   const stopped = fitsBitSets ? 'budget' : 'relations';
   return { group: root.group, report: { stopped, joinOrder, joinPairs: table.pairCount } };

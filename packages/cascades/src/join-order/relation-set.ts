@@ -93,11 +93,9 @@ export class RelationSet {
   /** The rows that the statistics give for the join of the set. */
   get estimatedRows(): number {
     let rows = this.product;
-    let corrected: readonly Relation[] = [];
-    for (const { earlier, later, correction } of this.graph.compositeJoins) {
-      if (!this.has(earlier) || !this.has(later) || corrected.includes(later)) continue;
-      rows *= correction;
-      corrected = [...corrected, later];
+    for (const { index } of this.relations) {
+      const joins = this.graph.compositeJoins[index];
+      if (joins.length > 0) rows *= joins.find(({ partner }) => this.has(partner))?.correction ?? 1;
     }
     return clampRows(rows);
   }
@@ -105,7 +103,7 @@ export class RelationSet {
   has(relation: Relation): boolean {
     const { key } = this;
     if (typeof key === 'number' && relation.index < 32) return ((key >> relation.index) & 1) === 1;
-    return this.relations.includes(relation);
+    return ((BigInt(key) >> BigInt(relation.index)) & 1n) === 1n;
   }
 
   owns(column: Column): boolean {
