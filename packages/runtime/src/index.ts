@@ -1,5 +1,7 @@
-export { partitionsOfRows, Runtime } from './runtime.js';
-export type { Execution, ExecutionOptions, NodeProfile, Profile, RuntimeOptions } from './runtime.js';
+export { Runtime } from './runtime.js';
+export type { NodeProfile, Profile } from './execution/profile.js';
+export { partitionsOfRows } from './operators/exchange.js';
+export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
 export { type Allocator, Arena } from './memory/arena.js';
 export { MemoryPool } from './memory/memory-pool.js';

@@ -1,15 +1,21 @@
-import type { Column, DataType, PlanNode } from '@planisphere/cascades';
-import { PlanisphereError } from '@planisphere/cascades';
+import type { Column, PlanNode } from '@planisphere/cascades';
 import type { TableSource } from './cells/cell.js';
 import type { RowBatch } from './cells/column-data.js';
+import { copyOut } from './execution/copy-out.js';
+import { Fragments } from './execution/fragments.js';
+import type { Profile } from './execution/profile.js';
+import { Query } from './execution/query.js';
 import { MemoryPool } from './memory/memory-pool.js';
+import { checkSignal } from './threads/cancellation.js';
 import { WorkerPool } from './threads/worker-pool.js';
+
+const DEFAULT_INLINE_WORK = 32_768;
 
 export interface RuntimeOptions {
   readonly threads: number;
   /** In bytes. */
   readonly memoryLimit: number;
-  /** Steps of up to this many rows run on the caller's thread. 0 sends all to the workers. */
+  /** Steps of fewer than this many rows run on the caller's thread. 0 sends all to the workers. */
   readonly inlineWork?: number;
 }
 
@@ -19,24 +25,6 @@ export interface ExecutionOptions {
   readonly signal?: AbortSignal;
   /** Asks for `Execution.profile`. */
   readonly profile?: boolean;
-}
-
-/** What happened at one node, over all partitions. */
-export interface NodeProfile {
-  rows: number;
-  /** Of the pipelines that end at this node. */
-  milliseconds?: number;
-  /** Rows that a scan dropped by the filters of joins above it. */
-  rowsFilteredByJoins?: number;
-  /** What an exchange sent from one partition to another. */
-  movedRows?: number;
-  movedBytes?: number;
-}
-
-export interface Profile {
-  readonly nodes: ReadonlyMap<PlanNode, NodeProfile>;
-  /** The generated code of each pipeline, in the order in which they ran. */
-  readonly code: readonly string[];
 }
 
 export interface Execution {
@@ -49,15 +37,29 @@ export interface Execution {
 export class Runtime {
   readonly memory: MemoryPool;
   readonly workers: WorkerPool;
+  inlineWork: number;
 
   constructor(options: RuntimeOptions) {
     this.memory = new MemoryPool(options.memoryLimit);
     this.workers = new WorkerPool(options.threads, this.memory);
+    this.inlineWork = options.inlineWork ?? DEFAULT_INLINE_WORK;
   }
 
   /** Gives `columns`, which are among the root's and may repeat, for every row. */
   async execute(root: PlanNode, columns: readonly Column[], options: ExecutionOptions): Promise<Execution> {
-    throw new PlanisphereError('UNSUPPORTED', `The runtime cannot run ${root.operator} yet`, { cause: [columns, options] });
+    const { memory, workers, inlineWork } = this;
+    const { tables, signal, partitions = 1 } = options;
+    checkSignal(signal);
+    const profile = options.profile ? { nodes: new Map(), code: [] } : undefined;
+    const query = new Query({ memory, workers, tables, inlineWork, signal, profile });
+    try {
+      const batches: RowBatch[] = [];
+      for (const output of await new Fragments(query, partitions).run(root, columns))
+        batches.push(...(await copyOut(query, memory, output)));
+      return { batches, profile };
+    } finally {
+      query.close();
+    }
   }
 
   /** Call it when no execution is running. */
@@ -65,9 +67,4 @@ export class Runtime {
     await this.workers.close();
     this.memory.close();
   }
-}
-
-/** The partition of each row by its keys: the same one that a Hash exchange picks. */
-export function partitionsOfRows(keys: RowBatch, types: readonly DataType[], partitions: number): Int32Array {
-  throw new PlanisphereError('UNSUPPORTED', 'The runtime cannot partition rows yet', { cause: [keys, types, partitions] });
 }

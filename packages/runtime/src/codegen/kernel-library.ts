@@ -1,0 +1,54 @@
+import {
+  addIntegers,
+  comparatorFor,
+  type Integer,
+  INTERVAL,
+  outOfRange,
+  PlanisphereError,
+  TEXT,
+} from '@planisphere/cascades';
+import { F64, I32 } from '../simd/heap.js';
+import * as hash from '../values/hash.js';
+import { matchLike } from '../values/like.js';
+import { bytesOfCharacters, compareTexts, countCharacters, equalTexts, readText, textWord } from '../values/text.js';
+import { readWide, writeWide } from '../values/wide.js';
+
+/** Where `splitWide` and `addToWide` leave their three results. */
+const PARTS = new Float64Array(3);
+
+function splitWide(value: Integer): void {
+  writeWide(PARTS, 0, value);
+}
+
+function addToWide(low: number, middle: number, high: number, value: Integer): void {
+  splitWide(addIntegers(readWide(low, middle, high), value));
+}
+
+function tooManyRows(): PlanisphereError {
+  return new PlanisphereError(
+    'CARDINALITY_VIOLATION',
+    'More than one row returned by a subquery used as an expression',
+  );
+}
+
+/** The names that generated code may use, beside its bound values. */
+export const KERNEL_LIBRARY = {
+  I32,
+  F64,
+  PARTS,
+  ...hash,
+  readWide,
+  splitWide,
+  addToWide,
+  readText,
+  compareTexts,
+  equalTexts,
+  textWord,
+  countCharacters,
+  bytesOfCharacters,
+  matchLike,
+  outOfRange,
+  tooManyRows,
+  compareStrings: comparatorFor(TEXT),
+  compareIntervals: comparatorFor(INTERVAL),
+};

@@ -1,0 +1,245 @@
+import { type Column, PlanisphereError, type PlanNode } from '@planisphere/cascades';
+import type { Arena } from '../memory/arena.js';
+import { applyAggregate } from '../operators/aggregate/aggregate.js';
+import { applyFilter } from '../operators/filter/filter.js';
+import { buildKeys, BuildSide, isJoin, type JoinNode } from '../operators/join/build-side.js';
+import { FilterRoutes } from '../operators/join/filter-routes.js';
+import { applyJoin } from '../operators/join/join.js';
+import { applyJoinFilters, type JoinFilter } from '../operators/join/join-filter.js';
+import { nodesReadingRound, Rounds } from '../operators/recursion.js';
+import { scan } from '../operators/scan.js';
+import { applySeries, fixedLength, openSeries } from '../operators/series.js';
+import { applyLimit, applySort, mergeRelations } from '../operators/sort/sort.js';
+import { storeValues } from '../operators/values.js';
+import { applyWindow } from '../operators/window/window.js';
+import { collect } from '../pipeline/collect.js';
+import { Pipeline } from '../pipeline/pipeline.js';
+import type { Relation } from '../sources/relation.js';
+import { sourceOfRelations } from '../sources/source.js';
+import { type Fragments, type Inputs, sentColumns } from './fragments.js';
+import type { Query } from './query.js';
+
+type NodeOf<Operator extends PlanNode['operator']> = Extract<PlanNode, { operator: Operator }>;
+
+/** A recursive union that is running. The build sides that do not depend on its rounds are kept between them. */
+interface Recursion {
+  readonly changing: ReadonlySet<PlanNode>;
+  readonly builds: Map<JoinNode, BuildSide>;
+}
+
+const LEAVES = new Set<PlanNode['operator']>([
+  'Scan',
+  'Values',
+  'UnionAll',
+  'SharedScan',
+  'RecursiveUnion',
+  'Hash',
+  'Broadcast',
+  'Gather',
+]);
+
+/** The child whose rows stream through a node, or nothing if a pipeline starts at it. */
+function streamedChild(node: PlanNode): PlanNode | undefined {
+  if (LEAVES.has(node.operator) || (node.operator === 'Series' && fixedLength(node) !== undefined)) return undefined;
+  return node.children[node.operator === 'Share' ? 1 : 0];
+}
+
+/** One fragment on one partition. It compiles each pipeline when its inputs are stored, and so knows their sizes and ranges. */
+export class FragmentTask {
+  private readonly query: Query;
+  private recursion: Recursion | undefined;
+
+  constructor(
+    private readonly fragments: Fragments,
+    private readonly inputs: Inputs,
+    private readonly partition: number,
+  ) {
+    this.query = fragments.query;
+  }
+
+  /** Runs a node into a sink. */
+  async store(
+    node: PlanNode,
+    filters: readonly JoinFilter[],
+    sink: (pipeline: Pipeline) => Promise<Relation>,
+  ): Promise<Relation> {
+    const started = performance.now();
+    const relation = await sink(await this.stream(node, filters));
+    const profile = this.query.profileOf(node);
+    if (profile) profile.milliseconds = (profile.milliseconds ?? 0) + performance.now() - started;
+    return relation;
+  }
+
+  /** A pipeline, not yet run, that gives a node's rows, or at least those that pass the filters. */
+  private async stream(top: PlanNode, filters: readonly JoinFilter[]): Promise<Pipeline> {
+    const chain: PlanNode[] = [];
+    let leaf = top;
+    for (let child = streamedChild(leaf); child; child = streamedChild(leaf)) {
+      if (leaf.operator === 'Share') this.fragments.declareShare(leaf);
+      chain.push(leaf);
+      leaf = child;
+    }
+    const routes = new FilterRoutes(chain);
+    for (const filter of filters) routes.pushDown(filter, 0);
+    // The smallest first, so that their keys filter the larger ones.
+    const joins = chain.filter(isJoin).sort((a, b) => a.children[1].estimatedRows - b.children[1].estimatedRows);
+    const builds = new Map<PlanNode, BuildSide>();
+    for (const join of joins) {
+      const build = await this.build(join, routes.forBuildOf(join));
+      builds.set(join, build);
+      routes.addBuild(join, build);
+    }
+    let pipeline = this.counted(leaf, await this.open(leaf, routes.atLeaf));
+    for (const node of chain.reverse())
+      pipeline = this.counted(node, await this.apply(node, pipeline, builds.get(node)));
+    return pipeline;
+  }
+
+  private counted(node: PlanNode, pipeline: Pipeline): Pipeline {
+    const profile = this.query.profileOf(node);
+    if (profile) pipeline.countRows((rows) => (profile.rows += rows));
+    return pipeline;
+  }
+
+  private async build(join: JoinNode, filters: readonly JoinFilter[]): Promise<BuildSide> {
+    const { query, recursion } = this;
+    const right = join.children[1];
+    const isKept = recursion !== undefined && !recursion.changing.has(right);
+    const kept = isKept ? recursion.builds.get(join) : undefined;
+    if (kept) return kept;
+    const relation = await this.store(right, isKept ? [] : filters, async (input) => {
+      if (join.operator !== 'RangeJoin') return collect(query, input, [...right.columns, ...buildKeys(join)]);
+      const column = query.ids.column('key', join.key.type);
+      input.define(column, join.key);
+      const columns = [...right.columns, column];
+      return collect(
+        query,
+        await applySort(query, input, columns, [{ column, descending: false, nullsFirst: false }]),
+        columns,
+      );
+    });
+    const build = new BuildSide(relation, right.columns);
+    if (isKept) recursion.builds.set(join, build);
+    return build;
+  }
+
+  private async apply(node: PlanNode, pipeline: Pipeline, build: BuildSide | undefined): Promise<Pipeline> {
+    const { query } = this;
+    const { columns } = node.children[0];
+    switch (node.operator) {
+      case 'Filter':
+        applyFilter(pipeline, node.conditions);
+        return pipeline;
+      case 'Project':
+        for (const { column, value } of node.assignments) pipeline.define(column, value);
+        return pipeline;
+      case 'Series':
+        applySeries(pipeline, node);
+        return pipeline;
+      case 'HashAggregate':
+      case 'StreamAggregate':
+        return applyAggregate(query, pipeline, node);
+      case 'Window':
+        return applyWindow(query, pipeline, columns, node);
+      case 'Sort':
+        return applySort(query, pipeline, columns, node.orderBy);
+      case 'TopN':
+        return applySort(query, pipeline, columns, node.orderBy, node);
+      case 'Limit':
+        return applyLimit(query, pipeline, node.columns, node);
+      default:
+        return isJoin(node) && build ? this.join(node, pipeline, build) : pipeline;
+    }
+  }
+
+  private async join(node: JoinNode, pipeline: Pipeline, build: BuildSide): Promise<Pipeline> {
+    const memory: Arena = build.relation.memory ?? this.query.newArena();
+    const joined = await applyJoin(this.query, pipeline, node, build, memory);
+    if (this.recursion?.builds.get(node) !== build) joined.memory.push(memory);
+    return joined;
+  }
+
+  private async open(node: PlanNode, filters: readonly JoinFilter[]): Promise<Pipeline> {
+    const { query, fragments, partition } = this;
+    switch (node.operator) {
+      case 'Scan':
+        return scan(query, node, partition, filters);
+      case 'Series':
+        return openSeries(query, node.index, fixedLength(node) ?? 0);
+      case 'Values':
+        return this.read([storeValues(query, node)], node.defines, []);
+      case 'UnionAll':
+        return this.read(await this.storeArms(node, filters), node.defines, []);
+      case 'RecursiveUnion':
+        return this.read(await this.recurse(node), node.defines, filters);
+      case 'SharedScan': {
+        const shared = await fragments.readShare(node.id, partition);
+        const relation = { ...shared, columns: node.reads.map(({ position }) => shared.columns[position]) };
+        return this.read(
+          [relation],
+          node.reads.map(({ column }) => column),
+          filters,
+        );
+      }
+      case 'Hash':
+      case 'Broadcast':
+      case 'Gather': {
+        const parts = await fragments.receive(node, partition, this.inputs);
+        const merges = node.operator === 'Gather' && node.orderBy.length > 0;
+        return merges
+          ? mergeRelations(query, parts, sentColumns(node), node.orderBy)
+          : this.read(parts, node.columns, filters);
+      }
+      default:
+        throw new PlanisphereError('UNSUPPORTED', `The runtime has no operator ${node.operator}`);
+    }
+  }
+
+  private async read(
+    relations: readonly Relation[],
+    columns: readonly Column[],
+    filters: readonly JoinFilter[],
+  ): Promise<Pipeline> {
+    const pipeline = new Pipeline(sourceOfRelations(relations, columns), this.query.uploads);
+    await applyJoinFilters(this.query, pipeline, filters);
+    return pipeline;
+  }
+
+  private async storeArms(
+    { children, arms, defines }: NodeOf<'UnionAll'>,
+    filters: readonly JoinFilter[],
+  ): Promise<Relation[]> {
+    const relations: Relation[] = [];
+    for (const [arm, columns] of arms.entries()) {
+      const renamed = filters.map((filter) => ({
+        ...filter,
+        column: columns[defines.findIndex(({ id }) => id === filter.column.id)],
+      }));
+      relations.push(await this.store(children[arm], renamed, (pipeline) => collect(this.query, pipeline, columns)));
+    }
+    return relations;
+  }
+
+  private async recurse(node: NodeOf<'RecursiveUnion'>): Promise<Relation[]> {
+    const { query, fragments } = this;
+    const [anchor, step] = node.children;
+    const rounds = new Rounds(query, node);
+    let round = await this.store(anchor, [], (pipeline) => rounds.add(pipeline, node.arms[0]));
+    const outer = this.recursion;
+    const recursion = (this.recursion = {
+      changing: nodesReadingRound(step, node.id),
+      builds: new Map<JoinNode, BuildSide>(),
+    });
+    const changingShares = [...recursion.changing].flatMap((part) =>
+      part.operator === 'Share' && recursion.changing.has(part.children[0]) ? part.id : [],
+    );
+    while (round.rowCount > 0) {
+      fragments.provideShare(node.id, round);
+      round = await this.store(step, [], (pipeline) => rounds.add(pipeline, node.arms[1]));
+      for (const id of changingShares) fragments.forgetShare(id);
+    }
+    this.recursion = outer;
+    for (const { relation } of recursion.builds.values()) query.release(relation.memory);
+    return rounds.relations;
+  }
+}

@@ -1,0 +1,11 @@
+import type { JobContext } from '../threads/job.js';
+import * as jobs from './query-jobs.worker.js';
+
+type Jobs = typeof jobs;
+
+export type JobName = keyof Jobs;
+export type JobArgument<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobResult<Name extends JobName> = ReturnType<Jobs[Name]>;
+
+/** The same functions that the workers import, for small tasks that run in place. */
+export const JOBS: { [Name in JobName]: (task: JobArgument<Name>, context: JobContext) => JobResult<Name> } = jobs;

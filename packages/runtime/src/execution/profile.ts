@@ -1,0 +1,19 @@
+import type { PlanNode } from '@planisphere/cascades';
+
+/** What happened at one node, over all partitions. */
+export interface NodeProfile {
+  rows: number;
+  /** Of a node whose rows were stored: the time until they were, with that of the nodes beneath. */
+  milliseconds?: number;
+  /** Rows that a scan dropped by the filters of joins above it. */
+  rowsFilteredByJoins?: number;
+  /** What an exchange sent from one partition to another. */
+  movedRows?: number;
+  movedBytes?: number;
+}
+
+export interface Profile {
+  readonly nodes: ReadonlyMap<PlanNode, NodeProfile>;
+  /** The generated code of each pipeline, in the order in which they ran. */
+  readonly code: readonly string[];
+}

@@ -1,0 +1,150 @@
+import { setImmediate } from 'node:timers/promises';
+import { type Column, type DataType, IdSource, type PlanNode } from '@planisphere/cascades';
+import type { TableData, TableSource } from '../cells/cell.js';
+import { Arena } from '../memory/arena.js';
+import type { MemoryPool } from '../memory/memory-pool.js';
+import { Uploads } from '../memory/uploads.js';
+import { checkSignal } from '../threads/cancellation.js';
+import type { JobContext } from '../threads/job.js';
+import type { WorkerPool } from '../threads/worker-pool.js';
+import { type JobArgument, type JobName, type JobResult, JOBS } from './jobs.js';
+import type { NodeProfile } from './profile.js';
+
+const JOB_MODULE = new URL('./query-jobs.worker.js', import.meta.url);
+/** The longest that a query keeps the caller's event loop waiting, give or take one batch. */
+const MAX_BUSY_MS = 12;
+const IN_PLACE_PAGE_BYTES = 4096;
+
+class TooSlow extends Error {}
+
+/** Gives negative ids, which no plan uses. */
+class InternalIds extends IdSource {
+  override column(name: string, type: DataType): Column {
+    const column = super.column(name, type);
+    return { ...column, id: -1 - column.id };
+  }
+}
+
+export interface QuerySettings {
+  readonly memory: MemoryPool;
+  readonly workers: WorkerPool;
+  readonly tables: TableSource;
+  readonly inlineWork: number;
+  readonly signal?: AbortSignal;
+  readonly profile?: { readonly nodes: Map<PlanNode, NodeProfile>; readonly code: string[] };
+}
+
+/** The memory, pinned tables and threads of one execution. */
+export class Query {
+  readonly ids: IdSource = new InternalIds();
+  readonly threads: number;
+  readonly uploads: Uploads;
+  readonly profile: QuerySettings['profile'];
+  /** Holds text and lookup tables, which any later step may point into. */
+  private readonly lasting: Arena;
+  private readonly arenas = new Set<Arena>();
+  private readonly pinned = new Map<string, TableData>();
+  private busySince = performance.now();
+
+  constructor(private readonly settings: QuerySettings) {
+    this.threads = settings.workers.size;
+    this.profile = settings.profile;
+    this.lasting = this.newArena();
+    this.uploads = new Uploads(this.lasting);
+  }
+
+  /** Whether work on this many rows is over before a worker could have started it. */
+  isSmall(rows: number): boolean {
+    return rows < this.settings.inlineWork;
+  }
+
+  newArena(): Arena {
+    const arena = new Arena(this.settings.memory);
+    this.arenas.add(arena);
+    return arena;
+  }
+
+  release(arena: Arena | undefined): void {
+    if (arena && this.arenas.delete(arena)) arena.release();
+  }
+
+  async table(name: string): Promise<TableData> {
+    const data = this.pinned.get(name) ?? (await this.settings.tables.pin(name));
+    this.pinned.set(name, data);
+    return data;
+  }
+
+  profileOf(node: PlanNode): NodeProfile | undefined {
+    if (this.profile && !this.profile.nodes.has(node)) this.profile.nodes.set(node, { rows: 0 });
+    return this.profile?.nodes.get(node);
+  }
+
+  /** Runs tasks on this thread if their work, in rows, is small, and otherwise on the workers. */
+  async run<Name extends JobName>(
+    job: Name,
+    tasks: readonly JobArgument<Name>[],
+    work: number,
+  ): Promise<JobResult<Name>[]> {
+    const scratch = this.newArena();
+    const results = this.isSmall(work)
+      ? tasks.map((task) => JOBS[job](task, this.inPlaceContext(scratch, Infinity)))
+      : await this.runOnWorkers(job, tasks, scratch);
+    this.release(scratch);
+    return results;
+  }
+
+  /** Gives up on a task that may be repeated if it turns out to be slow. */
+  tryInPlace<Name extends JobName>(
+    job: Name,
+    task: JobArgument<Name>,
+    scratch: Arena,
+    repeatable: boolean,
+  ): JobResult<Name>[] | undefined {
+    try {
+      return [JOBS[job](task, this.inPlaceContext(scratch, repeatable ? performance.now() + MAX_BUSY_MS : Infinity))];
+    } catch (error) {
+      if (error instanceof TooSlow) return undefined;
+      throw error;
+    }
+  }
+
+  async runOnWorkers<Name extends JobName>(
+    job: Name,
+    tasks: readonly JobArgument<Name>[],
+    scratch: Arena,
+  ): Promise<JobResult<Name>[]> {
+    const { workers, signal } = this.settings;
+    const results = await workers.run<JobResult<Name>>({ module: JOB_MODULE, export: job }, tasks, {
+      arena: this.lasting,
+      scratch,
+      signal,
+    });
+    this.busySince = performance.now();
+    return results;
+  }
+
+  /** Lets the event loop turn after many small steps, so that timers and signals are seen. */
+  async breathe(): Promise<void> {
+    if (performance.now() - this.busySince > MAX_BUSY_MS) {
+      await setImmediate();
+      this.busySince = performance.now();
+    }
+    checkSignal(this.settings.signal);
+  }
+
+  close(): void {
+    for (const arena of this.arenas) this.release(arena);
+    for (const data of this.pinned.values()) this.settings.tables.unpin(data);
+  }
+
+  private inPlaceContext(scratch: Arena, deadline: number): JobContext {
+    return {
+      allocate: (bytes) => this.lasting.allocate(bytes),
+      scratch,
+      scratchPageBytes: IN_PLACE_PAGE_BYTES,
+      checkCancelled: () => {
+        if (deadline < Infinity && performance.now() > deadline) throw new TooSlow();
+      },
+    };
+  }
+}

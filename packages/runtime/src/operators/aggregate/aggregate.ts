@@ -1,0 +1,116 @@
+import { type AggregateCall, type AggregateOperator, type Column, columnsOf } from '@planisphere/cascades';
+import { hashOf } from '../../codegen/compare.js';
+import type { Query } from '../../execution/query.js';
+import { collect } from '../../pipeline/collect.js';
+import { Pipeline } from '../../pipeline/pipeline.js';
+import { type Piece, sourceOfRelations } from '../../sources/source.js';
+import { addAggregateStage } from './aggregate-stage.js';
+import { inSimplerTerms, splitAll } from './split.js';
+import { nativeState } from './states.js';
+
+const PARTITION_BITS = 7;
+const ROWS_A_PIECE = 8192;
+/** A sorted key with fewer values than this would leave threads without work. */
+const MIN_CLUSTERS = 1024;
+
+/** For a pipeline that has each group within one morsel. */
+function aggregateMorsels(
+  query: Query,
+  pipeline: Pipeline,
+  keys: readonly Column[],
+  calls: readonly AggregateCall[],
+  inRuns = false,
+): Pipeline {
+  const simpler = calls.map((call) =>
+    nativeState(call) ? { calls: [call], results: [] } : inSimplerTerms(call, query.ids),
+  );
+  addAggregateStage(pipeline, { keys, aggregates: simpler.flatMap((part) => part.calls), inRuns, complete: true });
+  for (const { column, value } of simpler.flatMap((part) => part.results)) pipeline.define(column, value);
+  return pipeline;
+}
+
+/** Neighbouring partitions, joined until they are worth a morsel. */
+function piecesOf(boundaries: readonly number[], leastRows: number): Piece[] {
+  const pieces: Piece[] = [];
+  let start = 0;
+  boundaries.forEach((end, partition) => {
+    if (end - start < (partition === boundaries.length - 1 ? 1 : leastRows)) return;
+    pieces.push({ segment: 0, start, end });
+    start = end;
+  });
+  return pieces;
+}
+
+/** Runs a pipeline, and starts another over its rows in which equal keys are in one morsel. */
+async function regroup(
+  query: Query,
+  pipeline: Pipeline,
+  keys: readonly Column[],
+  columns: readonly Column[],
+): Promise<Pipeline> {
+  const partitionOfRow = (): ReturnType<Pipeline['vector']> =>
+    pipeline.computeInt32(
+      'partition',
+      (scope) =>
+        `${hashOf(
+          scope.kernel,
+          keys.map((key) => scope.read(key)),
+        )} >>> ${32 - PARTITION_BITS}`,
+    );
+  const partitionBy = keys.length > 0 ? { vector: partitionOfRow(), partitions: 2 ** PARTITION_BITS } : undefined;
+  const relation = await collect(query, pipeline, columns, { partitionBy });
+  const source = sourceOfRelations([relation], columns);
+  const pieces = relation.boundaries && piecesOf(relation.boundaries, query.isSmall(1) ? ROWS_A_PIECE : 1);
+  const regrouped = new Pipeline(pieces ? { ...source, pieces, partitioned: true } : source, query.uploads);
+  regrouped.serial = !pieces || query.isSmall(relation.rowCount);
+  return regrouped;
+}
+
+/** Has morsels cut between the values of a key that is sorted, if there is one. */
+function clusterOnKey(query: Query, pipeline: Pipeline, keys: readonly Column[]): boolean {
+  for (const key of keys) {
+    const column = pipeline.sortedColumns.get(key.id);
+    if (column?.layout.form.kind !== 'integer' || (pipeline.alignedOn ?? column) !== column) continue;
+    if (query.isSmall(1) && column.layout.form.max - column.layout.form.min < MIN_CLUSTERS) continue;
+    pipeline.alignedOn = column;
+    return true;
+  }
+  return false;
+}
+
+function inputColumns({ keys, aggregates }: AggregateOperator): Column[] {
+  const scalars = aggregates.flatMap(({ args, filter, orderBy = [] }) => [
+    ...args,
+    ...(filter ? [filter] : []),
+    ...orderBy.map(({ column }) => column),
+  ]);
+  return [...new Map([...keys, ...scalars.flatMap(columnsOf)].map((column) => [column.id, column])).values()];
+}
+
+/**
+ * Groups in one pass where each group lies within a morsel. Otherwise each thread first groups the rows that it takes,
+ * and their partial results are regrouped by hash; aggregates that cannot be split have their input regrouped.
+ */
+export async function applyAggregate(query: Query, pipeline: Pipeline, node: AggregateOperator): Promise<Pipeline> {
+  const { keys, aggregates } = node;
+  const streams = node.operator === 'StreamAggregate';
+  if (clusterOnKey(query, pipeline, streams ? keys.slice(0, 1) : keys)) {
+    return aggregateMorsels(query, pipeline, keys, aggregates, streams || keys.length === 1);
+  }
+  if (streams || pipeline.serial || query.threads === 1 || query.isSmall(pipeline.rowBound)) {
+    pipeline.serial = true;
+    return aggregateMorsels(query, pipeline, keys, aggregates, streams);
+  }
+  const phases = splitAll(aggregates, query.ids);
+  if (!phases && keys.length === 0) {
+    pipeline.serial = true;
+    return aggregateMorsels(query, pipeline, keys, aggregates);
+  }
+  if (!phases)
+    return aggregateMorsels(query, await regroup(query, pipeline, keys, inputColumns(node)), keys, aggregates);
+  addAggregateStage(pipeline, { keys, aggregates: phases.partials, inRuns: false, complete: false });
+  const partials = await regroup(query, pipeline, keys, [...keys, ...phases.partials.map(({ column }) => column)]);
+  const finals = aggregateMorsels(query, partials, keys, phases.finals);
+  for (const { column, value } of phases.results) finals.define(column, value);
+  return finals;
+}

@@ -1,0 +1,114 @@
+import type { Column } from '@planisphere/cascades';
+import { hashOf, notDistinct } from '../../codegen/compare.js';
+import { denseKeys, denseSlot } from '../../codegen/dense-keys.js';
+import type { KernelBuilder } from '../../codegen/kernel-builder.js';
+import { lasting, lastingForm, type Operand, readLanes, writeLanes } from '../../codegen/operand.js';
+import type { Pipeline } from '../../pipeline/pipeline.js';
+import type { GroupLookup, Kernel, Vector } from '../../pipeline/program.js';
+import { lanesOf, type Layout } from '../../values/form.js';
+
+const MAX_DENSE_SLOTS = 2 ** 23;
+const DENSE_SLOTS_A_ROW = 4;
+
+/** Hands out the doubles of a group's record. The first holds its hash or place. */
+export class RecordLayout {
+  stride = 1;
+
+  add(lanes: number): number[] {
+    return Array.from({ length: lanes }, () => this.stride++);
+  }
+}
+
+/** A value kept in a record. */
+export interface Field {
+  readonly layout: Layout;
+  readonly offsets: readonly number[];
+}
+
+export function addField(record: RecordLayout, { form, nullable }: Layout): Field {
+  const layout = { form: lastingForm(form), nullable };
+  return { layout, offsets: record.add(lanesOf(layout).length) };
+}
+
+/** The code for a double of the record at `at`. */
+export function recordLane(offset: number): string {
+  return `records[(at + ${offset}) | 0]`;
+}
+
+export function readField(kernel: KernelBuilder, { layout, offsets }: Field, lane = recordLane): Operand {
+  const lanes = lanesOf(layout).map((type, position) =>
+    type === 'int32' ? `${lane(offsets[position])} | 0` : lane(offsets[position]),
+  );
+  return readLanes(kernel, layout, lanes);
+}
+
+export function writeField(kernel: KernelBuilder, { offsets }: Field, value: Operand, lane = recordLane): void {
+  writeLanes(
+    kernel,
+    lasting(kernel, value),
+    offsets.map((offset) => lane(offset)),
+  );
+}
+
+export interface Grouping {
+  readonly lookup: GroupLookup;
+  /** Gives each row the index of its group's record. It is finished once the record's size is known. */
+  finish(stride: number): Kernel;
+}
+
+/** `inRuns` promises that equal keys are next to each other. */
+export function findGroups(
+  pipeline: Pipeline,
+  keys: readonly Column[],
+  fields: readonly Field[],
+  groups: Vector,
+  inRuns: boolean,
+): Grouping {
+  const scope = pipeline.scope('findGroups');
+  const { kernel } = scope;
+  const affordable = Math.min(MAX_DENSE_SLOTS, Math.max(256, DENSE_SLOTS_A_ROW * scope.rowCount));
+  const dense = inRuns
+    ? undefined
+    : denseKeys(
+        fields.map(({ layout }) => layout),
+        affordable,
+      );
+  kernel.line('const { records, slots } = state;');
+  kernel.line('const mask = slots.length - 1;');
+  const declareStride = kernel.gap();
+  kernel.line('let { end } = state;');
+  kernel.eachRow(() => {
+    const values = keys.map((key) => scope.read(key));
+    const isSame = (): string =>
+      values.map((value, key) => notDistinct(kernel, value, readField(kernel, fields[key]))).join(' && ');
+    const addGroup = (tag?: string, slot?: string): void => {
+      kernel.line('at = end; end = (end + stride) | 0;');
+      if (tag) kernel.line(`slots[${slot}] = (at + 1) | 0; records[at] = ${tag};`);
+      values.forEach((value, key) => writeField(kernel, fields[key], value));
+    };
+    if (inRuns) {
+      kernel.line('let at = Math.max(0, end - stride) | 0;');
+      kernel.block(`if (end === 0 || !(${isSame()}))`, addGroup);
+    } else if (dense) {
+      const slot = denseSlot(kernel, dense, values);
+      kernel.line(`let at = (slots[${slot}] - 1) | 0;`);
+      kernel.block('if (at < 0)', () => addGroup(slot, slot));
+    } else {
+      const hash = hashOf(kernel, values);
+      kernel.line(`let slot = ${hash} & mask, at;`);
+      kernel.block('for (; (at = (slots[slot] - 1) | 0) >= 0; slot = (slot + 1) & mask)', () =>
+        kernel.block(`if (records[at] === ${hash})`, () => kernel.line(`if (${isSame()}) break;`)),
+      );
+      kernel.block('if (at < 0)', () => addGroup(hash, 'slot'));
+    }
+    kernel.line(`${kernel.element(groups)} = at;`);
+  });
+  kernel.line('state.end = end;');
+  return {
+    lookup: dense ? { kind: 'dense', size: dense.size } : { kind: inRuns ? 'runs' : 'hashed' },
+    finish: (stride) => {
+      declareStride(() => kernel.line(`const stride = ${kernel.number('stride', stride)};`));
+      return kernel.finish();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { type AggregateCall, integerRange } from '@planisphere/cascades';
+import { comparison } from '../../codegen/compare.js';
+import type { KernelBuilder } from '../../codegen/kernel-builder.js';
+import { fromValue, nullableValue, type Operand } from '../../codegen/operand.js';
+import { exactForm, integerForm, WIDE } from '../../values/form.js';
+import { addField, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
+
+/** Emits an aggregate's result from the record at `at`. */
+export type Result = (kernel: KernelBuilder) => Operand;
+
+/** Where a state is updated, for a row that passed the aggregate's filter and whose argument is not NULL. */
+export interface Update {
+  readonly kernel: KernelBuilder;
+  readonly record: RecordLayout;
+  readonly rowBound: number;
+  /** Whether a group may have no such row. */
+  readonly mayBeEmpty: boolean;
+  lane(offset: number): string;
+  /** The offset of the number of such rows before this one. */
+  counter(): number;
+}
+
+type State = (update: Update, value: Operand, call: AggregateCall) => Result;
+
+const count: State = ({ counter, rowBound }) => {
+  const [offset, form] = [counter(), integerForm(0, rowBound)];
+  return (kernel) => readField(kernel, { layout: { form, nullable: false }, offsets: [offset] });
+};
+
+function nullWhenEmpty({ mayBeEmpty, counter }: Update, result: Result): Result {
+  if (!mayBeEmpty) return result;
+  const offset = counter();
+  return (kernel) => ({ ...result(kernel), isNull: kernel.constant('isNull', `+(${recordLane(offset)} === 0)`) });
+}
+
+/** Adds in the low double for as long as that is exact, and carries into the other two only when it is not. */
+const wideSum: State = ({ kernel, record, lane }, { code, form }, { column: { type } }) => {
+  const field = addField(record, { form: WIDE, nullable: false });
+  const [low, middle, high] = field.offsets.map((offset) => lane(offset));
+  const total = kernel.constant(
+    'total',
+    form.kind === 'wide' ? `typeof ${code} === 'number' ? ${low} + ${code} : Infinity` : `${low} + ${code}`,
+  );
+  kernel.line(`if (Math.abs(${total}) <= ${Number.MAX_SAFE_INTEGER}) ${low} = ${total};`);
+  kernel.line(
+    `else { addToWide(${low}, ${middle}, ${high}, ${code}); ${low} = PARTS[0]; ${middle} = PARTS[1]; ${high} = PARTS[2]; }`,
+  );
+  return (emit) => {
+    const result = readField(emit, field);
+    const [least, greatest] = integerRange(type).map((limit) => emit.value('limit', limit));
+    const overflows = `typeof ${result.code} !== 'number' && (${result.code} < ${least} || ${result.code} > ${greatest})`;
+    emit.line(`if (${overflows}) throw outOfRange(${emit.value('type', type)});`);
+    return result;
+  };
+};
+
+const sum: State = (update, value, call) => {
+  const { kernel, record, rowBound, lane } = update;
+  const { form } = value;
+  const total =
+    form.kind === 'integer'
+      ? exactForm(Math.min(form.min, form.min * rowBound), Math.max(form.max, form.max * rowBound))
+      : form;
+  if (total.kind === 'wide') return nullWhenEmpty(update, wideSum(update, value, call));
+  const field = addField(record, { form: total, nullable: false });
+  kernel.line(`${lane(field.offsets[0])} += ${value.code};`);
+  return nullWhenEmpty(update, (emit) => readField(emit, field));
+};
+
+/** Keeps the first value, and then each that beats it. */
+function extreme(beats: '<' | '>' | undefined): State {
+  return (update, value) => {
+    const { kernel, record, lane, counter } = update;
+    const field = addField(record, { form: value.form, nullable: false });
+    const isBetter = beats ? ` || ${comparison(kernel, beats, value, readField(kernel, field, lane))}` : '';
+    kernel.block(`if (${lane(counter())} === 0${isBetter})`, () => writeField(kernel, field, value, lane));
+    return nullWhenEmpty(update, (emit) => readField(emit, field));
+  };
+}
+
+const STATES = new Map<string, State>([
+  ['count', count],
+  ['sum', sum],
+  ['min', extreme('<')],
+  ['max', extreme('>')],
+  ['any_value', extreme(undefined)],
+]);
+
+/** The emitter for an aggregate whose state is a few doubles of the record. */
+export function nativeState({ name, args, distinct, orderBy }: AggregateCall): State | undefined {
+  const isPlain = !distinct && !orderBy?.length && !(name === 'sum' && args[0].type.kind === 'interval');
+  return isPlain ? STATES.get(name) : undefined;
+}
+
+/** Passes the row to the aggregate's definition, which keeps its state as a JavaScript object. */
+export function accumulate(
+  kernel: KernelBuilder,
+  position: number,
+  call: AggregateCall,
+  values: readonly Operand[],
+): Result {
+  const inputs = [...call.args, ...(call.orderBy ?? []).map(({ column }) => column)];
+  const passed = values.map((value, index) => nullableValue(kernel, value, inputs[index].type));
+  kernel.line(`state.accumulator(${position}, at).add(${passed.join(', ')});`);
+  return (emit) =>
+    fromValue(emit, emit.constant('result', `state.accumulator(${position}, at).result()`), call.column.type);
+}

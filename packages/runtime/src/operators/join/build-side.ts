@@ -1,0 +1,57 @@
+import { type Column, type ColumnId, INTEGER, type PlanNode, type Scalar } from '@planisphere/cascades';
+import type { KernelBuilder } from '../../codegen/kernel-builder.js';
+import { type Operand, readLanes } from '../../codegen/operand.js';
+import type { Query } from '../../execution/query.js';
+import { Pipeline } from '../../pipeline/pipeline.js';
+import { borrowed, columnsById, type Relation, type StoredColumn } from '../../sources/relation.js';
+import { sequenceColumn, sourceOfRelations } from '../../sources/source.js';
+import { lanesOf } from '../../values/form.js';
+import type { HashIndex } from './hash-index.js';
+
+export type JoinNode = Extract<PlanNode, { operator: 'HashJoin' | 'MergeJoin' | 'RangeJoin' | 'NestedLoopJoin' }>;
+
+export function isJoin(node: PlanNode): node is JoinNode {
+  return node.operator.endsWith('Join');
+}
+
+/** What a join computes from its right child to find rows by. */
+export function buildKeys(node: JoinNode): readonly Scalar[] {
+  if (node.operator === 'NestedLoopJoin') return [];
+  return node.operator === 'RangeJoin' ? [node.key] : node.keys.map((key) => key.right);
+}
+
+/** The stored right child of a join: its columns, and after them its keys. */
+export class BuildSide {
+  readonly rowCount: number;
+  readonly columns: ReadonlyMap<ColumnId, StoredColumn>;
+  readonly keys: readonly StoredColumn[];
+  /** By how the keys were compared, which depends on the left side. */
+  readonly indexes = new Map<string, HashIndex>();
+
+  constructor(
+    readonly relation: Relation,
+    columns: readonly Column[],
+  ) {
+    this.rowCount = relation.rowCount;
+    this.columns = columnsById(relation, columns);
+    this.keys = relation.columns.slice(columns.length);
+  }
+
+  read(kernel: KernelBuilder, { layout, lanes }: StoredColumn, row: string): Operand {
+    const arrays = lanesOf(layout).map((type, lane) => kernel.array('stored', type, lanes[lane], this.rowCount + 1));
+    return readLanes(
+      kernel,
+      layout,
+      arrays.map((array) => `${array}[${row}]`),
+    );
+  }
+
+  /** A pipeline over the keys, with each row's number. */
+  scanKeys(query: Query): { pipeline: Pipeline; keys: Column[]; row: Column } {
+    // Only the layouts of these columns are read, never their types.
+    const [row, ...keys] = [undefined, ...this.keys].map(() => query.ids.column('key', INTEGER));
+    const source = sourceOfRelations([{ ...borrowed(this.relation), columns: this.keys }], keys);
+    const columns = new Map([...source.columns, [row.id, sequenceColumn([0], this.rowCount)]]);
+    return { pipeline: new Pipeline({ ...source, columns }, query.uploads), keys, row };
+  }
+}

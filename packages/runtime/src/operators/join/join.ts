@@ -1,0 +1,60 @@
+import { BOOLEAN, type Column, constant, not, type PhysicalJoinType } from '@planisphere/cascades';
+import type { Query } from '../../execution/query.js';
+import type { Arena } from '../../memory/arena.js';
+import { type Address, clear } from '../../memory/slabs.js';
+import { collect } from '../../pipeline/collect.js';
+import { Pipeline } from '../../pipeline/pipeline.js';
+import { drain } from '../../pipeline/run-pipeline.js';
+import { borrowed } from '../../sources/relation.js';
+import { sourceOfRelations } from '../../sources/source.js';
+import { FLAG } from '../../values/form.js';
+import { applyFilter } from '../filter/filter.js';
+import type { BuildSide, JoinNode } from './build-side.js';
+import { lookupFor } from './lookups.js';
+import { Probe } from './probe.js';
+
+const GIVES_BUILD_ROWS = new Set<PhysicalJoinType>(['right', 'full', 'rightSemi', 'rightAnti']);
+
+/** A pipeline over the build rows that the probe saw, or over the others. */
+function scanBuildRows(query: Query, node: JoinNode, build: BuildSide, seen: Address): Pipeline {
+  const { columns } = node.children[1];
+  const wasSeen: Column = query.ids.column('seen', BOOLEAN);
+  const stored = [{ layout: { form: FLAG, nullable: false }, lanes: [seen] }, ...build.relation.columns];
+  const source = sourceOfRelations([{ ...borrowed(build.relation), columns: stored }], [wasSeen, ...columns]);
+  const pipeline = new Pipeline(source, query.uploads);
+  applyFilter(pipeline, [node.type === 'rightSemi' ? wasSeen : not(wasSeen)]);
+  return pipeline;
+}
+
+/**
+ * Takes a pipeline through a join. The types that give build rows must first see the whole left side, so they run the
+ * pipeline and start another. `indexMemory` lasts as long as the build side does.
+ */
+export async function applyJoin(
+  query: Query,
+  pipeline: Pipeline,
+  node: JoinNode,
+  build: BuildSide,
+  indexMemory: Arena,
+): Promise<Pipeline> {
+  const lookup = await lookupFor(query, pipeline, node, build, indexMemory);
+  if (!GIVES_BUILD_ROWS.has(node.type)) {
+    new Probe(pipeline, node, build, undefined).compile(lookup);
+    return pipeline;
+  }
+  const memory = query.newArena();
+  const seen = memory.allocate(4 * build.rowCount + 8);
+  clear(seen, 4 * build.rowCount + 4);
+  new Probe(pipeline, node, build, seen).compile(lookup);
+  const buildRows = scanBuildRows(query, node, build, seen);
+  buildRows.memory.push(memory);
+  if (node.type === 'rightSemi' || node.type === 'rightAnti') {
+    // A second run would take the rows that the first saw as a sign that their whole chains were seen.
+    await drain(query, pipeline, { repeatable: true, reset: () => clear(seen, 4 * build.rowCount + 4) });
+    return buildRows;
+  }
+  const matched = await collect(query, pipeline, node.columns);
+  const padded = node.columns.map((column) => (build.columns.has(column.id) ? column : constant(null, column.type)));
+  const unmatched = await collect(query, buildRows, padded);
+  return new Pipeline(sourceOfRelations([matched, unmatched], node.columns), query.uploads);
+}

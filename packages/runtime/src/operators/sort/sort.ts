@@ -1,0 +1,172 @@
+import { type Column, INTEGER, type SortKey } from '@planisphere/cascades';
+import type { KernelBuilder } from '../../codegen/kernel-builder.js';
+import type { Operand } from '../../codegen/operand.js';
+import type { Query } from '../../execution/query.js';
+import type { Arena } from '../../memory/arena.js';
+import type { Address } from '../../memory/slabs.js';
+import { collect } from '../../pipeline/collect.js';
+import { Pipeline } from '../../pipeline/pipeline.js';
+import { columnsById, type Relation } from '../../sources/relation.js';
+import { sliceOf, sourceOfRelations } from '../../sources/source.js';
+import { RANGE_FIELDS } from './radix-sort.js';
+import { sortColumn, type SortColumn } from './sort-words.js';
+
+const MAX_THRESHOLD_ROWS = 2 ** 16;
+const TASKS_A_THREAD = 4;
+
+/** Which rows of an order are wanted. */
+export interface Slice {
+  readonly offset: number;
+  readonly count: number | null;
+}
+
+const ALL_ROWS: Slice = { offset: 0, count: null };
+export const endOf = ({ offset, count }: Slice): number => (count === null ? Infinity : offset + count);
+
+function sortColumns(relation: Relation, columns: readonly Column[], orderBy: readonly SortKey[]): SortColumn[] {
+  const positions = columns.map(({ id }) => id);
+  return orderBy.map(({ column, descending, nullsFirst }) =>
+    sortColumn(relation.columns[positions.indexOf(column.id)], descending, nullsFirst),
+  );
+}
+
+/** Ranges in groups of about `rows` rows each, and their rows in all. */
+function groupRanges(ranges: readonly number[], rows: number): { groups: number[][]; total: number } {
+  const groups: number[][] = [];
+  let total = 0;
+  for (let at = 0; at < ranges.length; at += RANGE_FIELDS) {
+    if (total >= groups.length * rows) groups.push([]);
+    groups[groups.length - 1].push(...ranges.slice(at, at + RANGE_FIELDS));
+    total += ranges[at + 1] - ranges[at];
+  }
+  return { groups, total };
+}
+
+/** The rows' numbers in order. One thread splits them into independent ranges, and all threads sort those. */
+async function sortRows(
+  query: Query,
+  memory: Arena,
+  keys: readonly SortColumn[],
+  rowCount: number,
+  limit: number,
+): Promise<Address> {
+  const scratch = query.newArena();
+  const arrays = [memory, scratch, scratch, scratch].map((arena) => arena.allocate(4 * rowCount + 4));
+  const share =
+    query.threads > 1 && !query.isSmall(rowCount) ? Math.ceil(rowCount / (TASKS_A_THREAD * query.threads)) : 0;
+  const task = { keys, rowCount, arrays, limit, handOver: 0 };
+  const [ranges] = await query.run('sortRanges', [{ ...task, handOver: share }], rowCount);
+  const { groups, total } = groupRanges(ranges, share);
+  if (groups.length > 0)
+    await query.run(
+      'sortRanges',
+      groups.map((group) => ({ ...task, ranges: group })),
+      total,
+    );
+  query.release(scratch);
+  return arrays[0];
+}
+
+/** A pipeline over a relation's rows in a given order. Columns are fetched through it as they are needed. */
+function inOrder(
+  query: Query,
+  relation: Relation,
+  columns: readonly Column[],
+  order: Address,
+  memory: Arena,
+  slice: Slice,
+): Pipeline {
+  const { rowCount } = relation;
+  const row = query.ids.column('row', INTEGER);
+  const layout = { form: { kind: 'integer', lane: 'int32', min: 0, max: rowCount }, nullable: false } as const;
+  const rows = { rowCount, columns: [{ layout, lanes: [order] }], memory };
+  const pipeline = new Pipeline(
+    sourceOfRelations([sliceOf(rows, slice.offset, Math.min(rowCount, endOf(slice)))], [row]),
+    query.uploads,
+  );
+  if (relation.memory) pipeline.memory.push(relation.memory);
+  const [rowVector] = pipeline.vectorsOf(row).vectors;
+  for (const [id, column] of columnsById(relation, columns)) pipeline.columns.addStored(id, column, rowVector);
+  return pipeline;
+}
+
+/** A number that never descends as the operand ascends. */
+function roughValue(kernel: KernelBuilder, { form, code, length }: Operand): string {
+  switch (form.kind) {
+    case 'text':
+      return `textWord(${code}, ${length}, 0) * 65536 + (textWord(${code}, ${length}, 4) >>> 16)`;
+    case 'wide':
+      return `Number(${code})`;
+    case 'float':
+      return `(${code} === ${code} ? ${code} : Infinity)`;
+    case 'interval':
+      return kernel.number('same', 0);
+    default:
+      return code;
+  }
+}
+
+/** Drops the rows whose first key is beaten by `count` rows that the same thread has already seen. */
+function dropBeatenRows(pipeline: Pipeline, { column, descending, nullsFirst }: SortKey, count: number): void {
+  pipeline.select('dropBeaten', (scope) => {
+    const { kernel } = scope;
+    const key = scope.read(column);
+    const threshold = kernel.bind('threshold', { kind: 'threshold', count });
+    const present = `${descending ? '0 - ' : ''}(${roughValue(kernel, key)})`;
+    const rank = kernel.constant(
+      'rank',
+      key.isNull ? `${key.isNull} ? ${nullsFirst ? '-' : ''}Infinity : ${present}` : present,
+    );
+    kernel.line(`if (${rank} < ${threshold}.bound) ${threshold}.offer(${rank});`);
+    return `+(${rank} <= ${threshold}.bound)`;
+  });
+}
+
+/** Runs a pipeline, and starts another over a slice of its rows in order. The keys are among the columns. */
+export async function applySort(
+  query: Query,
+  pipeline: Pipeline,
+  columns: readonly Column[],
+  orderBy: readonly SortKey[],
+  slice = ALL_ROWS,
+): Promise<Pipeline> {
+  if (orderBy.length === 0) return applyLimit(query, pipeline, columns, slice);
+  const limit = endOf(slice);
+  if (limit > 0 && limit <= MAX_THRESHOLD_ROWS && limit < pipeline.rowBound)
+    dropBeatenRows(pipeline, orderBy[0], limit);
+  const relation = await collect(query, pipeline, columns);
+  const memory = query.newArena();
+  const order = await sortRows(query, memory, sortColumns(relation, columns, orderBy), relation.rowCount, limit);
+  return inOrder(query, relation, columns, order, memory, slice);
+}
+
+export async function applyLimit(
+  query: Query,
+  pipeline: Pipeline,
+  columns: readonly Column[],
+  slice: Slice,
+): Promise<Pipeline> {
+  const relation = await collect(query, pipeline, columns, { limit: endOf(slice) });
+  const rows = sliceOf(relation, slice.offset, Math.min(relation.rowCount, endOf(slice)));
+  return new Pipeline(sourceOfRelations([rows], columns), query.uploads);
+}
+
+/** A pipeline over the rows of relations that are each in order already. */
+export async function mergeRelations(
+  query: Query,
+  parts: readonly Relation[],
+  columns: readonly Column[],
+  orderBy: readonly SortKey[],
+): Promise<Pipeline> {
+  const relation = await collect(query, new Pipeline(sourceOfRelations(parts, columns), query.uploads), columns);
+  const boundaries = [0];
+  for (const { rowCount } of parts) boundaries.push(boundaries[boundaries.length - 1] + rowCount);
+  const memory = query.newArena();
+  const order = memory.allocate(4 * relation.rowCount + 4);
+  await query.run(
+    'mergeRuns',
+    [{ keys: sortColumns(relation, columns, orderBy), boundaries, order }],
+    relation.rowCount,
+  );
+  return inOrder(query, relation, columns, order, memory, ALL_ROWS);
+}

@@ -1,0 +1,145 @@
+import type { Scalar } from '@planisphere/cascades';
+import { lasting } from '../codegen/operand.js';
+import type { Query } from '../execution/query.js';
+import { allocateColumns, type Relation } from '../sources/relation.js';
+import { RUN_FIELDS } from '../stages/collector.js';
+import { isTransient, type Layout } from '../values/form.js';
+import type { AssembleTask } from './assemble.js';
+import type { VectorColumn } from './batch-columns.js';
+import { type Pipeline, readVectors } from './pipeline.js';
+import type { Collected, CollectStep, Vector } from './program.js';
+import { runPipeline } from './run-pipeline.js';
+
+/** Copying or scattering this many values takes about as long as one row takes in a pipeline. */
+const COPIES_A_ROW = 16;
+const SCATTERS_A_ROW = 4;
+const MAX_EARLY_LIMIT = 2 ** 28;
+
+export interface CollectOptions {
+  /** Rows after the first this many may be left out. */
+  readonly limit?: number;
+  /** Groups the rows by the partition that a vector gives for each, and loses their order. */
+  readonly partitionBy?: { readonly vector: Vector; readonly partitions: number };
+}
+
+type Range = readonly [number, number];
+
+function lastingVectors(pipeline: Pipeline, scalar: Scalar): VectorColumn {
+  const column = pipeline.vectorsOf(scalar);
+  if (!isTransient(column.layout.form)) return column;
+  return pipeline.compute('keepText', ({ kernel }) => lasting(kernel, readVectors(kernel, column)));
+}
+
+/** What the values turned out to need, which is often less than the pipeline could prove, and the lanes to keep. */
+function tighten({ form, nullable }: Layout, ranges: readonly Range[]): { layout: Layout; kept: number[] } {
+  const valueLanes = ranges.length - Number(nullable);
+  const hasNulls = nullable && ranges[valueLanes][1] > 0;
+  const [least, greatest] = ranges[0][0] <= ranges[0][1] ? ranges[0] : [0, 0];
+  const isNarrow = form.kind === 'wide' && ranges.slice(1, 3).every(([min, max]) => min >= 0 && max <= 0);
+  const kept = [...Array(isNarrow ? 1 : valueLanes).keys(), ...(hasNulls ? [valueLanes] : [])];
+  if (isNarrow)
+    return {
+      layout: { form: { kind: 'integer', lane: 'float64', min: least, max: greatest }, nullable: hasNulls },
+      kept,
+    };
+  if (form.kind !== 'integer') return { layout: { form, nullable: hasNulls }, kept };
+  // The zeros of NULL rows were measured too.
+  const clamp = (value: number): number => Math.min(Math.max(value, form.min), form.max);
+  return { layout: { form: { ...form, min: clamp(least), max: clamp(greatest) }, nullable: hasNulls }, kept };
+}
+
+/** Gives each run its first row, in the order of the morsels, and gives the row count. */
+function placeRuns(runsByTask: readonly number[][]): number {
+  const order: { runs: number[]; at: number }[] = [];
+  for (const runs of runsByTask) for (let at = 0; at < runs.length; at += RUN_FIELDS) order.push({ runs, at });
+  let rowCount = 0;
+  for (const { runs, at } of order.sort((a, b) => a.runs[a.at] - b.runs[b.at])) {
+    runs[at] = rowCount;
+    rowCount += runs[at + RUN_FIELDS - 1];
+  }
+  return rowCount;
+}
+
+function placePartitions(
+  collected: readonly Collected[],
+  partitions: number,
+): { boundaries: number[]; cursors: Int32Array[] } {
+  const cursors = collected.map(() => new Int32Array(partitions));
+  const boundaries = [0];
+  for (let partition = 0, row = 0; partition < partitions; partition++) {
+    collected.forEach(({ partitionCounts }, task) => {
+      cursors[task][partition] = row;
+      row += partitionCounts?.[partition] ?? 0;
+    });
+    boundaries.push(row);
+  }
+  return { boundaries, cursors };
+}
+
+function collectStep(columns: readonly VectorColumn[], { limit, partitionBy }: CollectOptions): CollectStep {
+  const measured = columns.flatMap(({ layout: { form, nullable }, vectors }) =>
+    vectors.map(
+      (_, lane) => form.kind === 'integer' || form.kind === 'wide' || (nullable && lane === vectors.length - 1),
+    ),
+  );
+  const vectors = [...columns.flatMap((column) => column.vectors), ...(partitionBy ? [partitionBy.vector] : [])];
+  const earlyLimit = limit !== undefined && limit <= MAX_EARLY_LIMIT ? limit : undefined;
+  return { kind: 'collect', vectors, measured, partitions: partitionBy?.partitions, limit: earlyLimit };
+}
+
+/** Runs a pipeline, and stores the scalars' values for each row that comes out, in order. */
+export async function collect(
+  query: Query,
+  pipeline: Pipeline,
+  scalars: readonly Scalar[],
+  options: CollectOptions = {},
+): Promise<Relation> {
+  const keyOf = (scalar: Scalar): unknown => (scalar.kind === 'column' ? scalar.id : scalar);
+  const distinct = new Map(scalars.map((scalar) => [keyOf(scalar), scalar]));
+  const outputs = [...distinct.values()].map((scalar) => lastingVectors(pipeline, scalar));
+  const step = collectStep(outputs, options);
+  const scratch = query.newArena();
+  const results = await runPipeline(query, pipeline, step, scratch, { repeatable: true });
+  const collected = results.flatMap((result) => result.collected ?? []);
+
+  const rangeOf = (lane: number): Range => [
+    Math.min(...collected.map(({ least }) => least[lane])),
+    Math.max(...collected.map(({ greatest }) => greatest[lane])),
+  ];
+  let nextLane = 0;
+  const tightened = outputs.map(({ layout, vectors }) =>
+    tighten(
+      layout,
+      vectors.map(() => rangeOf(nextLane++)),
+    ),
+  );
+  const runsByTask = collected.map(({ runs }) => [...runs]);
+  const rowCount = placeRuns(runsByTask);
+  const memory = query.newArena();
+  const stored = allocateColumns(
+    memory,
+    tightened.map(({ layout }) => layout),
+    rowCount,
+  );
+  const targets = outputs.flatMap(({ vectors }, column) =>
+    vectors.map((_, lane) => stored[column].lanes[tightened[column].kept.indexOf(lane)]),
+  );
+  const partitioned = step.partitions === undefined ? undefined : placePartitions(collected, step.partitions);
+  const lanes = step.vectors.map(({ type }) => type);
+  const tasks = runsByTask.map((runs, task): AssembleTask => ({
+    lanes,
+    targets,
+    rowCount,
+    runs,
+    cursors: partitioned?.cursors[task],
+  }));
+  await query.run('assemble', tasks, (rowCount * lanes.length) / (partitioned ? SCATTERS_A_ROW : COPIES_A_ROW));
+  query.release(scratch);
+
+  const storedByKey = new Map([...distinct.keys()].map((key, position) => [key, position]));
+  const columns = scalars.map((scalar) => ({
+    ...stored[storedByKey.get(keyOf(scalar)) ?? 0],
+    sorted: !partitioned && scalar.kind === 'column' && pipeline.sortedColumns.has(scalar.id),
+  }));
+  return { rowCount, columns, boundaries: partitioned?.boundaries, memory };
+}

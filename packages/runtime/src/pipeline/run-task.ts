@@ -1,0 +1,113 @@
+import { offsetOf, slabAt } from '../memory/slabs.js';
+import { F64, I32 } from '../simd/heap.js';
+import { maskSelector } from '../simd/mask.js';
+import { TextSearch } from '../simd/text-search.js';
+import { Aggregator } from '../stages/aggregator.js';
+import { Collector } from '../stages/collector.js';
+import { Expander } from '../stages/expander.js';
+import type { JobContext } from '../threads/job.js';
+import { gatherer, loadLane } from './loaders.js';
+import type { Action, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
+import { type Consumer, Task } from './task.js';
+
+type BoundAction = (count: number) => void;
+
+const NOWHERE: Consumer = { push: () => {} };
+
+function bindAction(action: Action, task: Task): BoundAction {
+  if (action.kind === 'compute') {
+    const kernel = task.bind(action.kernel);
+    return (count) => void kernel(count, task);
+  }
+  if (action.kind === 'count') return (count) => void (task.counts[action.counter] += count);
+  const [target, { type }] = [task.indexOf(action.target), action.target];
+  if (action.kind === 'search') {
+    const search = new TextSearch(action.pattern, task.indexOf(action.addresses), task.indexOf(action.lengths), target);
+    return (count) => search.run(count);
+  }
+  const index = action.index ? task.indexOf(action.index) : -1;
+  if (action.kind === 'load')
+    return (count) => loadLane(action.places, task.segment, task.start, count, index, target, type);
+  const gather = gatherer(type);
+  const [source, first] =
+    action.kind === 'gather'
+      ? [type === 'int32' ? I32 : F64, task.indexOf(action.source)]
+      : [slabAt(action.address)[type], offsetOf(action.address) >> (type === 'int32' ? 2 : 3)];
+  return (count) => gather(count, source, first, 0, index, target);
+}
+
+function selector(select: (count: number, task: Task) => number, task: Task, next: Consumer): Consumer {
+  return {
+    push: (count) => {
+      const selected = select(count, task);
+      if (selected > 0) next.push(selected);
+    },
+  };
+}
+
+function bindStep(step: Step, task: Task, next: Consumer): Consumer {
+  switch (step.kind) {
+    case 'mask':
+      return selector(
+        maskSelector(step.test, step.mask, step.selection, (vector) => task.byteOf(vector)),
+        task,
+        next,
+      );
+    case 'select':
+      return selector(task.bind(step.kernel), task, next);
+    case 'expand':
+      return new Expander(task.bind(step.kernel), task, next);
+    case 'aggregate':
+      return new Aggregator(step, task, next);
+    case 'collect':
+      return new Collector(step, task);
+    case 'discard':
+      return NOWHERE;
+  }
+}
+
+class BoundStage implements Consumer {
+  readonly step: Consumer;
+  private readonly actions: readonly BoundAction[];
+
+  constructor(stage: Stage, task: Task, next: Consumer) {
+    this.actions = stage.actions.map((action) => bindAction(action, task));
+    this.step = bindStep(stage.step, task, next);
+  }
+
+  push(count: number): void {
+    for (const action of this.actions) action(count);
+    this.step.push(count);
+  }
+}
+
+function scanMorsel({ pieces, starts }: Morsels, task: Task, first: Consumer): void {
+  for (let piece = starts[task.morsel]; piece < starts[task.morsel + 1]; piece++) {
+    const end = pieces[3 * piece + 2];
+    task.segment = pieces[3 * piece] | 0;
+    for (let start = pieces[3 * piece + 1]; start < end && !task.satisfied; start += task.batchRows) {
+      task.context.checkCancelled();
+      task.start = start < 2 ** 31 ? start | 0 : start;
+      first.push(Math.min(task.batchRows, end - start) | 0);
+    }
+  }
+}
+
+/** Takes morsels until none is left, and pushes their rows through the stages a batch at a time. */
+export function runPipelineTask(argument: PipelineTask, context: JobContext): TaskResult {
+  const { program, morsels } = argument;
+  const task = new Task(argument, context);
+  const stages: BoundStage[] = [];
+  for (const stage of program.stages.toReversed()) stages.unshift(new BoundStage(stage, task, stages[0] ?? NOWHERE));
+  const last = stages[stages.length - 1].step;
+  const collector = last instanceof Collector ? last : undefined;
+  while (!collector?.hasEnough()) {
+    const morsel = Atomics.add(task.progress, 0, 1);
+    if (morsel >= morsels.starts.length - 1) break;
+    task.morsel = morsel;
+    scanMorsel(morsels, task, stages[0]);
+    for (const { step } of stages) step.endMorsel?.();
+  }
+  for (const { step } of stages) step.finish?.();
+  return { counts: task.counts, collected: collector?.result() };
+}

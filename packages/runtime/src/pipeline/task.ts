@@ -1,0 +1,106 @@
+import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
+import { kernelFor } from '../codegen/kernel-cache.js';
+import { Pages } from '../memory/pages.js';
+import { int32At } from '../memory/slabs.js';
+import { HEAP_BYTES, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
+import { laneAt } from '../sources/relation.js';
+import { Threshold } from '../stages/threshold.js';
+import type { JobContext } from '../threads/job.js';
+import { laneBytes } from '../values/form.js';
+import { TextWriter } from '../values/text.js';
+import type { Binding, Kernel, PipelineTask, Vector } from './program.js';
+
+/** SIMD kernels overrun by up to this many rows. */
+const SPARE_ROWS = 32;
+const MIN_BATCH_ROWS = 8;
+const FIRST_TEXT_PAGE_BYTES = 16 * 1024;
+
+/** Takes batches from the stage before it. */
+export interface Consumer {
+  push(count: number): void;
+  endMorsel?(): void;
+  finish?(): void;
+}
+
+export type BoundKernel = (count: number, state: unknown) => number;
+
+/** One thread's run of a pipeline: where its vectors lie, and where in the source it is. */
+export class Task {
+  readonly batchRows: number;
+  readonly counts: Float64Array;
+  readonly progress: Int32Array;
+  /** Lasts until the pipeline's output is assembled. */
+  readonly scratch: Pages;
+  morsel = 0;
+  segment = 0;
+  /** The segment's row at which the source's current batch starts. */
+  start = 0;
+  /** Set when no more of the current morsel is wanted. */
+  satisfied = false;
+  private readonly vectorBytes: number[] = [];
+  private readonly lastingTexts: TextWriter;
+
+  constructor(
+    { program, progress }: PipelineTask,
+    readonly context: JobContext,
+  ) {
+    const rowBytes = program.vectors.reduce((sum, { type }) => sum + laneBytes(type), 1);
+    const fittingRows = Math.floor((HEAP_BYTES - VECTORS_AT) / rowBytes) - SPARE_ROWS;
+    this.batchRows = Math.min(MAX_BATCH_ROWS, fittingRows & -MIN_BATCH_ROWS);
+    if (this.batchRows <= 0)
+      throw new PlanisphereError('LIMIT_EXCEEDED', 'The query carries too many columns through too many steps');
+    let next = VECTORS_AT;
+    for (const { type } of program.vectors) {
+      this.vectorBytes.push(next);
+      next += (this.batchRows + SPARE_ROWS) * laneBytes(type);
+    }
+    this.counts = new Float64Array(program.counters);
+    this.progress = int32At(progress, 2);
+    this.scratch = new Pages(context.scratch, context.scratchPageBytes);
+    this.lastingTexts = new TextWriter(new Pages(context, FIRST_TEXT_PAGE_BYTES));
+  }
+
+  byteOf(vector: Vector): number {
+    return this.vectorBytes[vector.id];
+  }
+
+  /** The index of a vector's first element in the heap's view of its type. */
+  indexOf(vector: Vector): number {
+    return this.vectorBytes[vector.id] >> (vector.type === 'int32' ? 2 : 3);
+  }
+
+  bind({ source, bindings }: Kernel): BoundKernel {
+    const kernel = kernelFor(source);
+    // Every kernel's list is made the same kind of array, whatever it holds, so that V8 does not deoptimize on it.
+    const bound: unknown[] = [this];
+    bindings.forEach((binding, position) => (bound[position] = this.resolve(binding)));
+    const batchTexts = bound.find(
+      (value): value is TextWriter => value instanceof TextWriter && value !== this.lastingTexts,
+    );
+    return (count, state) => {
+      batchTexts?.pages.reset();
+      return kernel(count, bound, state);
+    };
+  }
+
+  private resolve(binding: Binding): unknown {
+    switch (binding.kind) {
+      case 'value':
+        return binding.value;
+      case 'vector':
+        return this.indexOf(binding.vector);
+      case 'array':
+        return laneAt(binding.type, binding.address, binding.length);
+      case 'call':
+        return implementCall(binding.name, binding.argumentTypes, binding.type).run;
+      case 'cast':
+        return implementCast(binding.from, binding.to);
+      case 'textWriter':
+        return binding.lifetime === 'query'
+          ? this.lastingTexts
+          : new TextWriter(new Pages(this.scratch, FIRST_TEXT_PAGE_BYTES));
+      case 'threshold':
+        return new Threshold(binding.count);
+    }
+  }
+}

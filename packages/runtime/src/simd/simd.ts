@@ -1,0 +1,39 @@
+import { compile } from 'watr';
+import { heapMemory, I32, POSITIONS_AT } from './heap.js';
+import { simdSource } from './simd-source.js';
+
+type Widen = (source: number, target: number, count: number) => void;
+type Between = (values: number, mask: number, count: number, low: number, high: number) => void;
+type Compare = (left: number, right: number, mask: number, count: number) => void;
+type Extremes = (values: number, count: number) => void;
+
+export type SimdKernels = {
+  readonly widen8: Widen;
+  readonly widen16: Widen;
+  readonly betweenInt32: Between;
+  readonly betweenFloat64: Between;
+  readonly lessInt32: Compare;
+  readonly lessFloat64: Compare;
+  readonly equalInt32: Compare;
+  readonly equalFloat64: Compare;
+  readonly extremesInt32: Extremes;
+  readonly extremesFloat64: Extremes;
+  readonly select: (mask: number, target: number, count: number) => number;
+  readonly find: (at: number, last: number, term: number, length: number) => number;
+};
+
+let kernels: SimdKernels | undefined;
+
+/** Assembled on a thread's first use, since a short-lived process may never need them. */
+export function simd(): SimdKernels {
+  return (kernels ??= assemble());
+}
+
+function assemble(): SimdKernels {
+  for (let byte = 0; byte < 256; byte++) {
+    let next = POSITIONS_AT / 4 + 8 * byte;
+    for (let bit = 0; bit < 8; bit++) if (byte & (1 << bit)) I32[next++] = bit;
+  }
+  const module = new WebAssembly.Module(new Uint8Array(compile(simdSource())));
+  return new WebAssembly.Instance(module, { thread: { heap: heapMemory } }).exports as SimdKernels;
+}

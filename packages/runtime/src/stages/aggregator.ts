@@ -1,0 +1,115 @@
+import { clear, float64At, int32At } from '../memory/slabs.js';
+import type { AggregateStep } from '../pipeline/program.js';
+import type { BoundKernel, Consumer, Task } from '../pipeline/task.js';
+import { type Accumulator, accumulatorFactory } from './accumulator.js';
+
+/** A table that may be flushed early is, at about this size, so that it stays in the cache. */
+const FULL_BYTES = 8 * 2 ** 20;
+
+/**
+ * The groups of one task. Each is a record of doubles: its hash or place, its keys, and its aggregates' states, which
+ * start as zeros. The kernels read and write the public fields.
+ */
+export class Aggregator implements Consumer {
+  records: Float64Array = new Float64Array(0);
+  /** 0 for a vacant slot, or 1 more than the index of a record. */
+  slots: Int32Array = new Int32Array(0);
+  /** The index that the next new record gets. */
+  end = 0;
+  /** The index of the first record that the emitting kernel reads. */
+  emitFrom = 0;
+  private clearedTo = 0;
+  private readonly kernels: readonly BoundKernel[];
+  private readonly emit: BoundKernel;
+  private readonly factories: readonly (() => Accumulator)[];
+  private accumulators: (Accumulator | undefined)[] = [];
+
+  constructor(
+    private readonly step: AggregateStep,
+    private readonly task: Task,
+    private readonly next: Consumer,
+  ) {
+    this.kernels = step.kernels.map((kernel) => task.bind(kernel));
+    this.emit = task.bind(step.emit);
+    this.factories = step.accumulators.map(accumulatorFactory);
+    if (step.lookup.kind === 'dense') this.slots = this.vacantSlots(step.lookup.size);
+    if (step.lookup.kind !== 'only') return;
+    this.makeRoom(1);
+    this.end = step.stride;
+  }
+
+  accumulator(position: number, record: number): Accumulator {
+    const index = (record / this.step.stride) * this.factories.length + position;
+    return (this.accumulators[index] ??= this.factories[position]());
+  }
+
+  push(count: number): void {
+    if (this.step.lookup.kind !== 'only') this.makeRoom(count);
+    for (const kernel of this.kernels) kernel(count, this);
+    if (this.step.flush === 'full' && 8 * this.end > FULL_BYTES) this.flush();
+  }
+
+  endMorsel(): void {
+    if (this.step.flush === 'morsel') this.flush();
+  }
+
+  finish(): void {
+    this.emitAll();
+  }
+
+  private emitAll(): void {
+    const { step, task } = this;
+    for (
+      this.emitFrom = 0;
+      this.emitFrom < this.end && !task.satisfied;
+      this.emitFrom += task.batchRows * step.stride
+    ) {
+      task.context.checkCancelled();
+      const count = Math.min(task.batchRows, (this.end - this.emitFrom) / step.stride) | 0;
+      this.next.push(this.emit(count, this));
+    }
+  }
+
+  private flush(): void {
+    const { records, slots, step } = this;
+    this.emitAll();
+    if (step.lookup.kind === 'hashed' && this.end > 0) slots.fill(0);
+    if (step.lookup.kind === 'dense') for (let at = 0; at < this.end; at += step.stride) slots[records[at] | 0] = 0;
+    this.end = this.clearedTo = 0;
+    this.accumulators = [];
+  }
+
+  private makeRoom(newGroups: number): void {
+    const { lookup, stride } = this.step;
+    const most = lookup.kind === 'dense' ? lookup.size * stride : Infinity;
+    const needed = Math.min(most, this.end + newGroups * stride);
+    if (needed > this.records.length) {
+      const length = Math.min(most, Math.max(needed, (needed < FULL_BYTES / 32 ? 4 : 2) * this.records.length));
+      const records = float64At(this.task.scratch.allocate(8 * length), length);
+      records.set(this.records.subarray(0, this.end));
+      this.records = records;
+      this.clearedTo = this.end;
+    }
+    if (needed > this.clearedTo) this.records.fill(0, this.clearedTo, needed);
+    this.clearedTo = Math.max(this.clearedTo, needed);
+    if (lookup.kind === 'hashed' && (2 * needed) / stride > this.slots.length) this.rehash((4 * needed) / stride);
+  }
+
+  private vacantSlots(length: number): Int32Array {
+    const address = this.task.scratch.allocate(4 * length);
+    clear(address, 4 * length);
+    return int32At(address, length);
+  }
+
+  private rehash(atLeast: number): void {
+    const slots = this.vacantSlots(2 ** Math.ceil(Math.log2(atLeast)));
+    const { records, end } = this;
+    const mask = slots.length - 1;
+    for (let at = 0; at < end; at += this.step.stride) {
+      let slot = records[at] & mask;
+      while (slots[slot] !== 0) slot = (slot + 1) & mask;
+      slots[slot] = at + 1;
+    }
+    this.slots = slots;
+  }
+}
