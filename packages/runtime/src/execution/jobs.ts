@@ -1,5 +1,5 @@
 import type { JobContext } from '../threads/job.js';
-import * as jobs from './query-jobs.worker.js';
+import * as jobs from './query-jobs.js';
 
 type Jobs = typeof jobs;
 

@@ -1,5 +1,1 @@
-export { mergeRuns } from '../operators/sort/merge-runs.js';
-export { sortRanges } from '../operators/sort/radix-sort.js';
-export { computeWindow } from '../operators/window/compute-window.js';
-export { assemble } from '../pipeline/assemble.js';
-export { runPipelineTask } from '../pipeline/run-task.js';
+export * from './query-jobs.js';
