@@ -40,7 +40,8 @@ export class Hypergraph implements ColumnSource {
     private readonly neededAbove: ColumnSet,
   ) {
     const { leaves, operators, needed } = flattenJoins(root, neededAbove);
-    this.relations = leaves.map((plan, index) => ({ index, plan, group: memo.insert(plan, needed) }));
+    const groups = memo.insertBeneath(leaves, needed, leaves.length - 1);
+    this.relations = leaves.map((plan, index) => ({ index, plan, group: groups[index] }));
     this.outputs = leaves.map(() => []);
     for (const relation of this.relations) for (const column of relation.group.liveColumns) this.own(column, relation);
     this.conflicts = new ConflictDetector(this.relations);

@@ -131,6 +131,14 @@ describe('past the budget', () => {
     expect(joins.filter(({ type }) => type === 'left' || type === 'right')).toHaveLength(69);
   });
 
+  test.each([1, 4])('900 subqueries fit the stack on %i partitions, and 1,100 are refused', (partitions) => {
+    const sql = (count) => `SELECT ${upTo(count).map((i) => `(SELECT c0 FROM t WHERE c1 = ${i})`)} FROM t`;
+    expect(optimize(sql(900), { catalog, partitions }).root.aliases).toHaveLength(901);
+    expect(() => optimize(sql(1100), { catalog, partitions })).toThrow(
+      'more than 1000 joins, subqueries and other steps',
+    );
+  });
+
   test('a set has the same rows whichever method reaches it', () => {
     const rows = (budget) => optimize(chain(8), { catalog, budget }).root.estimatedRows;
     expect(rows(0) / rows(Infinity)).toBeCloseTo(1);

@@ -25,6 +25,9 @@ export interface MemoContext {
   readonly budget: number;
 }
 
+/** Whatever reads a plan recurses once for each operator on a path from its root. */
+const MAX_DEPTH = 1000;
+
 /** Every plan that is known for a query, as groups of equivalent expressions whose inputs are groups. */
 export class Memo {
   groupCount = 0;
@@ -34,6 +37,7 @@ export class Memo {
   private readonly sharedResults = new Map<number, SharedResult>();
   private readonly joinOrders: JoinOrderReport[] = [];
   private openRecursions = 0;
+  private depth = 0;
 
   constructor(readonly context: MemoContext) {}
 
@@ -44,6 +48,18 @@ export class Memo {
     if (plan.kind === 'join') return this.insertJoins(plan, needed);
     if (plan.kind === 'filter' && isJoinTree(plan)) return this.insertJoins(plan, needed);
     return this.add(plan, this.toExpression(plan, needed), needed);
+  }
+
+  /** The groups of inputs that lie up to `levels` operators beneath the one being inserted. */
+  insertBeneath(plans: readonly LogicalPlan[], needed: ColumnSet, levels: number): Group[] {
+    this.depth += levels;
+    if (this.depth > MAX_DEPTH) {
+      const message = `the query has more than ${MAX_DEPTH} joins, subqueries and other steps above one another`;
+      throw new PlanisphereError('LIMIT_EXCEEDED', message);
+    }
+    const groups = plans.map((plan) => this.insert(plan, needed));
+    this.depth -= levels;
+    return groups;
   }
 
   /** A new group for one expression. `plan` is the same operator over its inputs' plans. */
@@ -72,7 +88,8 @@ export class Memo {
   }
 
   private toExpression(plan: Exclude<LogicalPlan, Join>, needed: ColumnSet): OperatorExpression {
-    const below = (input: LogicalPlan): Group => this.insert(input, needed.union(propertiesOf(plan).reads));
+    const below = (input: LogicalPlan): Group =>
+      this.insertBeneath([input], needed.union(propertiesOf(plan).reads), 1)[0];
     switch (plan.kind) {
       case 'scan':
         return this.scanExpression(plan, []);
@@ -111,14 +128,14 @@ export class Memo {
   }
 
   private insertArm({ plan, columns }: Arm): ArmExpression {
-    return { group: this.insert(plan, ColumnSet.of(columns)), columns };
+    return { group: this.insertBeneath([plan], ColumnSet.of(columns), 1)[0], columns };
   }
 
   private shareExpression({ id, name, definition: arm, body }: Share, needed: ColumnSet): OperatorExpression {
     const definition = this.insertArm(arm);
     const shared = { id, definition, readsRecursion: definition.group.readsRecursion };
     this.sharedResults.set(id, shared);
-    return { kind: 'share', name, shared, body: this.insert(body, needed) };
+    return { kind: 'share', name, shared, body: this.insertBeneath([body], needed, 1)[0] };
   }
 
   private recursiveUnionExpression(plan: RecursiveUnion): OperatorExpression {

@@ -14,7 +14,7 @@ import type { Memo } from './memo.js';
 export class OperatorGroup extends Group {
   readonly readsRecursion: boolean;
   private readonly inputs: readonly Group[];
-  private knownEstimate: Estimate | undefined;
+  private readonly estimate: Estimate;
   private knownOutput: ColumnSet | undefined;
   private knownLiveColumns: readonly Column[] | undefined;
   private knownAliases: readonly string[] | undefined;
@@ -29,6 +29,7 @@ export class OperatorGroup extends Group {
     super(memo, stepOf(first));
     this.expressions.push(first);
     this.inputs = inputGroups(first);
+    this.estimate = estimateOperator(first, memo.context.partitions);
     this.readsRecursion = readsRecursion(first, this.inputs);
   }
 
@@ -62,10 +63,6 @@ export class OperatorGroup extends Group {
 
   protected estimateColumn(column: Column): ColumnEstimate {
     return this.estimate.column(column);
-  }
-
-  private get estimate(): Estimate {
-    return (this.knownEstimate ??= estimateOperator(this.first, this.memo.context.partitions));
   }
 
   private findAliases(): readonly string[] {

@@ -9,6 +9,13 @@ import type { PhysicalExpression } from './physical-expression.js';
 import type { Goal, SearchRule } from './rule.js';
 import { EXPLORATION_RULES, IMPLEMENTATION_RULES, pruneByCost } from './rules.js';
 
+/** The most goals that wait for one another on the call stack. */
+const MAX_DEPTH = 200;
+
+class TooDeep {
+  constructor(readonly goal: Goal) {}
+}
+
 /** The cheapest expression found for a goal. It has none if no plan meets the goal. */
 export class Winner implements Goal {
   expression: PhysicalExpression | undefined;
@@ -41,6 +48,7 @@ export class Winner implements Goal {
 /** The top-down search of Cascades (Graefe, 1995). Each goal is solved once, and only if some operator asks for it. */
 export class Search {
   readonly prunes: boolean;
+  private depth = 0;
   /** For each group that has been explored, a winner for each requirement asked of it. */
   private readonly winners = new Map<Group, Winner[]>();
 
@@ -55,8 +63,9 @@ export class Search {
     const winners = this.winners.get(group) ?? this.explore(group);
     for (const winner of winners) if (sameRequirement(winner.required, required)) return winner;
     const winner = new Winner(this, group, required);
+    if (this.depth === 0) this.solveFromTop(winner);
+    else this.solve(winner);
     winners.push(winner);
-    this.offerAll(winner);
     return winner;
   }
 
@@ -86,6 +95,25 @@ export class Search {
   isEnabled(rule: SearchRule): boolean {
     const { disabledRules } = this.settings;
     return disabledRules.size === 0 || !disabledRules.has(rule.name);
+  }
+
+  private solve(winner: Winner): void {
+    if (++this.depth > MAX_DEPTH) throw new TooDeep(winner);
+    this.offerAll(winner);
+    this.depth--;
+  }
+
+  /** A goal that lies too deep for the stack is solved first, on its own. The winners found so far are kept. */
+  private solveFromTop(winner: Winner): void {
+    for (;;) {
+      try {
+        return this.solve(winner);
+      } catch (error) {
+        if (!(error instanceof TooDeep)) throw error;
+        this.depth = 0;
+        this.optimize(error.goal.group, error.goal.required);
+      }
+    }
   }
 
   /** The loop also reaches the expressions that rules add. */
