@@ -48,6 +48,11 @@ export function isPartial(scalar: Scalar): boolean {
   );
 }
 
+/** Whether the expression can be computed from any row that has the columns, without harm. */
+export function isFunctionOf(scalar: Scalar, columns: ColumnSet): boolean {
+  return freeColumns(scalar).isSubsetOf(columns) && !isPartial(scalar) && !isVolatile(scalar);
+}
+
 /** The items that pass the test, and the rest. */
 export function partition<Item>(items: readonly Item[], test: (item: Item) => boolean): [Item[], Item[]] {
   const passed: Item[] = [];

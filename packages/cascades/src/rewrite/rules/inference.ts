@@ -3,11 +3,10 @@ import type { ColumnSet } from '../../algebra/column-set.js';
 import { isEquality } from '../../algebra/derive-dependencies.js';
 import type { Join, LogicalPlan } from '../../algebra/logical-plan.js';
 import { freeColumns, outputOf } from '../../algebra/logical-properties.js';
-import { isVolatile } from '../../functions/calls.js';
 import { scalarKey } from '../../scalar/key.js';
 import { and, or } from '../../scalar/logic.js';
 import type { Column, Scalar } from '../../scalar/scalar.js';
-import { conjunctsOf, isPartial, replacing } from '../expressions.js';
+import { conjunctsOf, isFunctionOf, replacing } from '../expressions.js';
 import type { Rule, RuleContext } from '../rule.js';
 import { testedColumn } from './conditions.js';
 import { dropsUnmatchedLeft } from './join.js';
@@ -37,7 +36,8 @@ const inferAcrossEquality: Rule<Join> = {
         const [target, source] = outputOf(side).has(left.id) ? [left, right] : [right, left];
         if (!outputOf(side).has(target.id) || !outputOf(other).has(source.id)) continue;
         const tests = knownTests(other, source);
-        if (tests.length > 0) inferred.push(...newTests(side, target, tests.map(replacing([source], [target])), context));
+        if (tests.length > 0)
+          inferred.push(...newTests(side, target, tests.map(replacing([source], [target])), context));
       }
       return inferred;
     }),
@@ -87,7 +87,12 @@ const inferFromDisjunction: Rule<Join> = {
     const disjunctions = plan.conditions.filter((condition) => condition.kind === 'or' && context.isFirst(condition));
     if (disjunctions.length === 0) return undefined;
     return filterSides(plan, (side) =>
-      disjunctions.flatMap((condition) => (freeColumns(condition).isSubsetOf(outputOf(side)) ? undefined : impliedCondition(condition, outputOf(side))) ?? []),
+      disjunctions.flatMap(
+        (condition) =>
+          (freeColumns(condition).isSubsetOf(outputOf(side))
+            ? undefined
+            : impliedCondition(condition, outputOf(side))) ?? [],
+      ),
     );
   },
 };
@@ -107,7 +112,7 @@ export function impliedCondition(condition: Scalar, columns: ColumnSet): Scalar 
     const parts = conjunctsOf(condition).flatMap((part) => impliedCondition(part, columns) ?? []);
     return parts.length > 0 ? and(parts) : undefined;
   }
-  return freeColumns(condition).isSubsetOf(columns) && !isPartial(condition) && !isVolatile(condition) ? condition : undefined;
+  return isFunctionOf(condition, columns) ? condition : undefined;
 }
 
 export const INFERENCE_RULES: readonly Rule[] = [inferAcrossEquality, inferFromDisjunction];

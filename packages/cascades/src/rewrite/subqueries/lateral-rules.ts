@@ -1,10 +1,14 @@
 import { filter, join, project } from '../../algebra/builders.js';
-import type { Join } from '../../algebra/logical-plan.js';
+import { isEquality } from '../../algebra/derive-dependencies.js';
+import type { Join, LogicalPlan } from '../../algebra/logical-plan.js';
 import { freeColumns, outputOf, propertiesOf } from '../../algebra/logical-properties.js';
-import { mapJoinScalars } from '../../algebra/map-scalars.js';
-import { keepsRightColumns, scalarsOf } from '../../algebra/plan-structure.js';
+import { mapJoinScalars, mapScalars } from '../../algebra/map-scalars.js';
+import { keepsRightColumns, mapInputs, scalarsOf } from '../../algebra/plan-structure.js';
 import { mayFail } from '../../functions/calls.js';
-import { Inliner } from '../expressions.js';
+import { scalarKey } from '../../scalar/key.js';
+import type { Assignment, Scalar } from '../../scalar/scalar.js';
+import { mapOperands } from '../../scalar/traversal.js';
+import { Inliner, isFunctionOf, reads } from '../expressions.js';
 import type { Rule } from '../rule.js';
 import { joinUnnested, unnestDependentJoin } from './dependent-join.js';
 import { nullUnlessMatched } from './hoister.js';
@@ -76,6 +80,33 @@ const pullUpLateralFilter: Rule<Join> = {
 };
 
 /**
+ *     l JOIN LATERAL q(r.a = l.a + 1)  =>  (SELECT *, a + 1 AS k FROM l) JOIN LATERAL q(r.a = k)
+ *
+ * The value is fixed for each left row. As a column it is equal to an inner one, so that no domain is needed.
+ */
+const computeLateralKeys: Rule<Join> = {
+  name: 'ComputeLateralKeys',
+  on: ['join'],
+  apply(plan, { ids }) {
+    if (!isLateral(plan)) return undefined;
+    const outer = outputOf(plan.left);
+    const keys = new Map<string, Assignment>();
+    const toKey = (value: Scalar): Scalar => {
+      if (value.kind === 'column' || !reads(value, outer) || !isFunctionOf(value, outer)) return value;
+      const key = keys.get(scalarKey(value)) ?? { column: ids.column('key', value.type), value };
+      keys.set(scalarKey(value), key);
+      return key.column;
+    };
+    const visit = (node: LogicalPlan): LogicalPlan =>
+      propertiesOf(node).outer.intersects(outer)
+        ? mapScalars(mapInputs(node, visit), (scalar) => (isEquality(scalar) ? mapOperands(scalar, toKey) : scalar))
+        : node;
+    const right = visit(plan.right);
+    return keys.size > 0 ? { ...plan, left: project(plan.left, [...keys.values()]), right } : undefined;
+  },
+};
+
+/**
  *     l JOIN LATERAL (SELECT count(*) AS n FROM r WHERE r.a = l.a)
  *       =>  SELECT coalesce(n, 0) FROM l LEFT JOIN (SELECT a, count(*) AS n FROM r GROUP BY a) g ON g.a = l.a
  *
@@ -110,6 +141,7 @@ export const LATERAL_RULES: readonly Rule[] = [
   liftLateralProject,
   liftLateralSeries,
   pullUpLateralFilter,
+  computeLateralKeys,
   decorrelateScalarAggregate,
   decorrelateJoin,
 ];

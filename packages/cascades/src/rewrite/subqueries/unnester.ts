@@ -24,7 +24,7 @@ import { isNull, not } from '../../scalar/logic.js';
 import type { Assignment, Column, Scalar } from '../../scalar/scalar.js';
 import { commonType, sameType } from '../../types/coercion.js';
 import { BIGINT } from '../../types/data-type.js';
-import { replacing } from '../expressions.js';
+import { isFunctionOf, replacing } from '../expressions.js';
 import { pullUpConditions, type Unfiltered } from './pull-up.js';
 
 /**
@@ -105,19 +105,19 @@ export class Unnester {
     const candidates = this.maySubstitute ? outputOf(plan) : outputOf(plan).intersect(this.carried);
     const remaining = [...conditions];
     const columns: Column[] = [];
-    const widened: Assignment[] = [];
+    const computed: Assignment[] = [];
     for (const outer of this.outer) {
       const found = remaining.map((condition) => standInFor(outer, condition, candidates));
       const index = found.findIndex(Boolean);
       const standIn = found[index];
       if (!standIn) return undefined;
-      remaining.splice(index, 1, ...(standIn.rejectsNull ? [not(isNull(standIn.column))] : []));
-      const isReady = sameType(standIn.column.type, outer.type);
-      const column = isReady ? standIn.column : this.ids.columnLike(outer);
-      if (!isReady) widened.push({ column, value: cast(standIn.column, outer.type) });
+      const value = cast(standIn.value, outer.type);
+      const column = value.kind === 'column' ? value : this.ids.columnLike(outer);
+      if (column !== value) computed.push({ column, value });
+      remaining.splice(index, 1, ...(standIn.rejectsNull ? [not(isNull(column))] : []));
       columns.push(column);
     }
-    return this.filtered({ plan: project(plan, widened), columns }, remaining);
+    return this.filtered({ plan: project(plan, computed), columns }, remaining);
   }
 
   private withDomain(plan: LogicalPlan): Arm {
@@ -240,21 +240,19 @@ export class Unnester {
   }
 }
 
-/** The inner column that the condition equates with `outer`, if its values all fit the outer column's type. */
+/** The expression of inner columns that the condition equates with `outer`, if its values all fit that column's type. */
 function standInFor(
   outer: Column,
   condition: Scalar,
   inner: ColumnSet,
-): { column: Column; rejectsNull: boolean } | undefined {
+): { value: Scalar; rejectsNull: boolean } | undefined {
   if (!isEquality(condition)) return undefined;
   const { left, right, operator } = condition;
-  if (left.kind !== 'column' || right.kind !== 'column' || (left.id !== outer.id && right.id !== outer.id))
-    return undefined;
-  const column = left.id === outer.id ? right : left;
-  const common = commonType(column.type, outer.type);
-  return inner.has(column.id) && common && sameType(common, outer.type)
-    ? { column, rejectsNull: operator === '=' }
-    : undefined;
+  const isOuter = (side: Scalar): boolean => side.kind === 'column' && side.id === outer.id;
+  const value = isOuter(left) ? right : isOuter(right) ? left : undefined;
+  if (!value || !isFunctionOf(value, inner)) return undefined;
+  const common = commonType(value.type, outer.type);
+  return common && sameType(common, outer.type) ? { value, rejectsNull: operator === '=' } : undefined;
 }
 
 /** Prepares an aggregate for the right of a left join: `restored` puts back values such as count's 0 for a missing group. */
