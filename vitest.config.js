@@ -12,7 +12,9 @@ const bundledWorkers = {
   name: 'bundled-workers',
   enforce: 'pre',
   transform: (code) =>
-    code.replace(/'\.\/([\w-]+\.worker\.js)'/g, (_, file) => JSON.stringify(pathToFileURL(join(WORKERS, file)))),
+    code.replace(/(?<=new URL\()'\.\/([\w-]+\.worker\.js)'/g, (_, file) =>
+      JSON.stringify(pathToFileURL(join(WORKERS, file))),
+    ),
 };
 
 /** `planisphere` and its subpaths, as the docs' examples import them, stand for the source. */

@@ -33,7 +33,7 @@ function startShell(historyPath = '') {
   );
   return {
     type: (keys) => keyboard.write(keys),
-    sees: (text) => vi.waitFor(() => expect(printed).toContain(text), { timeout: 60_000 }),
+    sees: (text) => vi.waitFor(() => expect(printed).toContain(text), { timeout: 30_000 }),
     async leave() {
       keyboard.write(CTRL_D);
       await ended;
