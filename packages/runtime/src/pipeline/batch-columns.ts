@@ -1,7 +1,7 @@
 import { type ColumnId, PlanisphereError } from '@planisphere/cascades';
 import type { Uploads } from '../memory/uploads.js';
 import type { StoredColumn } from '../sources/relation.js';
-import { lanePlaces, type SourceColumn } from '../sources/source.js';
+import { lanePlaces, type SourceColumn, translatesNulls } from '../sources/source.js';
 import { lanesOf, type LaneType, type Layout } from '../values/form.js';
 import { packPlaces } from './place.js';
 import type { Action, Vector } from './program.js';
@@ -104,7 +104,12 @@ export class BatchColumns {
         const places = lanePlaces(holding.column, this.sink.uploads).map(packPlaces);
         const load = (type: LaneType, lane: number): Vector =>
           this.fill(type, (target) => ({ kind: 'load', places: places[lane], index, target }));
-        return { layout, vectors: lanesOf(layout).map(load) };
+        const vectors = lanesOf(layout).map(load);
+        if (translatesNulls(holding.column)) {
+          const nulls = vectors[vectors.length - 1];
+          for (const target of vectors.slice(0, -1)) this.sink.addAction({ kind: 'clear', nulls, target });
+        }
+        return { layout, vectors };
       }
       case 'stored': {
         const { layout, lanes } = holding.column;

@@ -36,6 +36,8 @@ function describeAction(action: Action): string[] {
       return [`// ${nameOf(action.target)} = stored lane${at(action.index)}`];
     case 'gather':
       return [`// ${nameOf(action.target)} = ${nameOf(action.source)}${at(action.index)}`];
+    case 'clear':
+      return [`// ${nameOf(action.target)} = 0 where ${nameOf(action.nulls)}`];
     case 'search':
       return [`// ${nameOf(action.target)} = SIMD search of ${nameOf(action.addresses)}`];
     case 'count':

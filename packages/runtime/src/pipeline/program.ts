@@ -37,6 +37,7 @@ export type Action =
   | { readonly kind: 'load'; readonly places: Float64Array; readonly index?: Vector; readonly target: Vector }
   | { readonly kind: 'fetch'; readonly address: Address; readonly index: Vector; readonly target: Vector }
   | { readonly kind: 'gather'; readonly source: Vector; readonly index: Vector; readonly target: Vector }
+  | { readonly kind: 'clear'; readonly nulls: Vector; readonly target: Vector }
   | {
       readonly kind: 'search';
       readonly pattern: string;

@@ -25,6 +25,12 @@ function bindAction(action: Action, task: Task): BoundAction {
     const search = new TextSearch(action.pattern, task.indexOf(action.addresses), task.indexOf(action.lengths), target);
     return (count) => search.run(count);
   }
+  if (action.kind === 'clear') {
+    const [values, nulls] = [type === 'int32' ? I32 : F64, task.indexOf(action.nulls)];
+    return (count) => {
+      for (let row = 0; row < count; row++) values[target + row] *= 1 - I32[nulls + row];
+    };
+  }
   const index = action.index ? task.indexOf(action.index) : -1;
   if (action.kind === 'load')
     return (count) => loadLane(action.places, task.segment, task.start, count, index, target, type);

@@ -58,6 +58,14 @@ function convertedPlaces({ form, lanes }: SegmentColumn, target: Form, uploads: 
   return [{ ...lanes[0], transform: 'lookup', table: uploads.array(form.dictionary.translationTo(target.dictionary)) }];
 }
 
+/** Whether loading looks up the zero code of a NULL as if it were an entry, and so leaves more than zeros in its lanes. */
+export function translatesNulls({ layout: { form: target }, segments }: SourceColumn): boolean {
+  return segments.some(
+    ({ form, nulls }) =>
+      nulls && form.kind === 'code' && (target.kind !== 'code' || form.dictionary.size !== target.dictionary.size),
+  );
+}
+
 /** For each lane of the column, its place in each segment. */
 export function lanePlaces({ layout, segments }: SourceColumn, uploads: Uploads): Place[][] {
   const bySegment = segments.map((segment) => [

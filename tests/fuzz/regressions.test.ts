@@ -1,0 +1,19 @@
+import { Database } from '@planisphere/database';
+import { expect, test } from 'vitest';
+
+/** Faults that the fuzzer found, reduced. The expected rows are PostgreSQL's, in any order. */
+const CASES = [
+  {
+    name: "NULLs tie when their cells' dictionaries differ",
+    options: { cellRows: 3 },
+    sql: `CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('b'), (NULL), ('A'), (NULL), ('c');
+      SELECT a, count(*) OVER (PARTITION BY a) FROM t`,
+    rows: ['A,1', 'b,1', 'c,1', ',2', ',2'],
+  },
+];
+
+test.each(CASES)('$name', async ({ options, sql, rows }) => {
+  const db = await Database.open(options);
+  const result = await db.query(sql).finally(() => db.close());
+  expect(result.toText().map(String).sort()).toEqual(rows.toSorted());
+});
