@@ -26,7 +26,7 @@ export interface TextForm {
 /** How one query holds a column. A `string` is a JavaScript string, and exists only inside a kernel. */
 export type Form = IntegerForm | CodeForm | TextForm | { readonly kind: 'float' | 'wide' | 'interval' | 'string' };
 
-/** A nullable column has one more lane, the last, which is 1 for NULL. Its other lanes then hold zeros. */
+/** A nullable column has one more lane, the last, which is 1 for NULL. Its other lanes then hold zeros, or what a scan makes of zeros. */
 export interface Layout {
   readonly form: Form;
   readonly nullable: boolean;

@@ -64,7 +64,7 @@ class RadixSorter {
     this.nextByte = 0;
     if (digit.kind === 'word') return digit.word;
     let at = start;
-    while (at < end && digit.lengths[this.rows[at]] <= this.byte) at++;
+    while (at < end && digit.lengthOf(this.rows[at]) <= this.byte) at++;
     if (at === end) return textWordAt(digit, undefined);
     this.nextDigit = this.digit;
     this.nextByte = this.byte + 4;

@@ -1,5 +1,5 @@
 import { type StoredColumn, viewColumn } from '../../sources/relation.js';
-import { domainOf, FLAG, type Form } from '../../values/form.js';
+import { domainOf, type Form } from '../../values/form.js';
 import { intervalDays, intervalMicros } from '../../values/interval.js';
 import type { LaneArray } from '../../values/lanes.js';
 import { compareTexts, textWord } from '../../values/text.js';
@@ -17,7 +17,7 @@ export type Word = (row: number) => number;
 /** A part of a sort key: one word, or the bytes of a text. `flip` has all bits set if it sorts downward. */
 export type Digit = { readonly flip: number } & (
   | { readonly kind: 'word'; readonly word: Word }
-  | { readonly kind: 'text'; readonly addresses: LaneArray; readonly lengths: LaneArray }
+  | { readonly kind: 'text'; readonly addresses: LaneArray; readonly lengthOf: Word }
 );
 
 const SIGN = 1 << 31;
@@ -66,18 +66,26 @@ function wordsOf(form: Form, [first, second, third]: readonly LaneArray[]): Word
 export function digitsOf(keys: readonly SortColumn[], rowCount: number): Digit[] {
   return keys.flatMap(({ column, descending, nullsFirst }): Digit[] => {
     const { layout, lanes } = viewColumn(column, rowCount);
-    const words = (form: Form, from: readonly LaneArray[], downward: boolean): Digit[] =>
-      wordsOf(form, from).map((word) => ({ kind: 'word', word, flip: downward ? -1 : 0 }));
-    const nulls = layout.nullable ? words(FLAG, lanes.slice(-1), nullsFirst) : [];
-    if (layout.form.kind !== 'text') return [...nulls, ...words(layout.form, lanes, descending)];
-    return [...nulls, { kind: 'text', addresses: lanes[0], lengths: lanes[1], flip: descending ? -1 : 0 }];
+    const flags = layout.nullable ? lanes[lanes.length - 1] : undefined;
+    // NULLs must tie, and a scan that translates codes or adds a base leaves different values under them.
+    const present = (word: Word): Word => (flags ? (row) => (flags[row] ? 0 : word(row)) : word);
+    const nulls: Digit[] = flags ? [{ kind: 'word', word: (row) => flags[row], flip: nullsFirst ? -1 : 0 }] : [];
+    const flip = descending ? -1 : 0;
+    if (layout.form.kind === 'text') {
+      const [addresses, lengths] = lanes;
+      return [...nulls, { kind: 'text', addresses, lengthOf: present((row) => lengths[row]), flip }];
+    }
+    return [
+      ...nulls,
+      ...wordsOf(layout.form, lanes).map((word): Digit => ({ kind: 'word', word: present(word), flip })),
+    ];
   });
 }
 
 /** A text's word at a byte position, or past the longest text its length, which tells trailing zeros from padding. */
 export function textWordAt(digit: Digit & { kind: 'text' }, at: number | undefined): Word {
-  const { addresses, lengths } = digit;
-  return at === undefined ? (row) => lengths[row] : (row) => textWord(addresses[row], lengths[row], at) | 0;
+  const { addresses, lengthOf } = digit;
+  return at === undefined ? lengthOf : (row) => textWord(addresses[row], lengthOf(row), at) | 0;
 }
 
 export function compareRows(digits: readonly Digit[], left: number, right: number): number {
@@ -85,7 +93,7 @@ export function compareRows(digits: readonly Digit[], left: number, right: numbe
     const order =
       digit.kind === 'word'
         ? (digit.word(left) >>> 0) - (digit.word(right) >>> 0)
-        : compareTexts(digit.addresses[left], digit.lengths[left], digit.addresses[right], digit.lengths[right]);
+        : compareTexts(digit.addresses[left], digit.lengthOf(left), digit.addresses[right], digit.lengthOf(right));
     if (order !== 0) return digit.flip ? -order : order;
   }
   return 0;
