@@ -78,6 +78,12 @@ describe('calls that overlap', () => {
     expect(db.usedBytes).toBe(0);
   });
 
+  test('timers fire during a long run of quick statements', async () => {
+    const db = await openDatabase();
+    const signal = AbortSignal.timeout(1);
+    await expect(db.query('SELECT 1;'.repeat(20_000), [], { signal })).rejects.toMatchObject({ code: 'CANCELLED' });
+  });
+
   test('close waits for them, and refuses later ones', async () => {
     const db = await openDatabase(TABLE, { inlineWork: 0 });
     const [running, closed] = [countOf(db), db.close()];

@@ -39,7 +39,7 @@ const QUERY_RULES: OptionRules<QueryOptions> = {
   ...OPTIMIZER_RULES,
 };
 
-/** A script of quick statements lets timers and signals through this often. */
+/** A run of quick statements lets timers and signals through this often. */
 const YIELD_EVERY_MS = 20;
 
 /** Tables in memory, and the threads that query them. Calls may overlap: reads see snapshots, and writes queue. */
@@ -49,6 +49,7 @@ export class Database {
   readonly #initialSettings: Settings;
   readonly #running = new Set<Promise<unknown>>();
   #settings: Settings;
+  #lastYield = performance.now();
   #closing: Promise<void> | undefined;
 
   private constructor(settings: Settings) {
@@ -81,16 +82,15 @@ export class Database {
   /** Runs a statement, or a script up to its first error, and gives the last result. `$1` is `parameters[0]`. */
   query(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Result> {
     return this.#withSql(sql, parameters, async () => {
-      let lastYield = performance.now();
+      const start = performance.now();
       const statements = parseScript(sql);
-      const parsingMs = (performance.now() - lastYield) / statements.length;
+      const parsingMs = (performance.now() - start) / statements.length;
       let result: Result | undefined;
       for (const syntax of statements) {
-        if (result && performance.now() - lastYield > YIELD_EVERY_MS) {
-          await new Promise(setImmediate);
-          lastYield = performance.now();
-        }
         result = await this.#execute(syntax, this.#contextOf(parameters, options), parsingMs);
+        if (performance.now() - this.#lastYield < YIELD_EVERY_MS) continue;
+        await new Promise(setImmediate);
+        this.#lastYield = performance.now();
       }
       return result ?? new Result('', 0);
     });

@@ -16,9 +16,15 @@ type Library = typeof Arrow;
 
 const WORD = 2 ** 32;
 
-/** `require` keeps `toArrow` synchronous. Arrow's classes know each other across its two builds, so `instanceof` holds. */
-function loadArrow(): Library {
-  return createRequire(import.meta.url)('apache-arrow');
+/**
+ * Arrow has a CommonJS and an ES build, and neither can serialize the other's tables. So this gives the CommonJS one
+ * if the program has required it, and otherwise the one that `import` gives. `require` keeps `toArrow` synchronous.
+ */
+export function loadArrow(): Library {
+  const require = createRequire(import.meta.url);
+  const commonJs = require.resolve('apache-arrow');
+  const usesCommonJs = commonJs in require.cache || !process.features.require_module;
+  return require(usesCommonJs ? commonJs : commonJs.replace(/\.js$/, '.mjs'));
 }
 
 function numbersOf(data: ColumnData): Int32Array | Float64Array {
@@ -123,11 +129,11 @@ function toArrowData(arrow: Library, data: ColumnData, type: DataType, length: n
 
 /** A table with a record batch for each batch, on memory of its own. */
 export function toArrowTable(
+  arrow: Library,
   names: readonly string[],
   types: readonly DataType[],
   batches: readonly RowBatch[],
 ): Arrow.Table {
-  const arrow = loadArrow();
   const arrowTypeOf = (type: DataType): Arrow.DataType => toArrowData(arrow, columnFromValues([], type), type, 0).type;
   const schema = new arrow.Schema(
     names.map((name, position) => new arrow.Field(name, arrowTypeOf(types[position]), true)),

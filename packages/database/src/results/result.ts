@@ -8,8 +8,8 @@ import {
   typeName,
 } from '@planisphere/cascades';
 import { columnFromValues, type Profile, type RowBatch, rowCountOf } from '@planisphere/runtime';
-import type { Table } from 'apache-arrow';
-import { toArrowTable } from './arrow.js';
+import type * as Arrow from 'apache-arrow';
+import { loadArrow, toArrowTable } from './arrow.js';
 import { convertRows } from './convert-rows.js';
 
 /** A column of a result. `String(type)` is the type's SQL name. */
@@ -96,9 +96,10 @@ export class Result {
     );
   }
 
-  /** All rows as an apache-arrow Table. The library is loaded by the first call. */
-  toArrow(): Table {
+  /** All rows as an apache-arrow Table. The first call loads the library, unless you pass your own copy of it. */
+  toArrow(arrow: typeof Arrow = loadArrow()): Arrow.Table {
     return toArrowTable(
+      arrow,
       distinctNames(this.columns),
       this.columns.map(({ type }) => type),
       this.#batches,

@@ -9,7 +9,7 @@ test.each([
   ['EXPLAIN (ANALYZE false)', /^[^[]*$/],
   ['EXPLAIN ANALYZE', /Scan t .*\[actual rows 100\b[^]*Planning: [\d.]+ ms\nExecution: /],
   ['EXPLAIN VERBOSE', /gives \(a\)/],
-  ['EXPLAIN (CODE)', /\/\/ Pipeline 1\n[^]*for \(/],
+  ['EXPLAIN (CODE)', /Scan t .*\n\n\/\/ Pipeline 1\n./],
 ])('%s', async (explain, pattern) => {
   expect(await textOf(await openDatabase(TABLE), `${explain} SELECT a FROM t WHERE b = 3`)).toMatch(pattern);
 });

@@ -31,6 +31,11 @@ interface RowChange {
   readonly assigned?: readonly number[];
 }
 
+/** The runtime caches what it derives from a partition's cells by their list. */
+function keepIfSame(before: readonly StoredCell[], after: readonly StoredCell[]): readonly StoredCell[] {
+  return before.length === after.length && before.every((stored, index) => stored === after[index]) ? before : after;
+}
+
 /** The state that a write is building. Each method checks every constraint, and gives the number of rows changed. */
 export class Draft {
   constructor(
@@ -129,7 +134,8 @@ export class Draft {
       this.snapshot,
       this.jobs,
     );
-    const partitions = await compact(after, typesOf(table), this.options.cellRows, this.jobs, store);
+    const compacted = await compact(after, typesOf(table), this.options.cellRows, this.jobs, store);
+    const partitions = compacted.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
     const rowCount = before.rowCount + addedRows - removedRows;
     const changedRows = before.changedRows + addedRows + removedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
