@@ -1,5 +1,5 @@
 import { distinctColumns } from '../algebra/builders.js';
-import type { Column } from '../scalar/scalar.js';
+import type { Assignment, Column } from '../scalar/scalar.js';
 import type { Choice } from '../search/choice.js';
 import { deliveredDistribution } from './delivered-distribution.js';
 import { columnsAdded, columnsRead } from './operator-columns.js';
@@ -8,20 +8,21 @@ import type { PhysicalOperator, PlanNode } from './physical-plan.js';
 /** The plain plan of a choice. It gives `columns`, and each node beneath only what its parent reads. */
 export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNode {
   const { expression, cost } = choice;
+  const computed = expression.computedInputs;
   const operator = withoutUnread(expression.details, columns);
-  const children = inputColumns(operator, choice, columns).map((needed, position) =>
-    extractInput(choice, position, needed),
-  );
+  const children: PlanNode[] = [];
+  for (const needed of inputColumns(operator, choice, columns)) {
+    const input = choice.inputs[children.length];
+    children.push(computed.length === 0 ? extractPlan(input, needed) : extractWith(computed, input, needed));
+  }
   const { aliases, rows: estimatedRows } = expression.output;
   const distribution = deliveredDistribution(operator, expression, children);
   return Object.assign({}, operator, { children, columns, aliases, estimatedRows, cost, distribution });
 }
 
-function extractInput({ expression, inputs }: Choice, position: number, columns: readonly Column[]): PlanNode {
-  const assignments = expression.computedInputs;
-  if (assignments.length === 0) return extractPlan(inputs[position], columns);
+function extractWith(assignments: readonly Assignment[], choice: Choice, columns: readonly Column[]): PlanNode {
   const project = { operator: 'Project', assignments } as const;
-  const child = extractPlan(inputs[position], neededBeneath(project, columns));
+  const child = extractPlan(choice, neededBeneath(project, columns));
   const { aliases, estimatedRows, cost, distribution } = child;
   return { ...project, children: [child], columns, aliases, estimatedRows, cost, distribution };
 }

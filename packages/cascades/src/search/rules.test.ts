@@ -148,6 +148,15 @@ describe('on eight partitions', () => {
     expect(planned(sql, { partitions: 8 })).toEqual(typeof shape === 'string' ? shape : expect.stringMatching(shape));
   });
 
+  test('the join order changes to keep a join collocated', () => {
+    const sql =
+      'SELECT max(price + total + page) FROM orders o, items, visits v WHERE id = order_id AND v.customer = product';
+    const rows = { items: 1e6, o: 1e6, v: 1e6, 'items,o': 6e5, 'items,v': 5e5, 'items,o,v': 3e5 };
+    const options = { estimator: (step) => rows[step.aliases], disabledRules: ['MergeJoin', 'AggregateEagerly'] };
+    expect(planned(sql, options)).toMatch(/HashJoin\((items, visits|visits, items)\)/);
+    expect(planned(sql, { ...options, partitions: 8 })).toMatch(/HashJoin\((items, orders|orders, items)\)/);
+  });
+
   test('a skewed key is not hashed on', () => {
     const join = (key) => `SELECT max(total + page) FROM orders JOIN visits v ON v.${key} = id WHERE status = 1`;
     expect(planned(join('customer'), { partitions: 8 })).toContain('Hash(visits)');

@@ -26,6 +26,8 @@ export interface ColumnEstimate {
   /** Whether the column is stored in ascending order, so that some plan may deliver it so without sorting. */
   readonly sorted: boolean;
   readonly values: ValueDistribution | undefined;
+  /** Of a count or a sum, which has no `values`. */
+  readonly mean: number | undefined;
 }
 
 export interface ColumnSource {
@@ -73,6 +75,7 @@ export function plainColumn({ id, type }: Column, origin: Origin, distinct: numb
     width,
     sorted: false,
     values: undefined,
+    mean: undefined,
   };
 }
 
@@ -88,6 +91,7 @@ export function revised(base: ColumnEstimate, changes: Partial<ColumnEstimate>):
     width: changes.width ?? base.width,
     sorted: changes.sorted ?? base.sorted,
     values: 'values' in changes ? changes.values : base.values,
+    mean: 'values' in changes ? changes.mean : base.mean,
   };
 }
 

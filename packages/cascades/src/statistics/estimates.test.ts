@@ -74,6 +74,8 @@ test.each([
   ['SELECT DISTINCT extract(year FROM joined) FROM users', 4],
   ['SELECT DISTINCT post FROM votes WHERE voter = 5', 50],
   ['SELECT count(*) FROM users', 1],
+  ['SELECT voter FROM votes GROUP BY 1 HAVING count(*) > 150', 500],
+  ['SELECT country FROM users GROUP BY 1 HAVING sum(age) > 0', 12],
   ['SELECT id FROM users UNION ALL SELECT id FROM posts', 110_000],
   ['SELECT * FROM users LIMIT 30 OFFSET 9990', 10],
   ['SELECT * FROM generate_series(1, 500)', 500],

@@ -1,5 +1,4 @@
 import type {
-  AggregateExpression,
   ArmExpression,
   LimitExpression,
   OperatorExpression,
@@ -9,15 +8,8 @@ import type {
 } from '../memo/expression.js';
 import { constantValue } from '../scalar/constant.js';
 import type { Column } from '../scalar/scalar.js';
-import {
-  clampRows,
-  type ColumnEstimate,
-  distinctRows,
-  type Estimate,
-  plainColumn,
-  revised,
-  thinned,
-} from './estimate.js';
+import { clampRows, type ColumnEstimate, type Estimate, plainColumn, revised, thinned } from './estimate.js';
+import { AggregateEstimate } from './aggregate-estimate.js';
 import { FilterEstimate } from './filter-estimate.js';
 import { estimateScalar } from './scalar-estimate.js';
 
@@ -40,7 +32,7 @@ export function estimateOperator(expression: OperatorExpression, partitions: num
     case 'project':
       return estimateProject(expression);
     case 'aggregate':
-      return estimateAggregate(expression, expression.phase === 'local' ? partitions : 1);
+      return new AggregateEstimate(expression, expression.phase === 'local' ? partitions : 1);
     case 'window': {
       const { input } = expression;
       return withNewColumns(input.rows, (column) => (input.produces(column) ? input.column(column) : undefined));
@@ -83,20 +75,6 @@ function estimateProject({ input, assignments }: ProjectExpression): Estimate {
       return estimate.distinct > input.rows ? revised(estimate, { distinct: clampRows(input.rows) }) : estimate;
     },
   };
-}
-
-/** Each of `copies` partitions may meet every group. */
-function estimateAggregate({ input, keys, completes }: AggregateExpression, copies: number): Estimate {
-  const groups = distinctRows(
-    keys.map((key) => input.column(key)),
-    input.rows,
-  );
-  const rows = completes?.rows ?? clampRows(keys.length === 0 ? copies : Math.min(groups * copies, input.rows));
-  return withNewColumns(rows, (column) => {
-    if (!keys.some((key) => key.id === column.id)) return undefined;
-    const key = input.column(column);
-    return revised(key, { nullFraction: Math.min(key.nullFraction, 1 / key.distinct), values: undefined });
-  });
 }
 
 function estimateLimit({ input, offset, count }: LimitExpression, copies: number): Estimate {

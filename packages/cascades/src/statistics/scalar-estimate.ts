@@ -13,6 +13,7 @@ const CONSTANT: ColumnEstimate = {
   width: 0,
   sorted: false,
   values: undefined,
+  mean: undefined,
 };
 
 /** What is expected of an expression's values. */

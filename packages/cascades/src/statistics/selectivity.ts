@@ -1,6 +1,7 @@
 import { constantValue } from '../scalar/constant.js';
 import type { Column, ColumnId, Comparison, Constant, Scalar } from '../scalar/scalar.js';
 import { columnsOf } from '../scalar/traversal.js';
+import type { Value } from '../types/value.js';
 import { equalitySelectivity } from './equality.js';
 import type { ColumnEstimate, ColumnSource } from './estimate.js';
 import { probeValues } from './probe-values.js';
@@ -96,18 +97,17 @@ function isBound(scalar: Scalar): scalar is Bound {
 
 /** The rows within a bound, as an interval of the column's rows in ascending order. */
 function rangeOf({ operator, right }: Bound, column: ColumnEstimate): { from: number; to: number } | undefined {
-  const { values, nullFraction } = column;
-  if (!values?.isOrdered || right.literal === null) return undefined;
-  switch (operator) {
-    case '<':
-    case '<=':
-      return { from: 0, to: values.shareBelow(constantValue(right), operator === '<=') };
-    case '>':
-    case '>=':
-      return { from: values.shareBelow(constantValue(right), operator === '>'), to: 1 - nullFraction };
-    default:
-      return undefined;
-  }
+  const isUpper = operator === '<' || operator === '<=';
+  if ((!isUpper && operator !== '>' && operator !== '>=') || right.literal === null) return undefined;
+  const below = shareBelow(column, constantValue(right), operator === '<=' || operator === '>');
+  if (below === undefined) return undefined;
+  return isUpper ? { from: 0, to: below } : { from: below, to: 1 - column.nullFraction };
+}
+
+/** Of positive values with only a known mean, the exponential distribution assumes the least. */
+function shareBelow({ values, mean }: ColumnEstimate, value: Value, inclusive: boolean): number | undefined {
+  if (values?.isOrdered) return values.shareBelow(value, inclusive);
+  return mean === undefined ? undefined : clampShare(-Math.expm1(-Number(value) / mean) || 0);
 }
 
 function shareEqualTo({ values, nullFraction, domain }: ColumnEstimate, value: Constant): number {

@@ -52,6 +52,7 @@ export class TableEstimate implements Estimate, Origin {
       width: statistics?.width ?? defaultWidth(column.type),
       sorted: statistics?.sorted ?? false,
       values: statistics && distributionOf(statistics, column.type, distinct),
+      mean: undefined,
     };
   }
 

@@ -35,6 +35,14 @@ export class ValueDistribution {
     return this.bounds.length > 0 || this.restShare < 0.5;
   }
 
+  /** The average over all rows, with NULL as zero. It is only meaningful for numbers. */
+  get mean(): number {
+    let mean = 0;
+    for (const [value, share] of this.common) mean += Number(value) * share;
+    for (const bound of this.bounds) mean += (Number(bound) * this.restShare) / this.bounds.length;
+    return mean;
+  }
+
   shareEqualTo(value: Value): number {
     return this.common.get(value) ?? (this.isOutside(value) ? 0 : this.rareValueShare);
   }

@@ -38,6 +38,14 @@ export function addAggregate(memo: Memo, step: AggregateStep, inputPlan = step.i
 
 /** The expression that runs an aggregate's last step and computes the aggregate's own columns from it. */
 export function finish(memo: Memo, lastStep: AggregateStep, results: readonly Assignment[]): Expression {
-  if (results.length === 0) return { kind: 'aggregate', ...lastStep };
-  return { kind: 'project', input: addAggregate(memo, lastStep), assignments: results };
+  // A result that is just one of the last step's aggregates takes that aggregate's place.
+  const copies = new Map(results.flatMap(({ column, value }) => (value.kind === 'column' ? [[value.id, column]] : [])));
+  const aggregates = lastStep.aggregates.map((call) => ({
+    ...call,
+    column: copies.get(call.column.id) ?? call.column,
+  }));
+  const assignments = results.filter(({ value }) => value.kind !== 'column');
+  const step = { ...lastStep, aggregates };
+  if (assignments.length === 0) return { kind: 'aggregate', ...step };
+  return { kind: 'project', input: addAggregate(memo, step), assignments };
 }
