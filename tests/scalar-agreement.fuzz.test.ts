@@ -4,7 +4,7 @@ import { Database } from '@planisphere/database';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 
-const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 5000 } : { numRuns: 80, seed: 1 };
+const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 1000 } : { numRuns: 50, seed: 1 };
 
 /** For each type, everyday values and then extreme ones, because the runtime chooses its code by a column's range. */
 const COLUMNS = [
@@ -153,10 +153,14 @@ const expressions = fc.array(
 const db = await Database.open({ threads: 1 });
 afterAll(() => db.close());
 
-async function load(rows) {
+/** Filler rows repeat the values under negative ids, because large tables get dictionaries and lookup tables. */
+async function load(rows, copies) {
   const values = rows.map((row, id) => `(${row.map((text, i) => literal(text, COLUMNS[i]))}, ${id})`);
   await db.query(
     `DROP TABLE IF EXISTS t; CREATE TABLE t (${COLUMNS.map(({ name, type }) => `${name} ${type}`)}, id INTEGER); INSERT INTO t VALUES ${values}`,
+  );
+  await db.query(
+    `INSERT INTO t SELECT ${COLUMNS.map(({ name }) => name)}, -copy FROM t, generate_series(1, ${copies}) AS copy`,
   );
 }
 
@@ -177,28 +181,50 @@ function byDefinition(sql, rows) {
   });
 }
 
+/** Compares the rows that have a value, and returns the ids of the others. */
 async function checkExpression(sql, rows) {
   const expected = byDefinition(sql, rows).map((text, id) => [String(id), text]);
   const valid = expected.filter(([, text]) => text !== undefined);
-  if (valid.length === 0) return;
   const isValid = `id IN (${valid.map(([id]) => id)})`;
   const textOf = async (query) => (await db.query(query)).toText();
-  expect(await textOf(`SELECT id, ${sql} FROM t WHERE ${isValid} ORDER BY id`), sql).toEqual(valid);
-  if (valid.length < rows.length) {
-    // Rewrites may drop an operand that cannot change the result, but never the outermost operation on columns.
-    const isOneOperation = sql.lastIndexOf('(') === 0;
-    if (isOneOperation) await expect(db.query(`SELECT ${sql} FROM t`), sql).rejects.toHaveProperty('code');
-  } else if (valid.some(([, text]) => text === 't')) {
-    expect(await textOf(`SELECT id, true FROM t WHERE ${sql} ORDER BY id`), sql).toEqual(
+  if (valid.length > 0)
+    expect(await textOf(`SELECT id, ${sql} FROM t WHERE ${isValid} ORDER BY id`), sql).toEqual(valid);
+  if (valid.length === rows.length && valid.some(([, text]) => text === 't')) {
+    expect(await textOf(`SELECT id, true FROM t WHERE ${sql} AND id >= 0 ORDER BY id`), sql).toEqual(
       valid.filter(([, text]) => text === 't'),
     );
   }
+  return expected.filter(([, text]) => text === undefined).map(([id]) => id);
 }
 
-test('the runtime computes what the definitions do', async () => {
-  const agrees = async (rows, sqls) => {
-    await load(rows);
+/** The form with each combination of columns as its operands. */
+function onColumns(form) {
+  const [operand, family] = /<([a-z]+)>/.exec(form) ?? [];
+  if (operand === undefined) return [form];
+  return COLUMNS.filter((column) => column.family === family).flatMap(({ name }) =>
+    onColumns(form.replace(operand, name)),
+  );
+}
+
+// Errors are compared only here, because rewrites may drop a nested operand that cannot change the result.
+test('each operation on columns gives the value or the error that its definition does', async () => {
+  const values = COLUMNS.map(({ usual, extreme }) => [...extreme, ...usual, null]);
+  const rows = Array.from({ length: 24 }, (_, row) => values.map((column) => column[row % column.length]));
+  await load(rows, 0);
+  for (const sql of Object.values(FORMS).flat().flatMap(onColumns)) {
+    const failingIds = await checkExpression(sql, rows);
+    for (const id of failingIds.slice(0, 4)) {
+      await expect(db.query(`SELECT ${sql} FROM t WHERE id = ${id}`), `${sql} in row ${id}`).rejects.toHaveProperty(
+        'code',
+      );
+    }
+  }
+});
+
+test('nested expressions give the values that their definitions do', async () => {
+  const agrees = async (rows, copies, sqls) => {
+    await load(rows, copies);
     for (const sql of sqls) await checkExpression(sql, rows);
   };
-  await fc.assert(fc.asyncProperty(tables, expressions, agrees), RUNS);
+  await fc.assert(fc.asyncProperty(tables, fc.constantFrom(0, 400), expressions, agrees), RUNS);
 });
