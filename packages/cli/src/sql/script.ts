@@ -1,5 +1,4 @@
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
+import { readFileSync } from 'node:fs';
 import { PlanisphereError, relocateError, splitStatements } from '@planisphere/sql-parser';
 import { messageOf } from '../terminal/output.js';
 import type { Session } from './session.js';
@@ -19,7 +18,7 @@ export async function readScript(source: ScriptSource): Promise<Script> {
   if (source.kind === 'text') return source;
   const name = source.path === '-' ? 'standard input' : source.path;
   try {
-    const bytes = await (source.path === '-' ? buffer(process.stdin) : readFile(source.path));
+    const bytes = source.path === '-' ? Buffer.concat(await process.stdin.toArray()) : readFileSync(source.path);
     return { name, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
   } catch (cause) {
     throw new Error(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
