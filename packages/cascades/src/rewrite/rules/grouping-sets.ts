@@ -1,45 +1,76 @@
 import { aggregate, distinctColumns, nullLike, project } from '../../algebra/builders.js';
+import type { IdSource } from '../../algebra/id-source.js';
 import type { Arm, GroupingSets, LogicalPlan } from '../../algebra/logical-plan.js';
 import { ownColumns } from '../../algebra/plan-structure.js';
 import { copyArm } from '../../algebra/rename-columns.js';
 import { constant } from '../../scalar/constant.js';
-import type { AggregateCall, Assignment } from '../../scalar/scalar.js';
+import type { AggregateCall, Assignment, Column } from '../../scalar/scalar.js';
+import { partition } from '../expressions.js';
 import type { Rule } from '../rule.js';
 import { sharePlan } from '../shares/share-plan.js';
 import { splitAggregates } from './aggregate.js';
 
+/** Coarser groups are stored for this many sets or more. For fewer, storing them costs more than it saves. */
+const MIN_SETS_FOR_SHARE = 3;
+
+/** Rows from which sets can be computed: by grouping with `aggregates`, and then applying each of `results` in turn. */
+interface Stage {
+  readonly rows: LogicalPlan;
+  readonly aggregates: readonly AggregateCall[];
+  readonly results: readonly (readonly Assignment[])[];
+}
+
 /**
  *     SELECT a, sum(x) FROM t GROUP BY ROLLUP (a, b)
- *       =>  WITH finest AS (SELECT a, b, sum(x) AS s FROM t GROUP BY a, b)
- *           SELECT a, sum(s) FROM finest GROUP BY a, b UNION ALL ... GROUP BY a UNION ALL SELECT NULL, sum(s) FROM finest
+ *       =>  WITH g AS (SELECT a, b, sum(x) AS s FROM t GROUP BY a, b)
+ *           SELECT a, sum(s) FROM g GROUP BY a, b UNION ALL ... GROUP BY a UNION ALL SELECT NULL, sum(s) FROM g
  *
- * Every set's groups are unions of the finest ones. If an aggregate cannot be merged, the sets share the input instead.
+ * Every set's groups are unions of the finest ones, and in a long ROLLUP of those of the set before it.
+ * If an aggregate cannot be merged, the sets share the input instead.
  */
 export const lowerGroupingSets: Rule<GroupingSets> = {
   name: 'LowerGroupingSets',
   required: true,
   on: ['groupingSets'],
   apply(plan, { ids }) {
-    const steps = splitAggregates(plan.aggregates, ids);
-    const allKeys = distinctColumns(plan.keys.map((key) => key.input));
-    const shared = sharePlan('groups', steps ? aggregate(plan.input, allKeys, steps.partials) : plan.input, ids);
-    const arms = plan.sets.map((_, index) =>
-      copyArm(groupOneSet(plan, index, shared.reader, steps?.finals ?? plan.aggregates, steps?.results ?? []), ids),
-    );
-    return shared.around({ kind: 'unionAll', arms, columns: ownColumns(plan) });
+    const arms: Arm[] = [];
+    const lower = (sets: readonly number[], source: Stage): LogicalPlan => {
+      const keys = keysOf(plan, sets);
+      const grouped = groupPartially(source, keys, ids);
+      const shared = sharePlan('groups', grouped.rows, ids);
+      const stage = { ...grouped, rows: shared.reader };
+      const [finest, coarser] = partition(sets, (set) => keysOf(plan, [set]).length === keys.length);
+      const goesOn =
+        grouped !== source && coarser.length >= MIN_SETS_FOR_SHARE && keysOf(plan, coarser).length < keys.length;
+      for (const set of goesOn ? finest : sets) arms.push(copyArm(groupOneSet(plan, set, stage), ids));
+      return shared.around(goesOn ? lower(coarser, stage) : { kind: 'unionAll', arms, columns: ownColumns(plan) });
+    };
+    return lower([...plan.sets.keys()], { rows: plan.input, aggregates: plan.aggregates, results: [] });
   },
 };
 
-function groupOneSet(
-  plan: GroupingSets,
-  index: number,
-  input: LogicalPlan,
-  aggregates: readonly AggregateCall[],
-  results: readonly Assignment[],
-): Arm {
-  const set = plan.sets[index];
-  const keys = distinctColumns(set.map((position) => plan.keys[position].input));
-  const outputs = plan.keys.map((key, position) => ({ column: key.output, value: set.includes(position) ? key.input : nullLike(key.output) }));
-  const setIndex = { column: plan.setIndex, value: constant(index, plan.setIndex.type) };
-  return { plan: project(aggregate(input, keys, aggregates), [...outputs, setIndex, ...results]), columns: ownColumns(plan) };
+/** The input columns of the sets at the given positions. */
+function keysOf(plan: GroupingSets, sets: readonly number[]): Column[] {
+  return distinctColumns(sets.flatMap((set) => plan.sets[set].map((position) => plan.keys[position].input)));
+}
+
+/** The stage itself if its aggregates cannot be merged. */
+function groupPartially(stage: Stage, keys: readonly Column[], ids: IdSource): Stage {
+  const steps = splitAggregates(stage.aggregates, ids);
+  if (!steps) return stage;
+  return {
+    rows: aggregate(stage.rows, keys, steps.partials),
+    aggregates: steps.finals,
+    results: [steps.results, ...stage.results],
+  };
+}
+
+function groupOneSet(plan: GroupingSets, set: number, { rows, aggregates, results }: Stage): Arm {
+  const keys = plan.keys.map(({ input, output }, position) => ({
+    column: output,
+    value: plan.sets[set].includes(position) ? input : nullLike(output),
+  }));
+  const labels = [...keys, { column: plan.setIndex, value: constant(set, plan.setIndex.type) }];
+  const groups = aggregate(rows, keysOf(plan, [set]), aggregates);
+  return { plan: [...results, labels].reduce<LogicalPlan>(project, groups), columns: ownColumns(plan) };
 }
