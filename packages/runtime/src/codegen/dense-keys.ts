@@ -43,7 +43,7 @@ export function denseSlot(kernel: KernelBuilder, { dimensions }: DenseKeys, keys
 }
 
 /** Tests, each 1 or 0, that hold when the keys have a place. A key's own form may make its tests needless. */
-export function denseBounds(kernel: KernelBuilder, { dimensions }: DenseKeys, keys: readonly Operand[]): string[] {
+function denseBounds(kernel: KernelBuilder, { dimensions }: DenseKeys, keys: readonly Operand[]): string[] {
   return dimensions.flatMap(({ domain, nullable }, index) => {
     const { form, code, isNull } = keys[index];
     const tests: string[] = [];
@@ -54,4 +54,16 @@ export function denseBounds(kernel: KernelBuilder, { dimensions }: DenseKeys, ke
     if (!isNull) return tests;
     return nullable ? tests.map((test) => `(${test} | ${isNull})`) : [...tests, `(${isNull} ^ 1)`];
   });
+}
+
+/** The place of any keys, and a test that is 1 if they have one, and 0 if not, when the place is 0. */
+export function checkedDenseSlot(
+  kernel: KernelBuilder,
+  dense: DenseKeys,
+  keys: readonly Operand[],
+): { slot: string; valid?: string } {
+  const [bounds, slot] = [denseBounds(kernel, dense, keys), denseSlot(kernel, dense, keys)];
+  if (bounds.length === 0) return { slot };
+  const valid = kernel.constant('valid', bounds.join(' & '));
+  return { slot: kernel.constant('slot', `${slot} & (0 - ${valid})`), valid };
 }

@@ -120,7 +120,23 @@ function integerResult(
   return { ...result, form: exactForm(Math.max(min, typeMin), Math.min(max, typeMax)) };
 }
 
+/** Decimal division: both sides at one scale, while that is exact, so that the quotient is rounded once. */
+function emitDecimalDivision(kernel: KernelBuilder, call: Call, operands: readonly Operand[]): Operand | undefined {
+  const scales = call.args.map(({ type }) => scaleOf(type));
+  const scaled = operands.flatMap(({ form, code }, side) => {
+    const factor = Number(`1e${Math.max(...scales) - scales[side]}`);
+    const isExact = form.kind === 'integer' && magnitude(form) * factor <= Number.MAX_SAFE_INTEGER;
+    return isExact ? `(${code} * ${kernel.number('factor', factor, 'float64')})` : [];
+  });
+  if (scaled.length < 2) return undefined;
+  return {
+    ...checked(kernel, call, operands, `${scaled.join(' / ')} + 0`, () => [`${operands[1].code} === 0`]),
+    form: FLOAT,
+  };
+}
+
 export function emitArithmetic(kernel: KernelBuilder, call: Call, operands: readonly Operand[]): Operand | undefined {
+  if (call.name === 'divide') return emitDecimalDivision(kernel, call, operands);
   if (!hasArithmeticEmitter(call)) return undefined;
   const [left, right = left] = operands;
   if (call.type.kind === 'double') {

@@ -2,6 +2,7 @@ import {
   type Case,
   type Coalesce,
   type Comparison,
+  type Constant,
   constantValue,
   type InList,
   type Junction,
@@ -24,6 +25,19 @@ import type { Emit } from './scope.js';
 
 /** A longer list is looked up in a set. */
 const MAX_COMPARED_VALUES = 12;
+
+/** Plain text is told from most constants by its length and first four bytes, which are read once for them all. */
+function equalsConstant(kernel: KernelBuilder, operand: Operand, constant: Constant, emit: Emit): string {
+  const equal = (): string => comparison(kernel, '=', operand, emit(constant));
+  if (operand.form.kind !== 'text' || typeof constant.literal !== 'string') return equal();
+  const bytes = Buffer.from(constant.literal);
+  const head = kernel.remember(operand, () =>
+    kernel.constant('head', `textWord(${operand.code}, ${operand.length}, 0) | 0`),
+  );
+  const wanted = kernel.number('head', Buffer.concat([bytes], 4).readInt32BE());
+  const tests = [`${head} === ${wanted}`, `${operand.length} === ${kernel.number('length', bytes.length)}`];
+  return `(${[...tests, ...(bytes.length > 4 ? [equal()] : [])].join(' && ')})`;
+}
 
 export function emitComparison(kernel: KernelBuilder, { operator, left, right }: Comparison, emit: Emit): Operand {
   const operands = [emit(left), emit(right)] as const;
@@ -62,7 +76,7 @@ export function emitInList(kernel: KernelBuilder, { operand: subject, values }: 
     );
   }
   const operand = storable(kernel, emitted);
-  const tests = values.map((value) => comparison(kernel, '=', operand, emit(value)));
+  const tests = values.map((value) => equalsConstant(kernel, operand, value, emit));
   return flag(kernel.constant('found', `+(${tests.join(' || ') || 'false'})`), operand.isNull);
 }
 

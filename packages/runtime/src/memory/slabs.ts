@@ -69,6 +69,14 @@ export function clear(address: Address, bytes: number): void {
   slabAt(address).float64.fill(0, first, first + Math.ceil(bytes / 8));
 }
 
+/**
+ * Copies bytes into a buffer. `fill` is the one call that reaches memcpy: V8's `set` copies shared memory a word at a
+ * time, and a byte at a time unless both sides are aligned alike.
+ */
+export function copyBytes(source: Uint8Array, target: Buffer, at: number): void {
+  if (source.length > 0) target.fill(source, at, at + source.length);
+}
+
 export function copy(from: Address, to: Address, bytes: number): void {
-  slabAt(to).bytes.set(bytesAt(from, bytes), offsetOf(to));
+  copyBytes(bytesAt(from, bytes), slabAt(to).bytes, offsetOf(to));
 }

@@ -49,6 +49,8 @@ function describeStep(step: Step): string[] {
   switch (step.kind) {
     case 'mask':
       return [`// ${nameOf(step.selection)} = SIMD selection of ${describeTest(step.test)}`];
+    case 'members':
+      return [`// ${nameOf(step.selection)} = selection of ${nameOf(step.values)} by a join's bitmap`];
     case 'select':
     case 'expand':
       return [describeKernel(step.kernel)];

@@ -1,5 +1,5 @@
 import { compileFunction } from '../codegen/kernel-cache.js';
-import { offsetOf, type Slab, slabAt } from '../memory/slabs.js';
+import { copyBytes, offsetOf, type Slab, slabAt } from '../memory/slabs.js';
 import { BYTES, STAGING_AT } from '../simd/heap.js';
 import { simd } from '../simd/simd.js';
 import type { LaneType } from '../values/form.js';
@@ -43,6 +43,8 @@ const TRANSFORMED: Record<Transform, (value: string) => string> = {
 const ELEMENT_SHIFTS = [0, 1, 2, 3, 3, 0, 0, 0];
 /** Below this, a loop is done before a bulk copy has started. */
 export const MIN_BULK_ROWS = 64;
+/** Streaming in this many bytes costs less than waiting for one scattered value. */
+const MAX_BULK_BYTES_A_ROW = 32;
 
 function loaderSource(element: Element, transform: Transform, lane: LaneType, indexed: boolean): string {
   const move = (i: string): string => {
@@ -77,21 +79,29 @@ function arrayOf(slab: Slab, shift: number): ArrayLike<number> {
   return shift === 2 ? slab.int32 : slab.float64;
 }
 
-/** Copies consecutive plain numbers to the heap, widening narrow ones by SIMD. */
-function copyIn(slab: Slab, offset: number, shift: number, count: number, target: number): void {
-  const bytes = new Uint8Array(slab.data.buffer, offset, count << shift);
-  if (shift >= 2) return BYTES.set(bytes, target << shift);
-  // V8 copies shared memory by words only between places that are aligned alike.
-  const staging = STAGING_AT + (offset & 7);
-  BYTES.set(bytes, staging);
-  (shift === 0 ? simd().widen8 : simd().widen16)(staging, 4 * target, count);
+/** Copies plain numbers to the heap in bulk, and there widens them, or picks those that `index` lists, by SIMD. */
+function copyIn(bytes: Uint8Array, shift: number, count: number, index: number, target: number): void {
+  const targetByte = shift === 3 ? 8 * target : 4 * target;
+  if (index < 0 && shift >= 2) return copyBytes(bytes, BYTES, targetByte);
+  copyBytes(bytes, BYTES, STAGING_AT);
+  const kernels = simd();
+  if (index < 0) return (shift === 0 ? kernels.widen8 : kernels.widen16)(STAGING_AT, targetByte, count);
+  const gather =
+    shift < 2 ? (shift === 0 ? kernels.gather8 : kernels.gather16) : shift === 2 ? kernels.gather32 : kernels.gather64;
+  gather(STAGING_AT, 4 * index, targetByte, count);
 }
 
-/** Loads one lane of a segment's rows from `start` on. `index` is -1 to take them all. */
+/** The source's current batch. */
+export interface SourceBatch {
+  readonly segment: number;
+  readonly start: number;
+  readonly sourceRows: number;
+}
+
+/** Loads one lane of the batch. `index` is -1 to take all its rows. */
 export function loadLane(
   places: Float64Array,
-  segment: number,
-  start: number,
+  { segment, start, sourceRows }: SourceBatch,
   count: number,
   index: number,
   target: number,
@@ -104,8 +114,15 @@ export function loadLane(
   const offset = offsetOf(places[at + 2]);
   const shift = ELEMENT_SHIFTS[element];
   const isPlain = transform === 0 && (lane === 'int32' ? element <= 2 : element === 3);
-  if (isPlain && index < 0 && count >= MIN_BULK_ROWS)
-    return copyIn(slab, offset + (start << shift), shift, count, target);
+  if (isPlain && count >= MIN_BULK_ROWS && count * MAX_BULK_BYTES_A_ROW >= sourceRows << shift) {
+    return copyIn(
+      new Uint8Array(slab.data.buffer, offset + (start << shift), sourceRows << shift),
+      shift,
+      count,
+      index,
+      target,
+    );
+  }
   const table = places[at + 3];
   const load = loaderAt(element, transform, lane, index >= 0);
   load(

@@ -83,11 +83,22 @@ export interface CollectStep {
   readonly limit?: number;
 }
 
+/** Keeps the rows whose value, less `min`, is a set bit among the `size` of a bitmap. */
+export interface MembersStep {
+  readonly kind: 'members';
+  readonly values: Vector;
+  readonly bitmap: Address;
+  readonly min: number;
+  readonly size: number;
+  readonly selection: Vector;
+}
+
 /** The end of a stage, which decides the rows of the next. */
 export type Step =
   | { readonly kind: 'mask'; readonly test: MaskTest; readonly mask: Vector; readonly selection: Vector }
   | { readonly kind: 'select'; readonly kernel: Kernel }
   | { readonly kind: 'expand'; readonly kernel: Kernel }
+  | MembersStep
   | AggregateStep
   | CollectStep
   | { readonly kind: 'discard' };

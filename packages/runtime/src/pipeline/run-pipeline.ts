@@ -10,6 +10,8 @@ import type { Step, TaskResult } from './program.js';
 export interface RunSettings {
   /** Whether running part of it twice does no harm, so that a slow start on the caller's thread can be abandoned. */
   readonly repeatable: boolean;
+  /** For a pipeline known to be light, its work for each row as a share of the usual. */
+  readonly workShare?: number;
   /** Undoes an abandoned start. */
   readonly reset?: () => void;
   /** Keeps its code out of the profile. */
@@ -41,7 +43,7 @@ export async function runPipeline(
   const progress = scratch.allocate(8);
   int32At(progress, 2).fill(0);
   let results: TaskResult[] | undefined;
-  if (!pipeline.unbounded && query.isSmall(pipeline.sourceRows)) {
+  if (!pipeline.unbounded && query.isSmall(pipeline.sourceRows * (settings.workShare ?? 1))) {
     const { pieces, partitioned } = pipeline.source;
     const morsels = packMorsels(
       settings.morsels ?? (partitioned && !pipeline.serial ? pieces.map((piece) => [piece]) : [pieces]),

@@ -1,13 +1,15 @@
 import { offsetOf, slabAt } from '../memory/slabs.js';
-import { F64, I32 } from '../simd/heap.js';
+import { bitmapBytes, F64, I32 } from '../simd/heap.js';
 import { maskSelector } from '../simd/mask.js';
+import { simd } from '../simd/simd.js';
 import { TextSearch } from '../simd/text-search.js';
 import { Aggregator } from '../stages/aggregator.js';
 import { Collector } from '../stages/collector.js';
 import { Expander } from '../stages/expander.js';
 import type { JobContext } from '../threads/job.js';
-import { gatherer, loadLane } from './loaders.js';
-import type { Action, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
+import { laneBytes } from '../values/form.js';
+import { gatherer, loadLane, MIN_BULK_ROWS } from './loaders.js';
+import type { Action, MembersStep, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
 import { type Consumer, Task } from './task.js';
 
 type BoundAction = (count: number) => void;
@@ -32,14 +34,25 @@ function bindAction(action: Action, task: Task): BoundAction {
     };
   }
   const index = action.index ? task.indexOf(action.index) : -1;
-  if (action.kind === 'load')
-    return (count) => loadLane(action.places, task.segment, task.start, count, index, target, type);
+  if (action.kind === 'load') return (count) => loadLane(action.places, task, count, index, target, type);
   const gather = gatherer(type);
-  const [source, first] =
-    action.kind === 'gather'
-      ? [type === 'int32' ? I32 : F64, task.indexOf(action.source)]
-      : [slabAt(action.address)[type], offsetOf(action.address) >> (type === 'int32' ? 2 : 3)];
-  return (count) => gather(count, source, first, 0, index, target);
+  if (action.kind === 'fetch') {
+    const [source, first] = [slabAt(action.address)[type], offsetOf(action.address) / laneBytes(type)];
+    return (count) => gather(count, source, first | 0, 0, index, target);
+  }
+  const [heap, first] = [type === 'int32' ? I32 : F64, task.indexOf(action.source)];
+  const [sourceByte, targetByte] = [task.byteOf(action.source), task.byteOf(action.target)];
+  return (count) => {
+    if (count < MIN_BULK_ROWS) gather(count, heap, first, 0, index, target);
+    else (type === 'int32' ? simd().gather32 : simd().gather64)(sourceByte, 4 * index, targetByte, count);
+  };
+}
+
+function memberSelector({ values, bitmap, min, size, selection }: MembersStep, task: Task): (count: number) => number {
+  const { members } = simd();
+  const held = task.holdBitmap(bitmap, bitmapBytes(size));
+  const [valuesByte, selectionByte] = [task.byteOf(values), task.byteOf(selection)];
+  return (count) => members(valuesByte, held, min, size, selectionByte, count);
 }
 
 function selector(select: (count: number, task: Task) => number, task: Task, next: Consumer): Consumer {
@@ -59,6 +72,8 @@ function bindStep(step: Step, task: Task, next: Consumer): Consumer {
         task,
         next,
       );
+    case 'members':
+      return selector(memberSelector(step, task), task, next);
     case 'select':
       return selector(task.bind(step.kernel), task, next);
     case 'expand':
@@ -94,7 +109,8 @@ function scanMorsel({ pieces, starts }: Morsels, task: Task, first: Consumer): v
     for (let start = pieces[3 * piece + 1]; start < end && !task.satisfied; start += task.batchRows) {
       task.context.checkCancelled();
       task.start = start < 2 ** 31 ? start | 0 : start;
-      first.push(Math.min(task.batchRows, end - start) | 0);
+      task.sourceRows = Math.min(task.batchRows, end - start) | 0;
+      first.push(task.sourceRows);
     }
   }
 }

@@ -1,8 +1,8 @@
 import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
 import { kernelFor } from '../codegen/kernel-cache.js';
 import { Pages } from '../memory/pages.js';
-import { int32At } from '../memory/slabs.js';
-import { HEAP_BYTES, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
+import { type Address, bytesAt, copyBytes, int32At } from '../memory/slabs.js';
+import { BITMAPS_AT, BYTES, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
 import { laneAt } from '../sources/relation.js';
 import { Threshold } from '../stages/threshold.js';
 import type { JobContext } from '../threads/job.js';
@@ -35,17 +35,20 @@ export class Task {
   segment = 0;
   /** The segment's row at which the source's current batch starts. */
   start = 0;
+  /** The rows in the source's current batch. */
+  sourceRows = 0;
   /** Set when no more of the current morsel is wanted. */
   satisfied = false;
   private readonly vectorBytes: number[] = [];
   private readonly lastingTexts: TextWriter;
+  private nextBitmap = BITMAPS_AT;
 
   constructor(
     { program, progress }: PipelineTask,
     readonly context: JobContext,
   ) {
     const rowBytes = program.vectors.reduce((sum, { type }) => sum + laneBytes(type), 1);
-    const fittingRows = Math.floor((HEAP_BYTES - VECTORS_AT) / rowBytes) - SPARE_ROWS;
+    const fittingRows = Math.floor((BITMAPS_AT - VECTORS_AT) / rowBytes) - SPARE_ROWS;
     this.batchRows = Math.min(MAX_BATCH_ROWS, fittingRows & -MIN_BATCH_ROWS);
     if (this.batchRows <= 0)
       throw new PlanisphereError('LIMIT_EXCEEDED', 'The query carries too many columns through too many steps');
@@ -67,6 +70,14 @@ export class Task {
   /** The index of a vector's first element in the heap's view of its type. */
   indexOf(vector: Vector): number {
     return this.vectorBytes[vector.id] >> (vector.type === 'int32' ? 2 : 3);
+  }
+
+  /** Copies a bitmap to the heap, and gives its place there. */
+  holdBitmap(address: Address, bytes: number): number {
+    const at = this.nextBitmap;
+    copyBytes(bytesAt(address, bytes), BYTES, at);
+    this.nextBitmap += bytes;
+    return at;
   }
 
   bind({ source, bindings }: Kernel): BoundKernel {

@@ -4,14 +4,14 @@
  */
 
 const WASM_PAGE_BYTES = 65_536;
-export const HEAP_BYTES = 64 * 2 ** 20;
+const HEAP_BYTES = 128 * 2 ** 20;
 export const MAX_BATCH_ROWS = 2048;
 
 export const heapMemory = new WebAssembly.Memory({
   initial: HEAP_BYTES / WASM_PAGE_BYTES,
   maximum: HEAP_BYTES / WASM_PAGE_BYTES,
 });
-export const BYTES = new Uint8Array(heapMemory.buffer);
+export const BYTES = Buffer.from(heapMemory.buffer);
 export const I32 = new Int32Array(heapMemory.buffer);
 export const F64 = new Float64Array(heapMemory.buffer);
 
@@ -23,3 +23,11 @@ export const EXTREMES_AT = POSITIONS_AT + 256 * 8 * 4;
 export const STAGING_AT = EXTREMES_AT + 64;
 export const STAGING_BYTES = 256 * 1024;
 export const VECTORS_AT = STAGING_AT + STAGING_BYTES + 64;
+/** From here to the end, a task keeps its copies of join filters' bitmaps. */
+export const BITMAPS_AT = HEAP_BYTES / 2;
+export const BITMAP_BYTES = HEAP_BYTES - BITMAPS_AT;
+
+/** Of a bitmap with a spare bit after its last, in whole words of 8 bytes. */
+export function bitmapBytes(size: number): number {
+  return 8 * (Math.floor(size / 64) + 1);
+}

@@ -23,13 +23,84 @@ function loop(rows: number, strides: Readonly<Record<string, number>>, body: rea
   return `(loop $rows ${[...body, ...moves, advance('count', int(-rows)), again].join('\n')})`;
 }
 
+/** Never overruns: `many` takes `rows` rows at a time while there are as many, and `one` the rest. Strides are a row's. */
+function exactLoop(
+  rows: number,
+  strides: Readonly<Record<string, number>>,
+  many: readonly string[],
+  one: readonly string[],
+): string {
+  const whileAtLeast = (step: number, body: readonly string[]): string => {
+    const moves = Object.entries(strides).map(([name, bytes]) => advance(name, int(bytes * step)));
+    const turn = [...body, ...moves, advance('count', int(-step))].join('\n');
+    return `(loop $rows (if (i32.ge_s ${get('count')} ${int(step)}) (then ${turn} (br $rows))))`;
+  };
+  return `${whileAtLeast(rows, many)}\n${whileAtLeast(1, one)}`;
+}
+
+type Bits = 8 | 16 | 32 | 64;
+
+/** Stores 16 values from a pointer at `target`, narrow ones as Int32. */
+function moveSixteen(bits: Bits, from: string): string[] {
+  const vector = (i: number): string => {
+    if (bits >= 32) return load(from, 16 * i);
+    if (bits === 16) return `(v128.load16x4_s offset=${8 * i} ${get(from)})`;
+    return `(i32x4.extend_low_i16x8_s (i16x8.extend_low_i8x16_s (v128.load32_zero offset=${4 * i} ${get(from)})))`;
+  };
+  return times(bits === 64 ? 8 : 4, (i) => `(v128.store offset=${16 * i} ${get('target')} ${vector(i)})`);
+}
+
 function widen(bits: 8 | 16): string {
-  const four = (i: number): string =>
-    bits === 16
-      ? `(v128.load16x4_s offset=${8 * i} ${get('source')})`
-      : `(i32x4.extend_low_i16x8_s (i16x8.extend_low_i8x16_s (v128.load32_zero offset=${4 * i} ${get('source')})))`;
-  const stores = times(4, (i) => `(v128.store offset=${16 * i} ${get('target')} ${four(i)})`);
-  return kernel(`widen${bits}`, ['source', 'target', 'count'], [loop(16, { source: 2 * bits, target: 64 }, stores)]);
+  return kernel(
+    `widen${bits}`,
+    ['source', 'target', 'count'],
+    [loop(16, { source: 2 * bits, target: 64 }, moveSixteen(bits, 'source'))],
+  );
+}
+
+/** Copies the values that `index` lists, narrow ones as Int32. Sixteen consecutive ones are moved by SIMD. */
+function gather(bits: Bits): string {
+  const [read, write, bytes] =
+    bits === 64 ? ['i64.load', 'i64.store', 8] : [bits === 32 ? 'i32.load' : `i32.load${bits}_s`, 'i32.store', 4];
+  const position = (i: number): string => `(i32.load offset=${4 * i} ${get('index')})`;
+  const addressOf = (i: number): string =>
+    `(i32.add ${get('source')} (i32.shl ${position(i)} ${int(Math.log2(bits / 8))}))`;
+  const one = (i: number): string => `(${write} offset=${bytes * i} ${get('target')} (${read} ${addressOf(i)}))`;
+  const steps = times(
+    4,
+    (i) =>
+      `(i32x4.eq ${load('index', 16 * i)} (i32x4.add ${get('first')} (v128.const i32x4 ${times(4, (lane) => `${4 * i + lane}`).join(' ')})))`,
+  );
+  const sixteen = `
+    (local.set $first (v128.load32_splat ${get('index')}))
+    (if (i32x4.all_true ${steps.reduce((a, b) => `(v128.and ${a} ${b})`)})
+      (then (local.set $run ${addressOf(0)}) ${moveSixteen(bits, 'run').join(' ')})
+      (else ${times(16, one).join(' ')}))`;
+  return kernel(
+    `gather${bits}`,
+    ['source', 'index', 'target', 'count'],
+    ['(local $first v128) (local $run i32)', exactLoop(16, { index: 4, target: bytes }, [sixteen], [one(0)])],
+  );
+}
+
+/** Lists the rows whose value, less `min`, is a set bit among the first `size` of a bitmap. Bit `size` is clear. */
+function members(): string {
+  const one = (i: number): string => `
+    (local.set $bit (i32.sub (i32.load offset=${4 * i} ${get('values')}) ${get('min')}))
+    (local.set $bit (select ${get('bit')} ${get('size')} (i32.lt_u ${get('bit')} ${get('size')})))
+    (local.set $word (i32.load (i32.add ${get('bitmap')} (i32.shl (i32.shr_u ${get('bit')} ${int(5)}) ${int(2)}))))
+    (i32.store ${get('next')} (i32.add ${get('row')} ${int(i)}))
+    ${advance('next', `(i32.shl (i32.and (i32.shr_u ${get('word')} ${get('bit')}) ${int(1)}) ${int(2)})`)}`;
+  return kernel(
+    'members',
+    ['values', 'bitmap', 'min', 'size', 'target', 'count'],
+    [
+      '(result i32) (local $next i32) (local $row i32) (local $bit i32) (local $word i32)',
+      `(local.set $next ${get('target')})`,
+      exactLoop(8, { values: 4, row: 1 }, times(8, one), [one(0)]),
+      `(i32.shr_u (i32.sub ${get('next')} ${get('target')}) ${int(2)})`,
+    ],
+  );
 }
 
 type Shape = 'i32x4' | 'f64x2';
@@ -149,6 +220,8 @@ export function simdSource(): string {
   const kernels = [
     widen(8),
     widen(16),
+    ...([8, 16, 32, 64] as const).map(gather),
+    members(),
     between('betweenInt32', 'i32x4'),
     between('betweenFloat64', 'f64x2'),
     compare('lessInt32', 'i32x4', 'lt_s'),

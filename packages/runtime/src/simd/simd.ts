@@ -3,6 +3,7 @@ import { heapMemory, I32, POSITIONS_AT } from './heap.js';
 import { simdSource } from './simd-source.js';
 
 type Widen = (source: number, target: number, count: number) => void;
+type Gather = (source: number, index: number, target: number, count: number) => void;
 type Between = (values: number, mask: number, count: number, low: number, high: number) => void;
 type Compare = (left: number, right: number, mask: number, count: number) => void;
 type Extremes = (values: number, count: number) => void;
@@ -10,6 +11,18 @@ type Extremes = (values: number, count: number) => void;
 export type SimdKernels = {
   readonly widen8: Widen;
   readonly widen16: Widen;
+  readonly gather8: Gather;
+  readonly gather16: Gather;
+  readonly gather32: Gather;
+  readonly gather64: Gather;
+  readonly members: (
+    values: number,
+    bitmap: number,
+    min: number,
+    size: number,
+    target: number,
+    count: number,
+  ) => number;
   readonly betweenInt32: Between;
   readonly betweenFloat64: Between;
   readonly lessInt32: Compare;

@@ -1,4 +1,4 @@
-import { bytesAt } from '../memory/slabs.js';
+import { bytesAt, copyBytes } from '../memory/slabs.js';
 import { compileLike, matchLike, searchTerms } from '../values/like.js';
 import { BYTES, F64, I32, STAGING_AT, STAGING_BYTES } from './heap.js';
 import { simd } from './simd.js';
@@ -59,7 +59,7 @@ export class TextSearch {
       I32[this.matches + first] = matchLike(this.pattern, start, I32[lengths + first]);
       return first + 1;
     }
-    BYTES.set(bytesAt(start, end - start), TEXT_AT);
+    copyBytes(bytesAt(start, end - start), BYTES, TEXT_AT);
     this.searchStaged(first, after, start - TEXT_AT, (TEXT_AT + end - start) | 0);
     return after;
   }

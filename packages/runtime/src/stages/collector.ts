@@ -1,4 +1,4 @@
-import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
+import { type Address, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
 import { MIN_BULK_ROWS } from '../pipeline/loaders.js';
 import type { Collected, CollectStep } from '../pipeline/program.js';
 import type { Consumer, Task } from '../pipeline/task.js';
@@ -17,9 +17,9 @@ export function laneOffsets(lanes: readonly LaneType[]): number[] {
 }
 
 function storeInt32(first: number, count: number, address: Address): void {
-  const [target, at] = [slabAt(address).int32, offsetOf(address) >> 2];
-  if (count >= MIN_BULK_ROWS) target.set(I32.subarray(first, first + count), at);
-  else for (let i = 0; i < count; i++) target[at + i] = I32[first + i];
+  const [slab, offset] = [slabAt(address), offsetOf(address)];
+  if (count >= MIN_BULK_ROWS) copyBytes(new Uint8Array(I32.buffer, 4 * first, 4 * count), slab.bytes, offset);
+  else for (let i = 0; i < count; i++) slab.int32[(offset >> 2) + i] = I32[first + i];
 }
 
 /** Appends batches to chunks, in which each lane is one array. */

@@ -5,7 +5,7 @@ import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { lasting, lastingForm, type Operand, readLanes, writeLanes } from '../../codegen/operand.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { GroupLookup, Kernel, Vector } from '../../pipeline/program.js';
-import { lanesOf, type Layout } from '../../values/form.js';
+import { domainOf, lanesOf, type Layout } from '../../values/form.js';
 
 const MAX_DENSE_SLOTS = 2 ** 23;
 const DENSE_SLOTS_A_ROW = 4;
@@ -77,6 +77,10 @@ export function findGroups(
   kernel.line('const mask = slots.length - 1;');
   const declareStride = kernel.gap();
   kernel.line('let { end } = state;');
+  const [{ layout, offsets }] = fields;
+  const isOneInteger = fields.length === 1 && !layout.nullable && domainOf(layout.form) !== undefined;
+  const previous =
+    inRuns && isOneInteger && kernel.variable('previous', `end === 0 ? NaN : records[end - stride + ${offsets[0]}]`);
   kernel.eachRow(() => {
     const values = keys.map((key) => scope.read(key));
     const isSame = (): string =>
@@ -86,7 +90,12 @@ export function findGroups(
       if (tag) kernel.line(`slots[${slot}] = (at + 1) | 0; records[at] = ${tag};`);
       values.forEach((value, key) => writeField(kernel, fields[key], value));
     };
-    if (inRuns) {
+    if (previous) {
+      // Runs are often short, so a branch here would be mispredicted.
+      kernel.line(`end = (end + Math.imul(stride, ${values[0].code} !== ${previous})) | 0;`);
+      kernel.line('const at = (end - stride) | 0;');
+      kernel.line(`${recordLane(fields[0].offsets[0])} = ${previous} = ${values[0].code};`);
+    } else if (inRuns) {
       kernel.line('let at = Math.max(0, end - stride) | 0;');
       kernel.block(`if (end === 0 || !(${isSame()}))`, addGroup);
     } else if (dense) {

@@ -1,6 +1,6 @@
 import type { JoinKey } from '@planisphere/cascades';
 import { hashOf } from '../../codegen/compare.js';
-import { denseBounds, type DenseKeys, denseKeys, denseSlot } from '../../codegen/dense-keys.js';
+import { checkedDenseSlot, type DenseKeys, denseKeys } from '../../codegen/dense-keys.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { anyNull, asCodeOf, asText, type Operand } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
@@ -14,6 +14,7 @@ const MAX_DENSE_SLOTS = 2 ** 27;
 const DENSE_SLOTS_A_ROW = 8;
 /** An array this long stays in the cache, and is worth clearing for as many probes. */
 const CACHED_SLOTS = 2 ** 18;
+const INSERT_WORK_SHARE = 1 / 4;
 const MIN_PARALLEL_ROWS = 2 ** 18;
 
 /** Chains of a build side's rows by key. `heads` and `next` hold 1 more than a row's number, or 0 at the end. */
@@ -49,13 +50,7 @@ export function slotOf(
   operands: readonly Operand[],
 ): { slot: string; valid?: string } {
   const indexed = operands.map((operand, position) => indexedKey(kernel, operand, index.forms[position]));
-  if (index.dense) {
-    const bounds = denseBounds(kernel, index.dense, indexed);
-    const slot = denseSlot(kernel, index.dense, indexed);
-    if (bounds.length === 0) return { slot };
-    const valid = kernel.constant('valid', bounds.join(' & '));
-    return { slot: `${slot} & (0 - ${valid})`, valid };
-  }
+  if (index.dense) return checkedDenseSlot(kernel, index.dense, indexed);
   const isNull = anyNull(
     kernel,
     indexed.filter((_, position) => keys[position].nulls !== 'equal'),
@@ -106,7 +101,11 @@ async function insertRows(
     const flag = `${kernel.array('collisions', 'int32', collisions, 1)}[0]`;
     if (index.dense) kernel.line(`if (${previous} !== 0 && ${flag} === 0) ${flag} = 1;`);
   });
-  await drain(query, pipeline, { repeatable: false, morsels: Array(parts).fill(pipeline.source.pieces) });
+  await drain(query, pipeline, {
+    repeatable: false,
+    workShare: INSERT_WORK_SHARE,
+    morsels: Array(parts).fill(pipeline.source.pieces),
+  });
 }
 
 /** The build side's index for keys of the probe's forms, made on first use. */

@@ -1,14 +1,16 @@
 import type { Column } from '@planisphere/cascades';
 import { hashOf } from '../../codegen/compare.js';
-import { denseBounds, denseKeys, denseSlot } from '../../codegen/dense-keys.js';
+import { checkedDenseSlot, denseKeys } from '../../codegen/dense-keys.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import type { Operand } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
-import { clear } from '../../memory/slabs.js';
+import type { Arena } from '../../memory/arena.js';
+import { type Address, clear } from '../../memory/slabs.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
 import { drain } from '../../pipeline/run-pipeline.js';
+import { BITMAP_BYTES, bitmapBytes } from '../../simd/heap.js';
 import { samplePieces } from '../../sources/morsels.js';
-import type { Form, Layout } from '../../values/form.js';
+import { domainOf, type Form, integerForm } from '../../values/form.js';
 import { range, type RangeTest } from '../filter/range-test.js';
 import type { BuildSide } from './build-side.js';
 import { indexedKey } from './hash-index.js';
@@ -20,21 +22,23 @@ export interface JoinFilter {
   readonly key: number;
 }
 
-/** The word and the bits of a set of values that one value has, and 1 or 0 for whether the value can be in it at all. */
-type Locate = (kernel: KernelBuilder, value: Operand) => { word: string; bits: string; valid: string | undefined };
-
-interface ValueSet {
-  readonly words: number;
-  readonly locate: Locate;
+/** A set of a build side's keys in an array of Int32. It may let other values through, NULL among them. */
+interface KeySet {
+  readonly bytes: number;
+  /** The word and the bits that a key sets, and a test, 1 or 0, if not all keys have a place. */
+  locate(kernel: KernelBuilder, key: Operand): { word: string; bits: string; valid?: string };
+  addTest(pipeline: Pipeline, column: Column, address: Address): void;
 }
 
 const MIN_FILTERED_ROWS = 4096;
 const BITMAP_BITS_A_PROBE = 16;
-const MAX_BITMAP_BITS = 2 ** 28;
+const MAX_FILTERS = 4;
+const MAX_BITMAP_BITS = (8 * BITMAP_BYTES) / MAX_FILTERS - 64;
 const BLOOM_BITS_A_KEY = 16;
 const [SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE] = [16, 16];
 /** A filter that lets more through costs more than it saves. */
 const MAX_PASSING_SHARE = 0.75;
+const FILL_WORK_SHARE = 1 / 8;
 
 /** What the filters say of their columns' least and greatest values. */
 export function rangesOfFilters(filters: readonly JoinFilter[]): RangeTest[] {
@@ -45,73 +49,68 @@ export function rangesOfFilters(filters: readonly JoinFilter[]): RangeTest[] {
   });
 }
 
-/** A bit for each value that the scanned column can have, so that testing one needs no check of its range. */
-function bitmap(scanned: Layout, scannedRows: number): ValueSet | undefined {
-  const dense = denseKeys(
-    [{ ...scanned, nullable: false }],
-    Math.min(MAX_BITMAP_BITS, BITMAP_BITS_A_PROBE * scannedRows),
-  );
-  const locate: Locate | undefined =
-    dense &&
-    ((kernel, value) => {
-      const keys = [indexedKey(kernel, value, scanned.form)];
-      const bounds = denseBounds(kernel, dense, keys);
-      const valid = bounds.length > 0 ? kernel.constant('valid', bounds.join(' & ')) : undefined;
-      const slot = kernel.constant('bit', `${denseSlot(kernel, dense, keys)}${valid ? ` & (0 - ${valid})` : ''}`);
+/** A bit for each value that both sides can have. */
+function bitmap(scanned: Form, built: Form, scannedRows: number): KeySet | undefined {
+  const domain = scanned.kind === built.kind ? domainOf(scanned) : undefined;
+  if (domain?.lane !== 'int32') return undefined;
+  const form =
+    built.kind === 'integer' ? integerForm(Math.max(domain.min, built.min), Math.min(domain.max, built.max)) : domain;
+  const dense = denseKeys([{ form, nullable: false }], Math.min(MAX_BITMAP_BITS, BITMAP_BITS_A_PROBE * scannedRows));
+  if (!dense) return undefined;
+  return {
+    bytes: bitmapBytes(dense.size),
+    locate: (kernel, key) => {
+      const { slot, valid } = checkedDenseSlot(kernel, dense, [indexedKey(kernel, key, scanned)]);
       return { word: `${slot} >> 5`, bits: `1 << ${slot}`, valid };
-    });
-  return locate && dense && { words: (dense.size >> 5) + 1, locate };
+    },
+    addTest: (pipeline, column, address) => {
+      const [[values], selection] = [pipeline.vectorsOf(column).vectors, pipeline.vector('int32')];
+      pipeline.addStep(
+        { kind: 'members', values, bitmap: address, min: form.min, size: dense.size, selection },
+        selection,
+      );
+    },
+  };
 }
 
-function bloomFilter(form: Form, keyCount: number): ValueSet {
+function bloomFilter(form: Form, keyCount: number): KeySet {
   const words = 2 ** Math.max(4, Math.ceil(Math.log2((keyCount * BLOOM_BITS_A_KEY) / 32)));
-  const locate: Locate = (kernel, value) => {
-    const hash = hashOf(kernel, [indexedKey(kernel, { ...value, isNull: undefined }, form)]);
+  const locate: KeySet['locate'] = (kernel, key) => {
+    const hash = hashOf(kernel, [indexedKey(kernel, key, form)]);
     return {
       word: `${hash} & ${kernel.number('mask', words - 1)}`,
-      bits: `bloomBits(${hash})`,
-      valid: value.isNull && `(${value.isNull} ^ 1)`,
+      bits: kernel.constant('bits', `bloomBits(${hash})`),
     };
   };
-  return { words, locate };
+  return {
+    bytes: 4 * words,
+    locate,
+    addTest: (pipeline, column, address) =>
+      pipeline.select('bloomFilter', (scope) => {
+        const { word, bits } = locate(scope.kernel, scope.read(column));
+        return `((${scope.kernel.array('words', 'int32', address, words)}[${word}] & ${bits}) === ${bits})`;
+      }),
+  };
 }
 
-function valueSetFor(scanned: Layout, scannedRows: number, { build, key }: JoinFilter): ValueSet | undefined {
+function keySetFor(scanned: Form, scannedRows: number, { build, key }: JoinFilter): KeySet | undefined {
   const built = build.keys[key].layout.form;
-  if (scanned.form.kind === 'code' && built.kind !== 'code') return undefined;
-  return (
-    (built.kind === scanned.form.kind ? bitmap(scanned, scannedRows) : undefined) ??
-    bloomFilter(scanned.form, build.rowCount)
-  );
+  if (build.rowCount > scannedRows || (scanned.kind === 'code' && built.kind !== 'code')) return undefined;
+  return bitmap(scanned, built, scannedRows) ?? bloomFilter(scanned, build.rowCount);
 }
 
-/** Fills the set with the filter's keys. The result adds the set's test to a pipeline. */
-async function fill(
-  query: Query,
-  filter: JoinFilter,
-  { words, locate }: ValueSet,
-  scan: Pipeline,
-): Promise<(target: Pipeline) => void> {
-  const memory = query.newArena();
-  scan.memory.push(memory);
-  const address = memory.allocate(4 * words + 4);
-  clear(address, 4 * words);
-  const { pipeline, keys } = filter.build.scanKeys(query);
+async function fill(query: Query, { build, key }: JoinFilter, set: KeySet, memory: Arena): Promise<Address> {
+  const address = memory.allocate(set.bytes);
+  clear(address, set.bytes);
+  const { pipeline, keys } = build.scanKeys(query);
   pipeline.forEachRow('fillJoinFilter', (scope) => {
-    const { word, bits, valid } = locate(scope.kernel, scope.read(keys[filter.key]));
-    scope.kernel.line(
-      `${scope.kernel.array('words', 'int32', address, words)}[${word}] |= (${bits})${valid ? ` & (0 - ${valid})` : ''};`,
-    );
+    const { word, bits, valid } = set.locate(scope.kernel, scope.read(keys[key]));
+    const words = scope.kernel.array('words', 'int32', address, set.bytes / 4);
+    scope.kernel.line(`${words}[${word}] |= (${bits})${valid ? ` & (0 - ${valid})` : ''};`);
   });
   pipeline.serial = true;
-  await drain(query, pipeline, { repeatable: true });
-  return (target) =>
-    target.select('joinFilter', (scope) => {
-      const { word, bits, valid } = locate(scope.kernel, scope.read(filter.column));
-      const wanted = scope.kernel.constant('bits', bits);
-      const test = `+((${scope.kernel.array('words', 'int32', address, words)}[${word}] & ${wanted}) === ${wanted})`;
-      return valid ? `(${test} & ${valid})` : test;
-    });
+  await drain(query, pipeline, { repeatable: true, workShare: FILL_WORK_SHARE });
+  return address;
 }
 
 async function passingShare(query: Query, scan: Pipeline, addTest: (target: Pipeline) => void): Promise<number> {
@@ -127,15 +126,18 @@ async function passingShare(query: Query, scan: Pipeline, addTest: (target: Pipe
 /** Adds the filters that a sample of the source shows to be worth it, the most selective first. */
 export async function applyJoinFilters(query: Query, scan: Pipeline, filters: readonly JoinFilter[]): Promise<void> {
   if (scan.sourceRows === 0 || (scan.sourceRows < MIN_FILTERED_ROWS && query.isSmall(scan.sourceRows))) return;
+  if (filters.some(({ build }) => build.rowCount === 0)) return scan.select('rejectAll', () => '0');
+  const memory = query.newArena();
+  scan.memory.push(memory);
   const tests: { addTest: (target: Pipeline) => void; share: number }[] = [];
   for (const filter of filters) {
-    const scanned = scan.source.columns.get(filter.column.id)?.layout;
-    if (filter.build.rowCount === 0) return scan.select('rejectAll', () => '0');
-    const set =
-      scanned && filter.build.rowCount <= scan.sourceRows ? valueSetFor(scanned, scan.sourceRows, filter) : undefined;
-    const addTest = set && (await fill(query, filter, set, scan));
-    if (addTest) tests.push({ addTest, share: await passingShare(query, scan, addTest) });
+    const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
+    const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
+    if (!set) continue;
+    const address = await fill(query, filter, set, memory);
+    const addTest = (target: Pipeline): void => set.addTest(target, filter.column, address);
+    tests.push({ addTest, share: await passingShare(query, scan, addTest) });
   }
-  for (const { addTest, share } of tests.sort((a, b) => a.share - b.share))
-    if (share <= MAX_PASSING_SHARE) addTest(scan);
+  const worthwhile = tests.filter(({ share }) => share <= MAX_PASSING_SHARE).sort((a, b) => a.share - b.share);
+  for (const { addTest } of worthwhile.slice(0, MAX_FILTERS)) addTest(scan);
 }
