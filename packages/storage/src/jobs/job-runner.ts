@@ -17,6 +17,10 @@ export class JobRunner {
     private readonly signal: AbortSignal | undefined,
   ) {}
 
+  get threads(): number {
+    return this.runtime.workers.size;
+  }
+
   /** Whether work on this many values is brief enough for the caller's thread. */
   isBrief(work: number): boolean {
     return work <= this.inlineWork;

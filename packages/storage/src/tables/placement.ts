@@ -75,24 +75,25 @@ export function joinPartitions(parts: readonly Partitions<Cell>[]): Partitions<C
   return Array.from({ length }, (_, partition) => parts.flatMap((part) => part[partition] ?? []));
 }
 
-/** The same rows in batches that fill a cell in each partition. */
-export function regroup(batches: readonly RowBatch[], { cellRows, partitions }: Placement): RowBatch[] {
+/** The same rows in batches that fill a cell in each partition. Each is copied when it is asked for. */
+export function* regroup(batches: readonly RowBatch[], { cellRows, partitions }: Placement): Generator<RowBatch> {
   const fullRows = cellRows * partitions;
-  if (batches.length === 1 && batches[0].rowCount <= fullRows) return [...batches];
-  const groups: RowBatch[][] = [];
-  let [rows, bytes] = [fullRows, 0];
+  // A slice is copied even if it is alone, since a worker would be sent all of the memory that it views.
+  const join = (pieces: RowBatch[]): RowBatch =>
+    pieces.length === 1 && batches.includes(pieces[0]) ? pieces[0] : concatBatches(pieces);
+  const pieces: RowBatch[] = [];
+  let [rows, bytes] = [0, 0];
   for (const batch of batches) {
     for (let start = 0; start < batch.rowCount;) {
-      if (rows === fullRows || bytes > MAX_BATCH_BYTES) {
-        groups.push([]);
-        rows = bytes = 0;
-      }
       const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + fullRows - rows));
-      groups[groups.length - 1].push(piece);
+      pieces.push(piece);
       start += piece.rowCount;
       rows += piece.rowCount;
       bytes += plainBytesOf(piece);
+      if (rows < fullRows && bytes < MAX_BATCH_BYTES) continue;
+      yield join(pieces.splice(0));
+      rows = bytes = 0;
     }
   }
-  return groups.map(concatBatches);
+  if (pieces.length > 0) yield join(pieces);
 }
