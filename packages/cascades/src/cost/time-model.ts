@@ -20,6 +20,7 @@ const WEIGHTS = {
   aggregateRow: 2,
   textKey: 4,
   newGroup: 25,
+  clusteredGroup: 10,
   sortRow: 30,
   topRow: 3,
   exchangeRow: 4,
@@ -143,14 +144,17 @@ function rowsPastFilter(step: CostStep): number {
   }
 }
 
-/** Input that is ordered on a key keeps few groups open at a time, whichever operator reads it. */
 function aggregateCost(step: CostStep, keys: readonly Scalar[], aggregateCount: number): number {
   const accumulating = inputRows(step, 0) * (WEIGHTS.aggregateRow + aggregateCount * WEIGHTS.expression);
-  if (keys.length === 0 || step.inputOrder(0).length > 0) return accumulating + emitCost(step);
+  if (keys.length === 0 || step.operator === 'StreamAggregate') return accumulating + emitCost(step);
+  // Input that is ordered on one of the keys keeps few groups open at a time.
+  const isClustered = step.inputOrder(0).length > 0;
   const groups = outputRows(step);
   const textKeys = keys.filter((key) => key.type.kind === 'text').length;
-  const lookup = cacheMissCost(groups) + keys.length * WEIGHTS.expression + textKeys * WEIGHTS.textKey;
-  return accumulating + inputRows(step, 0) * lookup + groups * WEIGHTS.newGroup + emitCost(step);
+  const lookup =
+    (isClustered ? 0 : cacheMissCost(groups)) + keys.length * WEIGHTS.expression + textKeys * WEIGHTS.textKey;
+  const newGroup = isClustered ? WEIGHTS.clusteredGroup : WEIGHTS.newGroup;
+  return accumulating + inputRows(step, 0) * lookup + groups * newGroup + emitCost(step);
 }
 
 /** The busiest sender sends `sentShare` of the rows, and then the busiest receiver takes its own. */

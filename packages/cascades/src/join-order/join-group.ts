@@ -2,7 +2,8 @@ import type { LogicalPlan } from '../algebra/logical-plan.js';
 import { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
 import type { Column } from '../scalar/scalar.js';
-import { clampRows, type ColumnEstimate, revised, thinned } from '../statistics/estimate.js';
+import { clampRows, type ColumnEstimate, restricted, revised, thinned } from '../statistics/estimate.js';
+import type { Relation } from './links.js';
 import type { RelationSet } from './relation-set.js';
 
 /** What a column that a later join reads is taken to weigh, to save listing those columns for every set. */
@@ -74,7 +75,13 @@ export class JoinGroup extends Group {
   /** Columns that the set makes equal have only the values that all of them had. */
   protected estimateColumn(column: Column): ColumnEstimate {
     const { set } = this;
-    const estimate = thinned(set.graph.column(column), set.graph.relationOf(column).group.rows, this.rows);
+    const relation = set.graph.relationOf(column);
+    const { rows } = relation.group;
+    const matched = rows * this.matchedShare(relation);
+    const own = set.graph.column(column);
+    const reachable =
+      matched < rows ? restricted(own, (own.domain * thinned(own, rows, matched).distinct) / own.distinct) : own;
+    const estimate = thinned(reachable, matched, this.rows);
     let { distinct, domain, sorted, nullFraction } = estimate;
     for (const member of set.graph.classOf(column)?.members ?? []) {
       if (member.column.id === column.id || !set.has(member.relation)) continue;
@@ -97,6 +104,19 @@ export class JoinGroup extends Group {
     if (!equal) return super.equalColumnIn(input, column);
     for (const member of equal.members) if (input.produces(member.column)) return member.column;
     return undefined;
+  }
+
+  /** The share of a relation's rows whose keys occur at all in the relations that it is joined with. */
+  private matchedShare(relation: Relation): number {
+    let share = 1;
+    for (const { members } of this.set.graph.classes) {
+      const own = members.find((member) => member.relation === relation)?.estimate;
+      if (!own || own.guessed) continue;
+      for (const { relation: other, estimate } of members) {
+        if (!estimate.guessed && this.set.has(other)) share = Math.min(share, estimate.domain / own.distinct);
+      }
+    }
+    return share;
   }
 
   private get linkedColumnCount(): number {

@@ -21,7 +21,7 @@ const COUNT_SPREAD = 4;
 /** The groups of an aggregate. Each of `copies` partitions may meet every group. */
 export class AggregateEstimate implements Estimate, Origin {
   readonly rows: number;
-  readonly keys: readonly (readonly ColumnId[])[] = [];
+  readonly keys: readonly (readonly ColumnId[])[];
 
   constructor(
     private readonly aggregate: AggregateExpression,
@@ -29,6 +29,7 @@ export class AggregateEstimate implements Estimate, Origin {
   ) {
     const { input, keys, completes } = aggregate;
     const estimates = keys.map((key) => input.column(key));
+    this.keys = copies === 1 ? [keys.map((key) => key.id)] : [];
     const groups = distinctRows(estimates, input.rows) * copies;
     this.rows = completes?.rows ?? clampRows(keys.length === 0 ? groups : Math.min(groups, input.rows));
   }
@@ -37,7 +38,8 @@ export class AggregateEstimate implements Estimate, Origin {
     const call = this.aggregate.aggregates.find((candidate) => candidate.column.id === column.id);
     if (call) return this.result(call);
     const key = this.aggregate.input.column(column);
-    return revised(key, { nullFraction: Math.min(key.nullFraction, 1 / key.distinct), values: undefined });
+    const nullFraction = Math.min(key.nullFraction, 1 / key.distinct);
+    return revised(key, { id: column.id, origin: this, nullFraction, values: undefined });
   }
 
   private result({ column, name, args }: AggregateCall): ColumnEstimate {

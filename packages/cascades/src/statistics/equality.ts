@@ -21,7 +21,21 @@ export function equalitySelectivity(columns: readonly ColumnEstimate[]): number 
     const effectiveDomain = guessed ? smallest : smallest + ((domain - smallest) * distinct) / domain;
     selectivity *= (1 - nullFraction) / effectiveDomain;
   }
-  return Math.min(selectivity * skewFactor(columns), 1);
+  return Math.min(selectivity * overlapFactor(columns) * skewFactor(columns), 1);
+}
+
+/**
+ * Filters on several sides often keep the same values, as when each picks the same year. This lies halfway, in
+ * proportion, between filters that are independent and filters that all keep what the strictest does.
+ */
+function overlapFactor(columns: readonly ColumnEstimate[]): number {
+  let product = 1;
+  let strictest = 1;
+  for (const { distinct, domain } of columns) {
+    product *= distinct / domain;
+    strictest = Math.min(strictest, distinct / domain);
+  }
+  return product > 0 ? Math.sqrt(strictest / product) : 1;
 }
 
 function isSkewed(column: ColumnEstimate): column is ColumnEstimate & { readonly values: ValueDistribution } {

@@ -103,6 +103,13 @@ export function thinned(column: ColumnEstimate, rowsBefore: number, rowsAfter: n
   return surviving > 0.999 ? column : revised(column, { distinct: Math.max(column.distinct * surviving, 1) });
 }
 
+/** The column with at most so many values, by something that looks at it or at what it depends on. */
+export function restricted(column: ColumnEstimate, mostValues: number): ColumnEstimate {
+  if (mostValues >= column.domain) return column;
+  const domain = Math.max(mostValues, 1);
+  return revised(column, { domain, distinct: Math.min(column.distinct, domain), values: undefined });
+}
+
 /** The columns in groups of one origin. */
 export function byOrigin(columns: readonly ColumnEstimate[]): ColumnEstimate[][] {
   const groups: ColumnEstimate[][] = [];
@@ -126,8 +133,9 @@ export function distinctRows(columns: readonly ColumnEstimate[], rows: number): 
   let combinations = 1;
   for (const related of origins) {
     const surviving = related.reduce((least, { distinct, domain }) => Math.min(least, distinct / domain), 1);
+    const atLeast = related.reduce((most, { distinct }) => Math.max(most, distinct), 1);
     const hasNull = related.some(({ nullFraction }) => nullFraction > 0);
-    combinations = clampRows(combinations * (jointDomain(related) * surviving + Number(hasNull)));
+    combinations = clampRows(combinations * (Math.max(jointDomain(related) * surviving, atLeast) + Number(hasNull)));
   }
   // Independent columns fill their combinations at random, so some are drawn twice.
   const drawn = origins.length > 1 ? -combinations * Math.expm1(-rows / combinations) : combinations;

@@ -1,10 +1,20 @@
 import { mayFail } from '../functions/calls.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
 import { containsScalar } from '../scalar/traversal.js';
-import { clampRows, type ColumnEstimate, type ColumnSource, type Estimate, revised, thinned } from './estimate.js';
+import {
+  clampRows,
+  type ColumnEstimate,
+  type ColumnSource,
+  type Estimate,
+  restricted,
+  revised,
+  thinned,
+} from './estimate.js';
 import { selectivityOf, selectivityOfAll, soleColumnOf } from './selectivity.js';
 
 const CALL_EFFORT = 20;
+/** A filter that keeps this share of a column's values leaves their distribution as it was. */
+const NEARLY_ALL = 0.9;
 
 /** The rows of `input` that meet all the conditions. */
 export class FilterEstimate implements Estimate {
@@ -18,37 +28,50 @@ export class FilterEstimate implements Estimate {
   }
 
   column(column: Column): ColumnEstimate {
-    const before = this.input.column(column);
-    const own = this.conditions.filter((condition) => soleColumnOf(condition)?.id === column.id);
-    if (own.length === 0) return thinned(before, this.input.rows, this.rows);
-    const passing = selectivityOfAll(own, this.input);
-    return thinned(narrowed(before, own, passing), this.input.rows * passing, this.rows);
+    const { input, conditions, rows } = this;
+    const own = conditions.filter((condition) => soleColumnOf(condition)?.id === column.id);
+    const passing = own.length > 0 ? selectivityOfAll(own, input) : 1;
+    const listed = listedByAll(conditions, column);
+    const before = input.column(column);
+    return thinned(
+      own.length > 0 || listed < Infinity ? narrowed(before, own, passing, listed) : before,
+      input.rows * passing,
+      rows,
+    );
   }
 }
 
-/** The column after conditions on it alone, which `passing` of the rows meet. */
-function narrowed(column: ColumnEstimate, conditions: readonly Scalar[], passing: number): ColumnEstimate {
-  if (conditions.some((condition) => condition.kind === 'isNull')) {
-    return revised(column, { distinct: 1, domain: 1, nullFraction: 1, values: undefined });
-  }
+/** The column after its own conditions, which `passing` of the rows meet, when at most `listed` values can remain. */
+function narrowed(column: ColumnEstimate, own: readonly Scalar[], passing: number, listed: number): ColumnEstimate {
+  if (own.some((condition) => condition.kind === 'isNull')) return revised(restricted(column, 1), { nullFraction: 1 });
+  if (listed < Infinity) return revised(restricted(column, listed), { guessed: false, nullFraction: 0 });
   const kept = Math.min(passing / (1 - column.nullFraction) || 0, 1);
-  const listed = conditions.reduce((least, condition) => Math.min(least, listedValues(condition)), Infinity);
-  const domain = Math.max(listed < Infinity ? Math.min(listed, column.domain) : column.domain * kept, 1);
-  const distinct = Math.max((domain * column.distinct) / column.domain, 1);
-  const guessed = column.guessed && listed === Infinity;
-  return revised(column, {
-    distinct,
-    domain,
-    guessed,
-    nullFraction: 0,
-    values: kept > 0.9 ? column.values : undefined,
-  });
+  const distinct = Math.max(column.distinct * kept, 1);
+  const domain = Math.max(column.domain * kept, 1);
+  return revised(column, { distinct, domain, nullFraction: 0, values: kept > NEARLY_ALL ? column.values : undefined });
 }
 
-function listedValues(condition: Scalar): number {
-  if (condition.kind === 'in' && condition.operand.kind === 'column') return condition.values.length;
-  const isEquality = condition.kind === 'comparison' && condition.operator === '=' && condition.left.kind === 'column';
-  return isEquality ? 1 : Infinity;
+/** How many values the conditions name as the only ones that the column may have. */
+function listedByAll(conditions: readonly Scalar[], column: Column): number {
+  return conditions.reduce((least, condition) => Math.min(least, listedBy(condition, column)), Infinity);
+}
+
+function listedBy(condition: Scalar, column: Column): number {
+  const isColumn = (scalar: Scalar): boolean => scalar.kind === 'column' && scalar.id === column.id;
+  switch (condition.kind) {
+    case 'and':
+      return listedByAll(condition.operands, column);
+    case 'or':
+      return condition.operands.reduce((sum, operand) => sum + listedBy(operand, column), 0);
+    case 'in':
+      return isColumn(condition.operand) ? condition.values.length : Infinity;
+    case 'comparison':
+      return condition.operator === '=' && isColumn(condition.left) && condition.right.kind === 'constant'
+        ? 1
+        : Infinity;
+    default:
+      return Infinity;
+  }
 }
 
 /**

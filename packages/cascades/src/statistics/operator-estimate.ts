@@ -7,8 +7,16 @@ import type {
   SharedScanExpression,
 } from '../memo/expression.js';
 import { constantValue } from '../scalar/constant.js';
-import type { Column } from '../scalar/scalar.js';
-import { clampRows, type ColumnEstimate, type Estimate, plainColumn, revised, thinned } from './estimate.js';
+import type { Column, ColumnId } from '../scalar/scalar.js';
+import {
+  clampRows,
+  type ColumnEstimate,
+  type Estimate,
+  plainColumn,
+  restricted,
+  revised,
+  thinned,
+} from './estimate.js';
 import { AggregateEstimate } from './aggregate-estimate.js';
 import { FilterEstimate } from './filter-estimate.js';
 import { estimateScalar } from './scalar-estimate.js';
@@ -71,8 +79,8 @@ function estimateProject({ input, assignments }: ProjectExpression): Estimate {
     column(column) {
       const assignment = assignments.find((candidate) => candidate.column.id === column.id);
       if (!assignment) return input.column(column);
-      const estimate = estimateScalar(assignment.value, input);
-      return estimate.distinct > input.rows ? revised(estimate, { distinct: clampRows(input.rows) }) : estimate;
+      const { value } = assignment;
+      return value.kind === 'column' ? input.column(value) : restricted(estimateScalar(value, input), input.rows);
     },
   };
 }
@@ -94,19 +102,23 @@ function estimateUnion(columns: readonly Column[], arms: readonly ArmExpression[
       const widest = parts.reduce((most, part) => (part.distinct > most.distinct ? part : most));
       // Arms mostly draw on the same values, unless each gives a constant.
       const distinct = Math.max(widest.distinct, parts.filter((part) => part.domain === 1).length) * rounds;
-      const domain = Math.max(widest.domain, distinct);
+      const domain = Math.max(Math.min(widest.domain, rows), distinct);
       return revised(widest, { id: column.id, origin, distinct, domain, sorted: false, values: undefined });
     },
   };
 }
 
-function estimateSharedScan({ shared, columns }: SharedScanExpression): Estimate {
+function estimateSharedScan({ shared, columns, key }: SharedScanExpression): Estimate {
   const { group, columns: stored } = shared.definition;
+  const idsAt = (position: number): ColumnId[] =>
+    columns.filter((source) => source.position === position).map((source) => source.column.id);
+  const keyIds = key?.flatMap(idsAt);
+  const origin = { rows: clampRows(group.rows), keys: keyIds && keyIds.length === key?.length ? [keyIds] : [] };
   return {
     rows: group.rows,
-    column(column) {
-      const position = columns.find((source) => source.column.id === column.id)?.position ?? 0;
-      return revised(group.column(stored[position]), { sorted: false });
+    column({ id }) {
+      const position = columns.find((source) => source.column.id === id)?.position ?? 0;
+      return revised(group.column(stored[position]), { id, origin, sorted: false });
     },
   };
 }

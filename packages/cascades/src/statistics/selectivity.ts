@@ -110,9 +110,9 @@ function shareBelow({ values, mean }: ColumnEstimate, value: Value, inclusive: b
   return mean === undefined ? undefined : clampShare(-Math.expm1(-Number(value) / mean) || 0);
 }
 
-function shareEqualTo({ values, nullFraction, domain }: ColumnEstimate, value: Constant): number {
+function shareEqualTo({ values, nullFraction, distinct }: ColumnEstimate, value: Constant): number {
   if (value.literal === null) return 0;
-  return values ? values.shareEqualTo(constantValue(value)) : (1 - nullFraction) / domain;
+  return values ? values.shareEqualTo(constantValue(value)) : (1 - nullFraction) / distinct;
 }
 
 function comparisonSelectivity(comparison: Comparison, source: ColumnSource): number {

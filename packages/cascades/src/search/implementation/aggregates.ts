@@ -6,6 +6,8 @@ import type { Column } from '../../scalar/scalar.js';
 import { offerOver } from '../physical-expression.js';
 import type { Goal, ImplementationRule } from '../rule.js';
 
+const MAX_OPEN_GROUPS = 100;
+
 /** Takes its input in any order. An order on one of several keys, where it is there, keeps the table small. */
 export const hashAggregate: ImplementationRule<AggregateExpression> = {
   name: 'HashAggregate',
@@ -16,7 +18,9 @@ export const hashAggregate: ImplementationRule<AggregateExpression> = {
     if (!distribution || goal.required.order.length > 0) return;
     const details = { operator: 'HashAggregate', keys, aggregates } as const;
     offerOver(goal, details, input, requirement(distribution));
-    const sorted = keys.length > 1 && keys.find((key) => input.isStoredInOrder(key));
+    const isClustering = (key: Column): boolean =>
+      input.isStoredInOrder(key) && input.column(key).distinct * MAX_OPEN_GROUPS >= goal.group.rows;
+    const sorted = keys.length > 1 && keys.find(isClustering);
     if (sorted) offerOver(goal, details, input, requirement(distribution, [ascending(sorted)]));
   },
 };
