@@ -74,7 +74,15 @@ export { printScalar } from './scalar/print.js';
 export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from './scalar/traversal.js';
 
 export { emptyValue, implementAggregate, splitAggregate } from './functions/aggregates.js';
-export { implementCall, isStrict, isVolatile, mayFail, pinClock, resolveCall as call } from './functions/calls.js';
+export {
+  implementCall,
+  isStrict,
+  isVolatile,
+  mayFail,
+  mayRunAway,
+  pinClock,
+  resolveCall as call,
+} from './functions/calls.js';
 
 export { ColumnSet } from './algebra/column-set.js';
 export { freeColumns, LogicalProperties, propertiesOf } from './algebra/logical-properties.js';
@@ -84,3 +92,4 @@ export { rewrite, type RewriteOptions } from './rewrite/rewrite.js';
 export type { Rule, RuleContext } from './rewrite/rule.js';
 export { OPTIONAL_REWRITES } from './rewrite/rule-set.js';
 export { type FunctionReference, listFunctions } from './functions/reference.js';
+export { simplifyScalar } from './rewrite/rewrite.js';

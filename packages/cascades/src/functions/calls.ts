@@ -88,3 +88,8 @@ export function failsItself(scalar: Scalar): boolean {
 export function mayFail(scalar: Scalar): boolean {
   return containsScalar(scalar, failsItself);
 }
+
+/** Whether the scalar calls a function whose time nothing bounds, so that it must run where it can be stopped. */
+export function mayRunAway(scalar: Scalar): boolean {
+  return containsScalar(scalar, (part) => part.kind === 'call' && scalarFunction(part.name).mayRunAway === true);
+}

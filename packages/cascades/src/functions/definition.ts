@@ -36,6 +36,8 @@ export interface ScalarFunction extends Documented {
   readonly volatility?: 'stable' | 'volatile';
   /** Whether some arguments raise an error. */
   readonly mayFail?: boolean | ((call: Call) => boolean);
+  /** Whether one call may take far longer than its arguments are long, as a regular expression may. */
+  readonly mayRunAway?: boolean;
 }
 
 /** The state of one aggregate in one group. */

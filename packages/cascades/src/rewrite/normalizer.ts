@@ -76,7 +76,7 @@ export class Normalizer implements PlanRuleContext {
     return simplified;
   };
 
-  private readonly simplify = (original: Scalar): Scalar => {
+  readonly simplify = (original: Scalar): Scalar => {
     if (original.kind === 'column' || original.kind === 'constant') return original;
     const scalar = mapOperands(original, this.simplify);
     for (const rule of this.rules.forScalar(scalar.kind)) {

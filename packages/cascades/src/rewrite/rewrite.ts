@@ -1,6 +1,8 @@
 import { ColumnSet } from '../algebra/column-set.js';
+import { IdSource } from '../algebra/id-source.js';
 import type { LogicalPlan, LogicalQuery } from '../algebra/logical-plan.js';
 import { columnOf } from '../algebra/plan-structure.js';
+import type { Scalar } from '../scalar/scalar.js';
 import { checkRewritten } from './invariants.js';
 import { Normalizer, type NormalizerOptions } from './normalizer.js';
 import { pruneColumns } from './pruning/prune-columns.js';
@@ -36,4 +38,9 @@ export function rewrite(query: LogicalQuery, options: RewriteOptions): LogicalQu
   plan = pruneColumns(plan, needed, normalizer);
   if (options.checkInvariants) checkRewritten(plan, needed);
   return { ...query, plan };
+}
+
+/** Applies the scalar rules alone, as an engine may once it knows the value of a column. */
+export function simplifyScalar(scalar: Scalar): Scalar {
+  return new Normalizer(RuleSet.DEFAULT, { ids: new IdSource() }).simplify(scalar);
 }

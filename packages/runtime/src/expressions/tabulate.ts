@@ -4,6 +4,7 @@ import {
   compileScalar,
   containsScalar,
   isVolatile,
+  mayRunAway,
   PlanisphereError,
   type Scalar,
   type Value,
@@ -28,11 +29,6 @@ export interface Tabulation {
   readonly results: readonly Value[];
 }
 
-/** Functions whose time no input size bounds, so that they must run where they can be stopped. */
-export function mayRunAway(scalar: Scalar): boolean {
-  return scalar.kind === 'call' && /regex|similar|~/.test(scalar.name);
-}
-
 function isWorthTabulating(scalar: Scalar, { form }: Layout, size: number, rowCount: number): boolean {
   if (form.kind === 'code') return size <= Math.max(ALWAYS_WORTHWHILE, rowCount);
   const isCostly = (part: Scalar): boolean =>
@@ -52,7 +48,7 @@ export function tabulate(
   const layout = layoutOf(column);
   const domain = domainOf(layout.form);
   if (!domain || !isWorthTabulating(scalar, layout, domain.max - domain.min + 1, rowCount)) return undefined;
-  if (isVolatile(scalar) || containsScalar(scalar, mayRunAway)) return undefined;
+  if (isVolatile(scalar) || mayRunAway(scalar)) return undefined;
   const results = evaluateAll(scalar, possibleValues(column, layout, domain));
   return results && { column, domain, results };
 }

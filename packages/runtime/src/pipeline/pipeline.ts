@@ -1,9 +1,9 @@
-import { type Column, type ColumnId, containsScalar, isVolatile, type Scalar } from '@planisphere/cascades';
+import { type Column, type ColumnId, isVolatile, mayRunAway, type Scalar } from '@planisphere/cascades';
 import { KernelBuilder } from '../codegen/kernel-builder.js';
 import { flag, layoutOf, type Operand, readLanes, storable, writeLanes } from '../codegen/operand.js';
 import { emitScalar } from '../expressions/expression.js';
 import type { Scope } from '../expressions/scope.js';
-import { mayRunAway } from '../expressions/tabulate.js';
+
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
 import { isSearchable } from '../simd/text-search.js';
@@ -20,6 +20,8 @@ export class Pipeline implements ActionSink {
   rowBound: number;
   /** The columns that never descend, in the order of the morsels. */
   readonly sortedColumns = new Map<ColumnId, SourceColumn>();
+  /** The columns that have turned out to have one value, as a scalar subquery's has. */
+  readonly constants = new Map<ColumnId, Scalar>();
   /** Rows with one value of this column must be in one morsel. */
   alignedOn: SourceColumn | undefined;
   /** All rows must be in one morsel. */
@@ -81,7 +83,7 @@ export class Pipeline implements ActionSink {
   }
 
   emit(scope: Scope, scalar: Scalar): Operand {
-    this.unbounded ||= containsScalar(scalar, mayRunAway);
+    this.unbounded ||= mayRunAway(scalar);
     return emitScalar(scope, scalar);
   }
 

@@ -68,3 +68,8 @@ export function borrowed(relation: Relation): Relation {
 export function columnsById(relation: Relation, columns: readonly Column[]): Map<ColumnId, StoredColumn> {
   return new Map(columns.map((column, position) => [column.id, relation.columns[position]]));
 }
+
+/** Finds a relation's column, given the columns that name its first ones. */
+export function columnFinder(relation: Relation, columns: readonly Column[]): (column: Column) => StoredColumn {
+  return ({ id }) => relation.columns[columns.findIndex((column) => column.id === id)];
+}

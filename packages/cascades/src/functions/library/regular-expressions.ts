@@ -102,7 +102,7 @@ function negation(positive: string): ScalarFunction {
   };
 }
 
-export const REGEX_FUNCTIONS: readonly ScalarFunction[] = [
+const DEFINITIONS: readonly ScalarFunction[] = [
   {
     name: '~',
     description: 'Whether a regular expression matches anywhere in the text. Before an integer, bitwise NOT.',
@@ -216,3 +216,8 @@ export const REGEX_FUNCTIONS: readonly ScalarFunction[] = [
     ),
   },
 ];
+
+export const REGEX_FUNCTIONS: readonly ScalarFunction[] = DEFINITIONS.map((definition) => ({
+  ...definition,
+  mayRunAway: true,
+}));

@@ -3,6 +3,7 @@ import { hashOf } from '../../codegen/compare.js';
 import type { Query } from '../../execution/query.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
+import type { Vector } from '../../pipeline/program.js';
 import { type Piece, sourceOfRelations } from '../../sources/source.js';
 import { addAggregateStage } from './aggregate-stage.js';
 import { inSimplerTerms, splitAll } from './split.js';
@@ -48,7 +49,7 @@ async function regroup(
   keys: readonly Column[],
   columns: readonly Column[],
 ): Promise<Pipeline> {
-  const partitionOfRow = (): ReturnType<Pipeline['vector']> =>
+  const partitionOfRow = (): Vector =>
     pipeline.computeInt32(
       'partition',
       (scope) =>

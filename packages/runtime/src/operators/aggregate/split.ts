@@ -8,15 +8,15 @@ export interface Phases {
 }
 
 export function splitAll(calls: readonly AggregateCall[], ids: IdSource): Phases | undefined {
-  const phases = { partials: [] as AggregateCall[], finals: [] as AggregateCall[], results: [] as Assignment[] };
-  for (const call of calls) {
-    const split = call.distinct || call.orderBy?.length ? undefined : splitAggregate(call, ids);
-    if (!split) return undefined;
-    phases.partials.push(...split.partials);
-    phases.finals.push(...split.finals);
-    phases.results.push({ column: call.column, value: split.result });
-  }
-  return phases;
+  const splits = calls.flatMap((call) =>
+    call.distinct || call.orderBy?.length ? [] : (splitAggregate(call, ids) ?? []),
+  );
+  if (splits.length < calls.length) return undefined;
+  return {
+    partials: splits.flatMap(({ partials }) => partials),
+    finals: splits.flatMap(({ finals }) => finals),
+    results: splits.map(({ result }, position) => ({ column: calls[position].column, value: result })),
+  };
 }
 
 /** An aggregate as simpler ones over the same rows, such as `avg` as `sum` and `count`. A final of one row is that row. */

@@ -1,4 +1,4 @@
-import type { Column, Scalar } from '@planisphere/cascades';
+import { type Column, type Scalar, simplifyScalar, substitute } from '@planisphere/cascades';
 import { isTrue } from '../../codegen/operand.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { MaskTest } from '../../simd/mask.js';
@@ -86,7 +86,13 @@ export function applyConditions(pipeline: Pipeline, conditions: readonly Scalar[
   for (const condition of conditions) pipeline.select('filter', (scope) => isTrue(pipeline.emit(scope, condition)));
 }
 
-export function applyFilter(pipeline: Pipeline, conditions: readonly Scalar[]): void {
+function withConstants(condition: Scalar, { constants }: Pipeline): Scalar {
+  const substituted = constants.size > 0 ? substitute(condition, constants) : condition;
+  return substituted === condition ? condition : simplifyScalar(substituted);
+}
+
+export function applyFilter(pipeline: Pipeline, given: readonly Scalar[]): void {
+  const conditions = given.map((condition) => withConstants(condition, pipeline));
   const rowCount = Math.min(pipeline.rowBound, pipeline.sourceRows);
   const { ranges, others } = splitConditions(conditions, {
     rowCount,

@@ -5,15 +5,32 @@ import { type Address, clear } from '../../memory/slabs.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
 import { drain } from '../../pipeline/run-pipeline.js';
-import { borrowed } from '../../sources/relation.js';
+import { borrowed, viewColumn } from '../../sources/relation.js';
 import { sourceOfRelations } from '../../sources/source.js';
 import { FLAG } from '../../values/form.js';
+import { valueReader } from '../../values/lanes.js';
 import { applyFilter } from '../filter/filter.js';
 import type { BuildSide, JoinNode } from './build-side.js';
 import { lookupFor } from './lookups.js';
 import { Probe } from './probe.js';
 
 const GIVES_BUILD_ROWS = new Set<PhysicalJoinType>(['right', 'full', 'rightSemi', 'rightAnti']);
+
+function attachesOneRow({ operator, type, conditions }: JoinNode, { rowCount }: BuildSide): boolean {
+  const keepsEveryPair = (type === 'left' || type === 'single') && conditions.length === 0;
+  return operator === 'NestedLoopJoin' && rowCount === 1 && (type === 'inner' || keepsEveryPair);
+}
+
+/** The only build row's values become constants, so that conditions on them can be folded and tested by SIMD. */
+function attachRow(pipeline: Pipeline, node: JoinNode, { relation }: BuildSide): Pipeline {
+  node.children[1].columns.forEach((column, position) => {
+    const value = constant(valueReader(viewColumn(relation.columns[position], 1), column.type)(0), column.type);
+    pipeline.define(column, value);
+    pipeline.constants.set(column.id, value);
+  });
+  applyFilter(pipeline, node.conditions);
+  return pipeline;
+}
 
 /** A pipeline over the build rows that the probe saw, or over the others. */
 function scanBuildRows(query: Query, node: JoinNode, build: BuildSide, seen: Address): Pipeline {
@@ -37,6 +54,7 @@ export async function applyJoin(
   build: BuildSide,
   indexMemory: Arena,
 ): Promise<Pipeline> {
+  if (attachesOneRow(node, build)) return attachRow(pipeline, node, build);
   const lookup = await lookupFor(query, pipeline, node, build, indexMemory);
   if (!GIVES_BUILD_ROWS.has(node.type)) {
     new Probe(pipeline, node, build, undefined).compile(lookup);

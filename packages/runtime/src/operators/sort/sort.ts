@@ -6,7 +6,7 @@ import type { Arena } from '../../memory/arena.js';
 import type { Address } from '../../memory/slabs.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
-import { columnsById, type Relation } from '../../sources/relation.js';
+import { columnFinder, columnsById, type Relation } from '../../sources/relation.js';
 import { sliceOf, sourceOfRelations } from '../../sources/source.js';
 import { RANGE_FIELDS } from './radix-sort.js';
 import { sortColumn, type SortColumn } from './sort-words.js';
@@ -24,10 +24,8 @@ const ALL_ROWS: Slice = { offset: 0, count: null };
 export const endOf = ({ offset, count }: Slice): number => (count === null ? Infinity : offset + count);
 
 function sortColumns(relation: Relation, columns: readonly Column[], orderBy: readonly SortKey[]): SortColumn[] {
-  const positions = columns.map(({ id }) => id);
-  return orderBy.map(({ column, descending, nullsFirst }) =>
-    sortColumn(relation.columns[positions.indexOf(column.id)], descending, nullsFirst),
-  );
+  const storedOf = columnFinder(relation, columns);
+  return orderBy.map(({ column, descending, nullsFirst }) => sortColumn(storedOf(column), descending, nullsFirst));
 }
 
 /** Ranges in groups of about `rows` rows each, and their rows in all. */

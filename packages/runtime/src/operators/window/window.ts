@@ -17,7 +17,7 @@ import { asText, flag, lastingForm } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
-import { allocateColumns, type StoredColumn } from '../../sources/relation.js';
+import { allocateColumns, columnFinder, type StoredColumn } from '../../sources/relation.js';
 import { sourceOfRelations } from '../../sources/source.js';
 import { exactForm, formOfType, integerForm, type Layout } from '../../values/form.js';
 import { inSimplerTerms } from '../aggregate/split.js';
@@ -36,23 +36,28 @@ function simplify(query: Query, call: WindowCall): { calls: readonly WindowCall[
 }
 
 /** The scalars that the functions read, as columns of the pipeline with their dictionaries resolved. */
-function defineInputs(query: Query, pipeline: Pipeline, calls: readonly WindowCall[]): Map<Scalar, Column> {
+function defineInputs(
+  query: Query,
+  pipeline: Pipeline,
+  calls: readonly WindowCall[],
+): { scalars: Scalar[]; columns: Column[] } {
   const scalars = calls.flatMap(({ args, filter, frame }) => {
     const targets = [frame.start, frame.end].flatMap((bound) =>
       frame.unit === 'range' && bound.kind === 'offset' ? bound.value : [],
     );
     return [...args, ...(filter ? [filter] : []), ...targets];
   });
-  const define = (scalar: Scalar): [Scalar, Column] => {
+  const define = (scalar: Scalar): Column => {
     const column = query.ids.column('input', scalar.type);
     const isText = formOfType(scalar.type).kind === 'string';
     const vectors = isText
       ? pipeline.compute('project', (scope) => asText(scope.kernel, pipeline.emit(scope, scalar)))
       : pipeline.vectorsOf(scalar);
     pipeline.columns.addVectors(column.id, vectors);
-    return [scalar, column];
+    return column;
   };
-  return new Map([...new Set(scalars)].map(define));
+  const distinct = [...new Set(scalars)];
+  return { scalars: distinct, columns: distinct.map(define) };
 }
 
 function edgeSpec(
@@ -107,12 +112,12 @@ export async function applyWindow(
   const simplified = node.functions.map((call) => simplify(query, call));
   const calls = simplified.flatMap((part) => part.calls);
   const inputs = defineInputs(query, pipeline, calls);
-  const stored = [...columns, ...inputs.values()];
+  const stored = [...columns, ...inputs.columns];
   const relation = await collect(query, pipeline, stored);
   const { rowCount } = relation;
-  const positions = new Map(stored.map(({ id }, position) => [id, position]));
-  const storedOf = ({ id }: Column): StoredColumn => relation.columns[positions.get(id) ?? -1];
-  const columnOf = (scalar: Scalar): Column => inputs.get(scalar) ?? stored[-1];
+  const storedOf = columnFinder(relation, stored);
+
+  const columnOf = (scalar: Scalar): Column => inputs.columns[inputs.scalars.indexOf(scalar)];
   const input = (scalar: Scalar): TypedColumn => ({ column: storedOf(columnOf(scalar)), type: scalar.type });
 
   const memory = query.newArena();
