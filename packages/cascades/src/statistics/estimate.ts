@@ -26,6 +26,8 @@ export interface ColumnEstimate {
   /** Whether the column is stored in ascending order, so that some plan may deliver it so without sorting. */
   readonly sorted: boolean;
   readonly values: ValueDistribution | undefined;
+  /** The stored column's `values`. They still say which values can occur after a filter has changed their shares. */
+  readonly storedValues: ValueDistribution | undefined;
   /** Of a count or a sum, which has no `values`. */
   readonly mean: number | undefined;
 }
@@ -75,6 +77,7 @@ export function plainColumn({ id, type }: Column, origin: Origin, distinct: numb
     width,
     sorted: false,
     values: undefined,
+    storedValues: undefined,
     mean: undefined,
   };
 }
@@ -91,6 +94,7 @@ export function revised(base: ColumnEstimate, changes: Partial<ColumnEstimate>):
     width: changes.width ?? base.width,
     sorted: changes.sorted ?? base.sorted,
     values: 'values' in changes ? changes.values : base.values,
+    storedValues: 'storedValues' in changes ? changes.storedValues : base.storedValues,
     mean: 'values' in changes ? changes.mean : base.mean,
   };
 }

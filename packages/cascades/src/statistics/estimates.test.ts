@@ -74,6 +74,11 @@ test.each([
   ['SELECT DISTINCT extract(year FROM joined) FROM users', 4],
   ['SELECT DISTINCT post FROM votes WHERE voter = 5', 50],
   ['SELECT count(*) FROM users', 1],
+  ["SELECT DISTINCT extract(year FROM joined) FROM users WHERE joined > '2020-07-01'", 4],
+  [
+    'SELECT * FROM (SELECT row_number() OVER (PARTITION BY voter ORDER BY post) AS n FROM votes) v WHERE n <= 3',
+    30_000,
+  ],
   ['SELECT DISTINCT name FROM users JOIN posts ON author = users.id', 5000],
   ["SELECT DISTINCT age FROM users WHERE age = 1 OR (age = 2 AND country = 'France')", 2],
   ['SELECT DISTINCT * FROM (SELECT voter * post, voter FROM votes UNION ALL SELECT voter, post FROM flags) u', 520_000],

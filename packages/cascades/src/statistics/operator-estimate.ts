@@ -5,24 +5,20 @@ import type {
   ProjectExpression,
   SeriesExpression,
   SharedScanExpression,
+  WindowExpression,
 } from '../memo/expression.js';
 import { constantValue } from '../scalar/constant.js';
 import type { Column, ColumnId } from '../scalar/scalar.js';
-import {
-  clampRows,
-  type ColumnEstimate,
-  type Estimate,
-  plainColumn,
-  restricted,
-  revised,
-  thinned,
-} from './estimate.js';
+import { clampRows, distinctRows, type Estimate, plainColumn, restricted, revised, thinned } from './estimate.js';
 import { AggregateEstimate } from './aggregate-estimate.js';
 import { FilterEstimate } from './filter-estimate.js';
 import { estimateScalar } from './scalar-estimate.js';
+import { ValueDistribution } from './value-distribution.js';
 
 const DEFAULT_SERIES_LENGTH = 100;
 const RECURSION_ROUNDS = 10;
+/** The window functions that count up from 1 in each partition. */
+const RANKING = new Set(['row_number', 'rank', 'dense_rank']);
 
 /** What is expected of an operator other than a join, given what is expected of its inputs. */
 export function estimateOperator(expression: OperatorExpression, partitions: number): Estimate {
@@ -32,7 +28,7 @@ export function estimateOperator(expression: OperatorExpression, partitions: num
       return conditions.length > 0 ? new FilterEstimate(table, conditions) : table;
     }
     case 'values':
-      return withNewColumns(clampRows(expression.rows.length), () => undefined);
+      return estimateValues(clampRows(expression.rows.length));
     case 'series':
       return estimateSeries(expression);
     case 'filter':
@@ -41,10 +37,8 @@ export function estimateOperator(expression: OperatorExpression, partitions: num
       return estimateProject(expression);
     case 'aggregate':
       return new AggregateEstimate(expression, expression.phase === 'local' ? partitions : 1);
-    case 'window': {
-      const { input } = expression;
-      return withNewColumns(input.rows, (column) => (input.produces(column) ? input.column(column) : undefined));
-    }
+    case 'window':
+      return estimateWindow(expression);
     case 'limit':
       return estimateLimit(expression, expression.phase === 'local' ? partitions : 1);
     case 'unionAll':
@@ -58,10 +52,9 @@ export function estimateOperator(expression: OperatorExpression, partitions: num
   }
 }
 
-/** The columns that `known` has no estimate for are new here, and taken to be all different. */
-function withNewColumns(rows: number, known: (column: Column) => ColumnEstimate | undefined): Estimate {
+function estimateValues(rows: number): Estimate {
   const origin = { rows, keys: [] };
-  return { rows, column: (column) => known(column) ?? plainColumn(column, origin, rows) };
+  return { rows, column: (column) => plainColumn(column, origin, rows) };
 }
 
 function estimateSeries({ input, count, index }: SeriesExpression): Estimate {
@@ -81,6 +74,22 @@ function estimateProject({ input, assignments }: ProjectExpression): Estimate {
       if (!assignment) return input.column(column);
       const { value } = assignment;
       return value.kind === 'column' ? input.column(value) : restricted(estimateScalar(value, input), input.rows);
+    },
+  };
+}
+
+function estimateWindow({ input, partitionBy, functions }: WindowExpression): Estimate {
+  const origin = { rows: clampRows(input.rows), keys: [] };
+  return {
+    rows: input.rows,
+    column(column) {
+      const call = functions.find((candidate) => candidate.column.id === column.id);
+      if (!call) return input.column(column);
+      if (!RANKING.has(call.name)) return plainColumn(column, origin, origin.rows);
+      const keys = partitionBy.map((key) => input.column(key));
+      const max = Math.min(Math.round(origin.rows / distinctRows(keys, origin.rows)), Number.MAX_SAFE_INTEGER);
+      const values = new ValueDistribution({ min: 1, max }, column.type, max);
+      return revised(plainColumn(column, origin, max), { values });
     },
   };
 }

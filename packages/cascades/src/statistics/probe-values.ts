@@ -23,7 +23,7 @@ export interface Probe {
 export function probeValues(scalar: Scalar, source: ColumnSource): Probe | undefined {
   const columns = columnsOf(scalar);
   if (columns.length !== 1) return undefined;
-  const { values, nullFraction } = source.column(columns[0]);
+  const { storedValues: values, nullFraction } = source.column(columns[0]);
   if (!values || isVolatile(scalar)) return undefined;
   const { common, bounds, restShare } = values;
   if (bounds.length < MIN_SAMPLE && restShare > NEGLIGIBLE_SHARE) return undefined;

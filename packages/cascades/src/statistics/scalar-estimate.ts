@@ -13,6 +13,7 @@ const CONSTANT: ColumnEstimate = {
   width: 0,
   sorted: false,
   values: undefined,
+  storedValues: undefined,
   mean: undefined,
 };
 
@@ -24,7 +25,14 @@ export function estimateScalar(scalar: Scalar, source: ColumnSource): ColumnEsti
   const limit = mostResults(scalar, source);
   const distinct = Math.min(inputs.length === 1 ? first.distinct : distinctRows(inputs, MAX_ROWS), limit);
   const domain = Math.max(Math.min(first.domain, limit), distinct);
-  return revised(first, { distinct, domain, width: defaultWidth(scalar.type), sorted: false, values: undefined });
+  return revised(first, {
+    distinct,
+    domain,
+    width: defaultWidth(scalar.type),
+    sorted: false,
+    values: undefined,
+    storedValues: undefined,
+  });
 }
 
 function mostResults(scalar: Scalar, source: ColumnSource): number {

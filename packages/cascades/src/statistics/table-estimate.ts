@@ -42,6 +42,7 @@ export class TableEstimate implements Estimate, Origin {
     const counted = statistics?.distinct ?? this.distinctByKeys(position);
     const fallback = column.type.kind === 'boolean' ? 2 : DEFAULT_DISTINCT;
     const distinct = Math.max(Math.min(counted ?? fallback, this.rows), 1);
+    const values = statistics && distributionOf(statistics, column.type, distinct);
     return {
       id: column.id,
       origin: this,
@@ -51,7 +52,8 @@ export class TableEstimate implements Estimate, Origin {
       nullFraction: statistics?.nullFraction ?? (notNull || statistics ? 0 : DEFAULT_NULL_FRACTION),
       width: statistics?.width ?? defaultWidth(column.type),
       sorted: statistics?.sorted ?? false,
-      values: statistics && distributionOf(statistics, column.type, distinct),
+      values,
+      storedValues: values,
       mean: undefined,
     };
   }
