@@ -155,6 +155,8 @@ export interface RecursiveUnion {
   readonly distinct: boolean;
   readonly anchor: Arm;
   readonly step: Arm;
+  /** No round need start once this many rows are found. */
+  readonly enoughRows?: number;
   readonly columns: readonly Column[];
 }
 

@@ -88,6 +88,7 @@ export interface RecursiveUnionExpression {
   readonly distinct: boolean;
   readonly anchor: ArmExpression;
   readonly step: ArmExpression;
+  readonly enoughRows?: number;
   /** Whether it lies in the step of another, which it may then read. */
   readonly isNested: boolean;
   readonly columns: readonly Column[];

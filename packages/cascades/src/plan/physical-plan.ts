@@ -162,6 +162,8 @@ export interface SharedScanOperator {
 /** The children are the anchor and the step. */
 export interface RecursiveUnionOperator {
   readonly operator: 'RecursiveUnion';
+  /** No round need start once this many rows are found. */
+  readonly enoughRows?: number;
   readonly id: number;
   readonly distinct: boolean;
   readonly defines: readonly Column[];

@@ -233,7 +233,11 @@ export class FragmentTask {
     const changingShares = [...recursion.changing].flatMap((part) =>
       part.operator === 'Share' && recursion.changing.has(part.children[0]) ? part.id : [],
     );
-    while (round.rowCount > 0) {
+    for (
+      let found = round.rowCount;
+      round.rowCount > 0 && found < (node.enoughRows ?? Infinity);
+      found += round.rowCount
+    ) {
       fragments.provideShare(node.id, round);
       round = await this.store(step, [], (pipeline) => rounds.add(pipeline, node.arms[1]));
       for (const id of changingShares) fragments.forgetShare(id);

@@ -3,17 +3,19 @@ import { resolveAggregate } from '../../functions/aggregates.js';
 import { isVolatile } from '../../functions/calls.js';
 import { scalarKey } from '../../scalar/key.js';
 import type { Column, Scalar } from '../../scalar/scalar.js';
-import { INTEGER } from '../../types/data-type.js';
+import { BIGINT, INTEGER } from '../../types/data-type.js';
 import { fail } from '../failures.js';
 import { type Ordering, orderingKey, orderingOf } from '../queries/ordering.js';
 import { type Clause, inClause, recordReference, type Reference, type Scope } from '../scope.js';
 import { bindArguments } from './calls.js';
+import { bindRow } from './comparisons.js';
 import { bindCondition, bindExpression, typed } from './expression.js';
 
 /** An aggregate call that is waiting for its operator. */
 export interface PendingAggregate {
   readonly column: Column;
   readonly name: string;
+  /** `count` has several only as the fields of a row. */
   readonly args: readonly Scalar[];
   readonly distinct: boolean;
   readonly filter: Scalar | undefined;
@@ -60,6 +62,14 @@ function bindWithinGroup(node: FunctionCall, scope: Scope): { value: Scalar; des
   return { value: bindExpression(item.expression, scope), descending: item.descending };
 }
 
+/** The fields of the row in `count(DISTINCT (a, b))`. */
+function bindDistinctRow({ name, distinct, args }: FunctionCall, scope: Scope): Scalar[] | undefined {
+  const [row] = args;
+  const countsRows =
+    name.text === 'count' && distinct && args.length === 1 && row.kind === 'row' && row.items.length > 1;
+  return countsRows ? bindRow(row, scope).map(typed) : undefined;
+}
+
 function requireOrderAmongArguments(node: FunctionCall, args: readonly Scalar[], orderBy: readonly Ordering[]): void {
   const keys = new Set(args.map(scalarKey));
   const stray = orderBy.findIndex(({ value }) => !keys.has(scalarKey(value)));
@@ -71,8 +81,11 @@ export function bindAggregate(node: FunctionCall, scope: Scope): Scalar {
   const { references, ids } = scope.binding;
   const start = references.length;
   const inner = inClause(scope, scope.clause.stored ? STORED_ARGUMENTS : ARGUMENTS);
-  const written = bindArguments(node, inner);
-  const { name, args, type } = resolveAggregate(node.name.text, written, bindWithinGroup(node, inner));
+  const fields = bindDistinctRow(node, inner);
+  const written = fields ?? bindArguments(node, inner);
+  const { name, args, type } = fields
+    ? { name: 'count', args: fields, type: BIGINT }
+    : resolveAggregate(node.name.text, written, bindWithinGroup(node, inner));
   const filter = node.filter && bindCondition(node.filter, inner, 'FILTER');
   const orderBy = node.orderBy.map((item) => orderingOf(typed(bindExpression(item.expression, inner)), item));
   const { distinct } = node;

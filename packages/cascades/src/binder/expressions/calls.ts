@@ -3,7 +3,7 @@ import { functionKind } from '../../functions/aggregates.js';
 import { resolveCall } from '../../functions/calls.js';
 import { definitionOf } from '../../functions/registry.js';
 import type { Scalar } from '../../scalar/scalar.js';
-import { at, fail } from '../failures.js';
+import { at, fail, failUnsupported } from '../failures.js';
 import { bindSeriesValue, SERIES_FUNCTION } from '../queries/series.js';
 import type { Scope } from '../scope.js';
 import { bindAggregate, bindGrouping } from './aggregates.js';
@@ -46,6 +46,7 @@ export function requirePlainCall(node: FunctionCall): void {
 /** The arguments of an aggregate or a window function; none for `count(*)`. */
 export function bindArguments({ name, args }: FunctionCall, scope: Scope): Scalar[] {
   const [first] = args;
-  if (name.text === 'count' && first?.kind === 'star' && first.qualifiers.length === 0) return [];
+  if (name.text === 'count' && first?.kind === 'star')
+    return first.qualifiers.length === 0 ? [] : failUnsupported('a whole row as a value', first);
   return args.map((arg) => bindExpression(arg, scope));
 }

@@ -4,21 +4,35 @@ import { mapScalars } from '../../algebra/map-scalars.js';
 import { mapInputs } from '../../algebra/plan-structure.js';
 import { constant, TRUE } from '../../scalar/constant.js';
 import { scalarKey } from '../../scalar/key.js';
-import type { AggregateCall, Column, ColumnId, Scalar, SortKey, Subquery } from '../../scalar/scalar.js';
+import { and, or } from '../../scalar/logic.js';
+import type { AggregateCall, Column, ColumnId, Junction, Scalar, SortKey, Subquery } from '../../scalar/scalar.js';
 import { mapOperands } from '../../scalar/traversal.js';
 import { BOOLEAN, INTEGER } from '../../types/data-type.js';
 import type { PendingAggregate, PendingGrouping } from '../expressions/aggregates.js';
 import { typed } from '../expressions/expression.js';
 import { fail } from '../failures.js';
-import type { Reference, Scope } from '../scope.js';
+import type { Binding, Reference, Scope } from '../scope.js';
 import type { GroupBy } from './group-by.js';
+import { numberRows, withoutRepeats } from './ordering.js';
 import type { PlanBuilder } from './plan-builder.js';
 import type { SelectItem } from './select-list.js';
 
 const WITHOUT_KEYS: GroupBy = { keys: [], sets: [[]], items: new Map() };
 
-function placeAggregate(call: PendingAggregate, builder: PlanBuilder, inputOrder: readonly SortKey[]): AggregateCall {
-  const { column, name, args, distinct, filter } = call;
+/** Equal rows get equal numbers, so counting the distinct numbers counts the distinct rows. */
+function numberDistinctRows(fields: readonly Scalar[], builder: PlanBuilder, binding: Binding): Column {
+  const orderBy = fields.map((value) => builder.sortKey({ value, descending: false, nullsFirst: false }));
+  return numberRows(builder, 'dense_rank', { partitionBy: [], orderBy: withoutRepeats(orderBy) }, binding);
+}
+
+function placeAggregate(
+  call: PendingAggregate,
+  builder: PlanBuilder,
+  inputOrder: readonly SortKey[],
+  binding: Binding,
+): AggregateCall {
+  const { column, name, distinct, filter } = call;
+  const args = name === 'count' && call.args.length > 1 ? [numberDistinctRows(call.args, builder, binding)] : call.args;
   const followsInput = name === 'string_agg' && !distinct && call.orderBy.length === 0;
   const orderBy = followsInput ? inputOrder : call.orderBy.map((ordering) => builder.sortKey(ordering));
   return {
@@ -43,7 +57,7 @@ export class Grouping {
   /** The first use of each input column outside an aggregate. */
   private readonly uses = new Map<ColumnId, Reference>();
   /** What the columns of `grouping` calls and of shared operands have become. */
-  private readonly lifted = new Map<ColumnId, Scalar>();
+  private readonly lifted = new Map<ColumnId, Junction, Scalar>();
   private readonly groupBy: GroupBy;
   private readonly hasExpressionKeys: boolean;
 
@@ -65,7 +79,7 @@ export class Grouping {
   aggregate(builder: PlanBuilder, inputOrder: readonly SortKey[]): LogicalPlan {
     const { block, binding } = this.scope;
     for (const { name, value } of this.groupBy.keys) this.addKey(value, builder.column(typed(value), name));
-    const aggregates = [...block.aggregates.values()].map((call) => placeAggregate(call, builder, inputOrder));
+    const aggregates = [...block.aggregates.values()].map((call) => placeAggregate(call, builder, inputOrder, binding));
     const input = builder.build();
     const setIndex = this.sets.length > 1 ? binding.ids.column('grouping_set', INTEGER) : undefined;
     for (const call of block.groupings.values()) this.lifted.set(call.column.id, this.groupingValue(call, setIndex));
@@ -88,6 +102,7 @@ export class Grouping {
       if (position !== undefined) return this.pairs[position].output;
     }
     if (scalar.kind === 'column') return this.liftColumn(scalar);
+    if (this.hasExpressionKeys && (scalar.kind === 'and' || scalar.kind === 'or')) return this.liftJunction(scalar);
     return mapOperands(scalar.kind === 'subquery' ? this.liftPlan(scalar) : scalar, (operand) => this.lift(operand));
   }
 
@@ -97,6 +112,19 @@ export class Grouping {
     this.inputs.push(input);
     this.positions.set(scalarKey(value), position);
     return position;
+  }
+
+  /** A key such as `a BETWEEN 1 AND 2` is flattened into an AND around it, and is found among that one's operands. */
+  private liftJunction(junction: Junction): Scalar {
+    const written = new Set(junction.operands.map(scalarKey));
+    const covering = new Map<string, Column>();
+    this.groupBy.keys.forEach(({ value }, position) => {
+      const parts = value.kind === junction.kind ? value.operands.map(scalarKey) : [];
+      if (parts.every((part) => written.has(part)))
+        for (const part of parts) covering.set(part, this.pairs[position].output);
+    });
+    const operands = junction.operands.map((operand) => covering.get(scalarKey(operand)) ?? this.lift(operand));
+    return (junction.kind === 'and' ? and : or)([...new Set(operands)]);
   }
 
   private liftColumn(column: Column): Scalar {

@@ -31,6 +31,15 @@ export function directionOf({ descending, nulls }: OrderItem): Omit<Ordering, 'v
   return { descending, nullsFirst: nulls ? nulls === 'first' : descending };
 }
 
+/** Sorting by a row is sorting by its fields, whose NULLs are largest whatever is said of the row's. */
+export function withRowsSpread(items: readonly OrderItem[]): readonly OrderItem[] {
+  return items.flatMap((item) =>
+    item.expression.kind === 'row' && item.expression.items.every(({ kind }) => kind !== 'number')
+      ? item.expression.items.map((expression) => ({ expression, descending: item.descending, nulls: undefined }))
+      : item,
+  );
+}
+
 export function orderingOf(value: Scalar, item: OrderItem): Ordering {
   return { value, ...directionOf(item) };
 }
@@ -45,9 +54,9 @@ export function withoutRepeats(orderBy: readonly SortKey[], decided: readonly Co
   return orderBy.filter(({ column }) => !seen.has(column.id) && seen.add(column.id));
 }
 
-function numberRows(
+export function numberRows(
   builder: PlanBuilder,
-  name: 'row_number' | 'rank',
+  name: 'row_number' | 'rank' | 'dense_rank',
   window: { partitionBy: readonly Column[]; orderBy: readonly SortKey[] },
   binding: Binding,
 ): Column {

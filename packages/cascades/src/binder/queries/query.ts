@@ -6,7 +6,7 @@ import type { Relation } from '../relation.js';
 import { type Binding, openScope, type Surroundings } from '../scope.js';
 import { bindWith } from './common-tables.js';
 import { sourceOf } from './from.js';
-import { applyLimit, orderingOf, withoutRepeats } from './ordering.js';
+import { applyLimit, orderingOf, withoutRepeats, withRowsSpread } from './ordering.js';
 import { PlanBuilder } from './plan-builder.js';
 import { bindSelect } from './select.js';
 import { resolveItem } from './select-list.js';
@@ -48,7 +48,7 @@ export function sortAndLimit(body: Relation, query: Query, surroundings: Surroun
     value: column,
   }));
   const builder = new PlanBuilder(body.plan, scope);
-  const keys = query.orderBy.map((key) =>
+  const keys = withRowsSpread(query.orderBy).map((key) =>
     builder.sortKey(orderingOf(typed(resolveItem(key.expression, items, scope, true).value), key)),
   );
   return applyLimit(
@@ -62,7 +62,7 @@ export function bindRelation(node: Query, outer: Surroundings): Relation {
   const { body } = node;
   const bindClauses = (surroundings: Surroundings): Relation =>
     body.kind === 'select'
-      ? applyLimit(bindSelect(body, node.orderBy, surroundings), node, surroundings)
+      ? applyLimit(bindSelect(body, withRowsSpread(node.orderBy), surroundings), node, surroundings)
       : sortAndLimit(bindBody(body, surroundings), node, surroundings);
   return nested(node, outer, () => bindWith(node.with, outer, bindClauses));
 }

@@ -123,6 +123,23 @@ const pushLimitIntoJoin: Rule<Limit> = {
   },
 };
 
+/**
+ *     WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n) SELECT * FROM n LIMIT 5  =>  stop at 5 rows
+ *
+ * Rounds only add rows, so later ones are not needed. This is what ends a recursion that has no condition of its own.
+ */
+const pushLimitIntoRecursion: Rule<Limit> = {
+  name: 'PushLimitIntoRecursion',
+  on: ['limit'],
+  apply(plan) {
+    const { input, orderBy, offset, count } = plan;
+    if (input.kind !== 'recursiveUnion' || orderBy.length > 0 || count === null) return undefined;
+    const enoughRows = offset + count;
+    if (enoughRows >= (input.enoughRows ?? Infinity) || !propertiesOf(input).outer.isEmpty) return undefined;
+    return { ...plan, input: { ...input, enoughRows } };
+  },
+};
+
 export const LIMIT_RULES: readonly Rule[] = [
   removeLimit,
   mergeLimits,
@@ -130,4 +147,5 @@ export const LIMIT_RULES: readonly Rule[] = [
   pushLimitThroughShare,
   pushLimitIntoUnion,
   pushLimitIntoJoin,
+  pushLimitIntoRecursion,
 ];

@@ -64,10 +64,17 @@ function storage({ definition, readsRecursion }: SharedResult, { search }: Goal)
 export const recursiveUnion: ImplementationRule<RecursiveUnionExpression> = {
   name: 'RecursiveUnion',
   optional: false,
-  implement({ id, distinct, anchor, step, columns }, goal) {
+  implement({ id, distinct, anchor, step, columns, enoughRows }, goal) {
     if (goal.required !== SINGLE_UNORDERED) return;
     const arms = [anchor.columns, step.columns];
-    const details = { operator: 'RecursiveUnion', id, distinct, defines: columns, arms } as const;
+    const details = {
+      operator: 'RecursiveUnion',
+      id,
+      distinct,
+      defines: columns,
+      arms,
+      ...(enoughRows !== undefined && { enoughRows }),
+    } as const;
     goal.offer(new StatedExpression(goal, details, [anchor.group, step.group], [SINGLE_UNORDERED, SINGLE_UNORDERED]));
   },
 };
