@@ -73,7 +73,7 @@ export { and, isNull, MIRRORED_OPERATORS, not, or } from './scalar/logic.js';
 export { printScalar } from './scalar/print.js';
 export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from './scalar/traversal.js';
 
-export { emptyValue, implementAggregate, splitAggregate } from './functions/aggregates.js';
+export { emptyValue, implementAggregate, keepsValues, splitAggregate } from './functions/aggregates.js';
 export {
   implementCall,
   isStrict,

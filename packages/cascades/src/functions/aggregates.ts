@@ -166,3 +166,9 @@ export function splitAggregate(call: AggregateCall, ids: IdSource): SplitAggrega
   const result = split({ name: call.name, args: call.args, type: call.column.type });
   return isSplittable ? { partials, finals, result } : undefined;
 }
+
+/** Whether an aggregate's state grows with each row, so that an engine must count its memory. */
+export function keepsValues(name: string, argTypes: readonly DataType[]): boolean {
+  const overload = overloadOfTypes(aggregateFunction(name), argTypes);
+  return !overload.compose && overload.keepsValues === true;
+}

@@ -51,6 +51,8 @@ export interface AccumulatedOverload extends Signature {
   readonly accumulate: (argTypes: readonly DataType[], resultType: DataType) => () => Accumulator;
   /** The aggregate that combines the results of parts of a group. */
   readonly mergedBy?: string;
+  /** Its state grows with each row. */
+  readonly keepsValues?: boolean;
   readonly compose?: undefined;
 }
 

@@ -87,11 +87,26 @@ function concatText(parts: readonly { text: TextData; rowCount: number }[], tota
   return { kind: 'text', offsets, bytes };
 }
 
+/** The codes of all parts, if they share one dictionary. */
+function concatCodes(parts: readonly ColumnPart[], totalRows: number): ColumnData | undefined {
+  const [{ data: first }] = parts;
+  if (first.kind !== 'dictionary') return undefined;
+  const codes = new Int32Array(totalRows);
+  let next = 0;
+  for (const { data, rowCount } of parts) {
+    if (data.kind !== 'dictionary' || data.entries !== first.entries) return undefined;
+    codes.set(data.codes.subarray(0, rowCount), next);
+    next += rowCount;
+  }
+  return { kind: 'dictionary', codes, entries: first.entries };
+}
+
 function concatValues(parts: readonly ColumnPart[], totalRows: number): ColumnData {
   const texts = parts.flatMap(({ data, rowCount }) => ('values' in data ? [] : [{ text: plainText(data), rowCount }]));
   if (texts.length > 0) return concatText(texts, totalRows);
   const width = parts.some(({ data }) => data.kind === 'triples') ? 3 : 1;
-  const values = new Float64Array(width * totalRows);
+  const isNarrow = parts.every(({ data }) => data.kind === 'numbers' && data.values instanceof Int32Array);
+  const values = isNarrow ? new Int32Array(totalRows) : new Float64Array(width * totalRows);
   let next = 0;
   for (const { data, rowCount } of parts) {
     if (data.kind === 'numbers' && width === 3) {
@@ -99,7 +114,7 @@ function concatValues(parts: readonly ColumnPart[], totalRows: number): ColumnDa
     } else if ('values' in data) values.set(data.values.subarray(0, width * rowCount), next);
     next += width * rowCount;
   }
-  return width === 3 ? { kind: 'triples', values } : { kind: 'numbers', values };
+  return values instanceof Float64Array && width === 3 ? { kind: 'triples', values } : { kind: 'numbers', values };
 }
 
 /** A copy of the rows of all parts, of which there is at least one. */
@@ -111,7 +126,7 @@ export function concatColumns(parts: readonly ColumnPart[]): ColumnData {
     if (data.nulls) nulls?.set(data.nulls.subarray(0, rowCount), next);
     next += rowCount;
   }
-  return withNulls(concatValues(parts, totalRows), nulls);
+  return withNulls(concatCodes(parts, totalRows) ?? concatValues(parts, totalRows), nulls);
 }
 
 /** A copy of the rows of all batches, of which there is at least one. */

@@ -1,5 +1,23 @@
-import { comparatorFor, equalityKeyFor, implementAggregate, type SortKey, type Value } from '@planisphere/cascades';
+import {
+  comparatorFor,
+  equalityKeyFor,
+  implementAggregate,
+  keepsValues,
+  PlanisphereError,
+  type SortKey,
+  type Value,
+} from '@planisphere/cascades';
 import type { AccumulatorSpec } from '../pipeline/program.js';
+
+/** Rough sizes on the JavaScript heap. */
+const ACCUMULATOR_BYTES = 400;
+const VALUE_BYTES = 16;
+const ROW_BYTES = 64;
+/** V8 ends the process when an array grows much past this. */
+const MAX_KEPT_ROWS = 100_000_000;
+
+/** Counts bytes of the JavaScript heap against the memory limit. */
+export type Charge = (bytes: number) => void;
 
 export interface Accumulator {
   add(...values: Value[]): void;
@@ -9,8 +27,9 @@ export interface Accumulator {
 /** The argument lists seen so far, one level for each argument. */
 type Seen = Map<unknown, Seen | undefined>;
 
-function withDistinct(create: () => Accumulator, { argumentTypes }: AccumulatorSpec): () => Accumulator {
-  const keysOf = argumentTypes.map(equalityKeyFor);
+function withDistinct(create: () => Accumulator, spec: AccumulatorSpec, charge: Charge): () => Accumulator {
+  const createCharged = withChargedRows(create, spec, ROW_BYTES, charge);
+  const keysOf = spec.argumentTypes.map(equalityKeyFor);
   const isNew = (seen: Seen, values: readonly Value[], position: number): boolean => {
     const value = values[position];
     const key = value === null ? null : keysOf[position](value);
@@ -20,7 +39,7 @@ function withDistinct(create: () => Accumulator, { argumentTypes }: AccumulatorS
     return isNew(rest, values, position + 1);
   };
   return () => {
-    const inner = create();
+    const inner = createCharged();
     const seen: Seen = new Map();
     return { add: (...values) => isNew(seen, values, 0) && inner.add(...values), result: () => inner.result() };
   };
@@ -56,8 +75,39 @@ function withOrder(create: () => Accumulator, { argumentTypes, orderBy }: Accumu
   };
 }
 
-export function accumulatorFactory(spec: AccumulatorSpec): () => Accumulator {
+function withChargedRows(
+  create: () => Accumulator,
+  { name }: AccumulatorSpec,
+  rowBytes: number,
+  charge: Charge,
+): () => Accumulator {
+  return () => {
+    const inner = create();
+    let rows = 0;
+    const add = (...values: Value[]): void => {
+      if (++rows > MAX_KEPT_ROWS) {
+        throw new PlanisphereError(
+          'LIMIT_EXCEEDED',
+          `${name} takes at most ${MAX_KEPT_ROWS.toLocaleString('en-US')} rows in a group`,
+        );
+      }
+      charge(typeof values[0] === 'string' ? ROW_BYTES + values[0].length : rowBytes);
+      inner.add(...values);
+    };
+    return { add, result: inner.result };
+  };
+}
+
+export function accumulatorFactory(spec: AccumulatorSpec, charge: Charge): () => Accumulator {
   const plain = implementAggregate(spec.name, spec.argumentTypes, spec.type);
-  const deduplicated = spec.distinct ? withDistinct(plain, spec) : plain;
-  return spec.orderBy.length > 0 ? withOrder(deduplicated, spec) : deduplicated;
+  const growing = keepsValues(spec.name, spec.argumentTypes)
+    ? withChargedRows(plain, spec, VALUE_BYTES, charge)
+    : plain;
+  const deduplicated = spec.distinct ? withDistinct(growing, spec, charge) : growing;
+  const create =
+    spec.orderBy.length > 0 ? withChargedRows(withOrder(deduplicated, spec), spec, ROW_BYTES, charge) : deduplicated;
+  return () => {
+    charge(ACCUMULATOR_BYTES);
+    return create();
+  };
 }

@@ -5,6 +5,7 @@ import { type Accumulator, accumulatorFactory } from './accumulator.js';
 
 /** A table that may be flushed early is, at about this size, so that it stays in the cache. */
 const FULL_BYTES = 8 * 2 ** 20;
+const CHARGE_BYTES = 4 * 2 ** 20;
 
 /**
  * The groups of one task. Each is a record of doubles: its hash or place, its keys, and its aggregates' states, which
@@ -23,6 +24,9 @@ export class Aggregator implements Consumer {
   private readonly emit: BoundKernel;
   private readonly factories: readonly (() => Accumulator)[];
   private accumulators: (Accumulator | undefined)[] = [];
+  /** About what the accumulators hold on the JavaScript heap, and how much of the memory limit is taken for it. */
+  private heapBytes = 0;
+  private chargedBytes = 0;
 
   constructor(
     private readonly step: AggregateStep,
@@ -31,7 +35,7 @@ export class Aggregator implements Consumer {
   ) {
     this.kernels = step.kernels.map((kernel) => task.bind(kernel));
     this.emit = task.bind(step.emit);
-    this.factories = step.accumulators.map(accumulatorFactory);
+    this.factories = step.accumulators.map((spec) => accumulatorFactory(spec, (bytes) => this.charge(bytes)));
     if (step.lookup.kind === 'dense') this.slots = this.vacantSlots(step.lookup.size);
     if (step.lookup.kind !== 'only') return;
     this.makeRoom(1);
@@ -77,6 +81,15 @@ export class Aggregator implements Consumer {
     if (step.lookup.kind === 'dense') for (let at = 0; at < this.end; at += step.stride) slots[records[at] | 0] = 0;
     this.end = this.clearedTo = 0;
     this.accumulators = [];
+    this.heapBytes = 0;
+  }
+
+  /** Takes blocks that it never touches, so they cost no real memory. */
+  private charge(bytes: number): void {
+    this.heapBytes += bytes;
+    for (; this.heapBytes > this.chargedBytes + CHARGE_BYTES; this.chargedBytes += CHARGE_BYTES) {
+      this.task.context.scratch.allocate(CHARGE_BYTES);
+    }
   }
 
   private makeRoom(newGroups: number): void {

@@ -1,7 +1,7 @@
 import type { ColumnStatistics, DataType, TableDefinition, TableStatistics } from '@planisphere/cascades';
 import type { RowBatch } from '@planisphere/runtime';
 import type { JobRunner } from '../jobs/job-runner.js';
-import { cellBytes, isSorted, rangeOf } from '../tables/stored-cell.js';
+import { cellBytes, isSorted, rangeOf, type StoredCell } from '../tables/stored-cell.js';
 import type { TableVersion } from '../tables/table-version.js';
 import { analyzeColumn, type ColumnAnalysis, type ColumnTask } from './analyze-column.js';
 import { toStatisticValue } from './distribution.js';
@@ -27,11 +27,19 @@ export function isFresh(analysis: Analysis, changedRows: number): boolean {
   return changedRows - analysis.changedRows <= STALE_SHARE * analysis.rowCount;
 }
 
+function onlyColumn(stored: StoredCell, position: number): StoredCell {
+  return { ...stored, cell: { ...stored.cell, columns: [stored.cell.columns[position]] } };
+}
+
 function columnTasks(table: TableDefinition, { partitions, rowCount }: TableVersion, sampleRows: number): ColumnTask[] {
   const cells = partitions.flat();
   const bytes = cells.reduce((sum, stored) => sum + cellBytes(stored), 1);
   const sampled = chooseSample(cells, Math.min(sampleRows, Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes)));
-  return table.columns.map(({ type }, position) => ({ cells, sampled, position, type }));
+  return table.columns.map(({ type }, position) => ({
+    cells: cells.map((stored) => onlyColumn(stored, position)),
+    sampled,
+    type,
+  }));
 }
 
 function combine(

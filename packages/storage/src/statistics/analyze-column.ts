@@ -9,9 +9,9 @@ import { sampleColumn, type SampledRows } from './sample.js';
 const MAX_TALLIED_ROWS = 16_384;
 
 export interface ColumnTask {
+  /** With just the one column, since each task is copied to a worker. */
   readonly cells: readonly StoredCell[];
   readonly sampled: SampledRows;
-  readonly position: number;
   readonly type: DataType;
 }
 
@@ -26,15 +26,15 @@ function valuesToTally(sample: ColumnData, type: DataType, rowCount: number): Va
   return Array.from({ length }, (_, i) => read(Math.floor((i * rowCount) / length)));
 }
 
-function averageWidth({ cells, position }: ColumnTask): number {
-  const bytes = cells.reduce((sum, { cell }) => sum + columnBytes(cell, position), 0);
+function averageWidth({ cells }: ColumnTask): number {
+  const bytes = cells.reduce((sum, { cell }) => sum + columnBytes(cell, 0), 0);
   return Math.max(1, Math.round(bytes / cells.reduce((sum, { cell }) => sum + cell.rowCount, 0)));
 }
 
 export function analyzeColumn(task: ColumnTask): ColumnAnalysis {
-  const { cells, sampled, position, type } = task;
+  const { cells, sampled, type } = task;
   const rows = liveRowCount(cells);
-  const sample = sampleColumn(cells, sampled, position, type);
+  const sample = sampleColumn(cells, sampled, 0, type);
   if (rows === 0) return { statistics: { distinct: 0 }, sample };
   const values = valuesToTally(
     sample,
@@ -45,7 +45,7 @@ export function analyzeColumn(task: ColumnTask): ColumnAnalysis {
   const { present, distinct } =
     values.length === rows
       ? { present: values.filter((value) => value !== null).length, distinct: tallies.length }
-      : countDistinct(cells, position, type);
+      : countDistinct(cells, 0, type);
   const statistics = {
     distinct: Math.max(distinct, tallies.length),
     nullFraction: 1 - present / rows,

@@ -87,7 +87,7 @@ function bitAggregate(
 function joining(kind: 'text' | 'bytea'): AccumulatedOverload {
   const join = (joined: string, value: string, separator: string | null): string =>
     withinTextLimit(joined + (separator ?? '') + value);
-  return { parameters: [kind, kind], returns: kind, accumulate: () => folding(join) };
+  return { parameters: [kind, kind], returns: kind, accumulate: () => folding(join), keepsValues: true };
 }
 
 export const GENERAL_AGGREGATES: readonly AggregateFunction[] = [

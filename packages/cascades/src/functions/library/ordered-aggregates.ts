@@ -44,7 +44,7 @@ function sorting(
       },
     };
   };
-  return { parameters, returns, accumulate };
+  return { parameters, returns, accumulate, keepsValues: true };
 }
 
 function interpolating(between: Operation): Pick {
