@@ -11,6 +11,7 @@ import { F64, I32 } from '../simd/heap.js';
 import * as hash from '../values/hash.js';
 import { matchLike } from '../values/like.js';
 import { bytesOfCharacters, compareTexts, countCharacters, equalTexts, readText, textWord } from '../values/text.js';
+import * as textTransforms from '../values/text-transforms.js';
 import { readWide, writeWide } from '../values/wide.js';
 
 /** Where `splitWide` and `addToWide` leave their three results. */
@@ -37,6 +38,7 @@ export const KERNEL_LIBRARY = {
   F64,
   PARTS,
   ...hash,
+  ...textTransforms,
   readWide,
   splitWide,
   addToWide,

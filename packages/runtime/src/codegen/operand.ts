@@ -155,7 +155,9 @@ function stringOf(kernel: KernelBuilder, operand: Operand): string {
   if (form.kind === 'string') return operand.code;
   if (form.kind === 'code' && form.dictionary.size === 1) return kernel.value('string', form.dictionary.entries[0]);
   const { code, length, isNull } = asText(kernel, operand);
-  return isNull ? `${isNull} ? '' : readText(${code}, ${length})` : `readText(${code}, ${length})`;
+  // A reader looks ahead, so it must not see text that the kernel is still writing.
+  const read = isTransient(form) ? 'readText' : `${kernel.bind('reader', { kind: 'textReader' })}.read`;
+  return `${isNull ? `${isNull} ? '' : ` : ''}${read}(${code}, ${length})`;
 }
 
 /** The code for the operand as a `Value`, when it is not NULL. */

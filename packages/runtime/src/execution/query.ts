@@ -14,6 +14,9 @@ const JOB_MODULE = new URL('./query-jobs.worker.js', import.meta.url);
 /** The longest that a query keeps the caller's event loop waiting, give or take one batch. */
 const MAX_BUSY_MS = 12;
 const IN_PLACE_PAGE_BYTES = 4096;
+/** A worker's first scratch block covers most pipelines, but all together take only a small share of free memory. */
+const MAX_GRANT_BYTES = 8 * 2 ** 20;
+const GRANTS_IN_MEMORY = 64;
 
 class TooSlow extends Error {}
 
@@ -113,11 +116,14 @@ export class Query {
     tasks: readonly JobArgument<Name>[],
     scratch: Arena,
   ): Promise<JobResult<Name>[]> {
-    const { workers, signal } = this.settings;
+    const { workers, signal, memory } = this.settings;
+    const affordable = 8 * Math.floor((memory.limit - memory.usedBytes) / (8 * GRANTS_IN_MEMORY * tasks.length));
+    const grantBytes = job === 'runPipelineTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
     const results = await workers.run<JobResult<Name>>({ module: JOB_MODULE, export: job }, tasks, {
       arena: this.lasting,
       scratch,
       signal,
+      grantBytes,
     });
     this.busySince = performance.now();
     return results;

@@ -7,7 +7,7 @@ import { emitDefinition } from './calls.js';
 import { emitCase, emitCoalesce, emitComparison, emitInList, emitJunction } from './conditions.js';
 import type { Emit, Scope } from './scope.js';
 import { emitLookup, tabulate } from './tabulate.js';
-import { emitTextFunction } from './text-functions.js';
+import { emitTextCast, emitTextFunction } from './text-functions.js';
 
 function emitConstant(kernel: KernelBuilder, constant: Constant): Operand {
   const value = constantValue(constant);
@@ -44,9 +44,11 @@ export function emitScalar(scope: Scope, scalar: Scalar): Operand {
       return emitCall(scope, scalar, emit);
     case 'cast': {
       const operand = emit(scalar.operand);
-      if (scalar.type.kind === 'text' && scalar.type.length === undefined && scalar.operand.type.kind === 'text')
-        return operand;
-      return emitNumericCast(kernel, scalar, operand) ?? emitDefinition(kernel, scalar, [operand]);
+      return (
+        emitTextCast(kernel, scalar, operand) ??
+        emitNumericCast(kernel, scalar, operand) ??
+        emitDefinition(kernel, scalar, [operand])
+      );
     }
     case 'comparison':
       return emitComparison(kernel, scalar, emit);

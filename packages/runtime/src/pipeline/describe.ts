@@ -55,7 +55,7 @@ function describeStep(step: Step): string[] {
     case 'expand':
       return [describeKernel(step.kernel)];
     case 'aggregate':
-      return [...step.kernels, step.emit].map(describeKernel);
+      return [...step.kernels, ...(step.emit ? [step.emit] : [])].map(describeKernel);
     case 'collect':
       return [`// collect ${step.vectors.map(nameOf).join(', ')}`];
     case 'discard':

@@ -63,7 +63,7 @@ export class Pipeline implements ActionSink {
     this.stages.push({ actions: this.actions, step });
     this.actions = [];
     if (selection) this.columns.select(selection);
-    else this.columns = new BatchColumns(this);
+    else if (step.kind === 'aggregate' && step.emit) this.columns = new BatchColumns(this);
   }
 
   countRows(report: (rows: number) => void): void {

@@ -37,7 +37,8 @@ export function packPlaces(places: readonly Place[]): Float64Array {
 
 /** One value of a place that holds plain numbers. */
 export function numberAt({ element, address = 0 }: Place, row: number): number {
-  const [slab, offset] = [slabAt(address), offsetOf(address)];
+  const slab = slabAt(address);
+  const offset = offsetOf(address);
   if (element === 'int8') return slab.int8[offset + row];
   if (element === 'int16') return slab.int16[(offset >> 1) + row];
   return element === 'int32' ? slab.int32[(offset >> 2) + row] : slab.float64[(offset >> 3) + row];

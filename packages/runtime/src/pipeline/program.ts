@@ -24,6 +24,7 @@ export type Binding =
     }
   | { readonly kind: 'cast'; readonly from: DataType; readonly to: DataType }
   | { readonly kind: 'textWriter'; readonly lifetime: 'batch' | 'query' }
+  | { readonly kind: 'textReader' }
   | { readonly kind: 'threshold'; readonly count: number };
 
 export interface Kernel {
@@ -68,7 +69,8 @@ export interface AggregateStep {
   /** Besides at the end of the task: after each morsel, whenever the table outgrows the cache, or never. */
   readonly flush: 'morsel' | 'full' | 'never';
   readonly kernels: readonly Kernel[];
-  readonly emit: Kernel;
+  /** Without it no group comes out, and the batch goes on as it is. */
+  readonly emit?: Kernel;
   readonly accumulators: readonly AccumulatorSpec[];
 }
 

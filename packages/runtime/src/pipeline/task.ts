@@ -7,7 +7,7 @@ import { laneAt } from '../sources/relation.js';
 import { Threshold } from '../stages/threshold.js';
 import type { JobContext } from '../threads/job.js';
 import { laneBytes } from '../values/form.js';
-import { TextWriter } from '../values/text.js';
+import { TextReader, TextWriter } from '../values/text.js';
 import type { Binding, Kernel, PipelineTask, Vector } from './program.js';
 
 /** SIMD kernels overrun by up to this many rows. */
@@ -88,7 +88,9 @@ export class Task {
     const batchTexts = bound.find(
       (value): value is TextWriter => value instanceof TextWriter && value !== this.lastingTexts,
     );
+    const readers = bound.filter((value) => value instanceof TextReader);
     return (count, state) => {
+      for (const reader of readers) reader.forget();
       batchTexts?.pages.reset();
       return kernel(count, bound, state);
     };
@@ -110,6 +112,8 @@ export class Task {
         return binding.lifetime === 'query'
           ? this.lastingTexts
           : new TextWriter(new Pages(this.scratch, FIRST_TEXT_PAGE_BYTES));
+      case 'textReader':
+        return new TextReader();
       case 'threshold':
         return new Threshold(binding.count);
     }

@@ -19,9 +19,11 @@ export class Aggregator implements Consumer {
   end = 0;
   /** The index of the first record that the emitting kernel reads. */
   emitFrom = 0;
+  /** Receives what a kernel read only to warm the cache, so that V8 keeps the reads. */
+  touched = 0;
   private clearedTo = 0;
   private readonly kernels: readonly BoundKernel[];
-  private readonly emit: BoundKernel;
+  private readonly emit: BoundKernel | undefined;
   private readonly factories: readonly (() => Accumulator)[];
   private accumulators: (Accumulator | undefined)[] = [];
   /** About what the accumulators hold on the JavaScript heap, and how much of the memory limit is taken for it. */
@@ -34,7 +36,7 @@ export class Aggregator implements Consumer {
     private readonly next: Consumer,
   ) {
     this.kernels = step.kernels.map((kernel) => task.bind(kernel));
-    this.emit = task.bind(step.emit);
+    this.emit = step.emit && task.bind(step.emit);
     this.factories = step.accumulators.map((spec) => accumulatorFactory(spec, (bytes) => this.charge(bytes)));
     if (step.lookup.kind === 'dense') this.slots = this.vacantSlots(step.lookup.size);
     if (step.lookup.kind !== 'only') return;
@@ -50,6 +52,7 @@ export class Aggregator implements Consumer {
   push(count: number): void {
     if (this.step.lookup.kind !== 'only') this.makeRoom(count);
     for (const kernel of this.kernels) kernel(count, this);
+    if (!this.emit) this.next.push(count);
     if (this.step.flush === 'full' && 8 * this.end > FULL_BYTES) this.flush();
   }
 
@@ -62,7 +65,8 @@ export class Aggregator implements Consumer {
   }
 
   private emitAll(): void {
-    const { step, task } = this;
+    const { step, task, emit } = this;
+    if (!emit) return;
     for (
       this.emitFrom = 0;
       this.emitFrom < this.end && !task.satisfied;
@@ -70,7 +74,7 @@ export class Aggregator implements Consumer {
     ) {
       task.context.checkCancelled();
       const count = Math.min(task.batchRows, (this.end - this.emitFrom) / step.stride) | 0;
-      this.next.push(this.emit(count, this));
+      this.next.push(emit(count, this));
     }
   }
 

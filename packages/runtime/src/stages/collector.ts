@@ -17,7 +17,8 @@ export function laneOffsets(lanes: readonly LaneType[]): number[] {
 }
 
 function storeInt32(first: number, count: number, address: Address): void {
-  const [slab, offset] = [slabAt(address), offsetOf(address)];
+  const slab = slabAt(address);
+  const offset = offsetOf(address);
   if (count >= MIN_BULK_ROWS) copyBytes(new Uint8Array(I32.buffer, 4 * first, 4 * count), slab.bytes, offset);
   else for (let i = 0; i < count; i++) slab.int32[(offset >> 2) + i] = I32[first + i];
 }
@@ -92,7 +93,8 @@ export class Collector implements Consumer {
 
   private measure(lane: number, count: number): void {
     const vector = this.step.vectors[lane];
-    const [isInt32, first] = [vector.type === 'int32', this.task.indexOf(vector)];
+    const isInt32 = vector.type === 'int32';
+    const first = this.task.indexOf(vector);
     const bulk = count >= MIN_BULK_ROWS ? count & ~3 : 0;
     if (bulk > 0) {
       (isInt32 ? simd().extremesInt32 : simd().extremesFloat64)(this.task.byteOf(vector), bulk);

@@ -1,5 +1,6 @@
 import type { ErrorCode } from '@planisphere/cascades';
 import type { Allocator } from '../memory/arena.js';
+import type { Address } from '../memory/slabs.js';
 
 /** A function that a worker imports and calls as `(argument, context: JobContext)`. */
 export interface Job {
@@ -21,6 +22,8 @@ export interface TaskMessage {
   readonly module: string;
   readonly export: string;
   readonly argument: unknown;
+  /** A first scratch block, which saves the task the wait for one. */
+  readonly granted?: { readonly address: Address; readonly bytes: number };
 }
 
 export type WorkerMessage =

@@ -6,6 +6,8 @@ import { type JobContext, Mailbox, type TaskMessage, type WorkerMessage } from '
 
 type JobModule = Record<string, (argument: unknown, context: JobContext) => unknown>;
 
+const USUAL_PAGE_BYTES = 2 ** 18;
+
 const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort } = workerData;
 const mailbox = new Mailbox(setup.mailbox);
 const modules = new Map<string, JobModule>();
@@ -34,19 +36,27 @@ function allocate(bytes: number, scratch: boolean): Address {
   return address;
 }
 
-const context: JobContext = {
-  allocate: (bytes) => allocate(bytes, false),
-  scratch: { allocate: (bytes) => allocate(bytes, true) },
-  scratchPageBytes: 2 ** 20,
-  checkCancelled,
-};
+function contextFor({ granted }: TaskMessage): JobContext {
+  let unused = granted;
+  const allocateScratch = (bytes: number): Address => {
+    const block = unused;
+    unused = undefined;
+    return block && bytes <= block.bytes ? block.address : allocate(bytes, true);
+  };
+  return {
+    allocate: (bytes) => allocate(bytes, false),
+    scratch: { allocate: allocateScratch },
+    scratchPageBytes: granted?.bytes ?? USUAL_PAGE_BYTES,
+    checkCancelled,
+  };
+}
 
 async function runTask(task: TaskMessage): Promise<void> {
   try {
     attachNewSlabs();
     const module: JobModule = modules.get(task.module) ?? (await import(task.module));
     modules.set(task.module, module);
-    send({ kind: 'done', result: await module[task.export](task.argument, context) });
+    send({ kind: 'done', result: await module[task.export](task.argument, contextFor(task)) });
   } catch (thrown) {
     const error = thrown instanceof Error ? thrown : new Error(String(thrown));
     const code = error instanceof PlanisphereError ? error.code : 'INTERNAL';

@@ -2,7 +2,7 @@ import { PlanisphereError } from '@planisphere/cascades';
 import type { Allocator } from '../memory/arena.js';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import { cancellation, checkSignal } from './cancellation.js';
-import type { Job } from './job.js';
+import type { Job, TaskMessage } from './job.js';
 import { type Task, Thread } from './thread.js';
 
 export interface RunOptions {
@@ -10,6 +10,8 @@ export interface RunOptions {
   readonly arena?: Allocator;
   /** Gives their scratch blocks. It is `arena` by default. */
   readonly scratch?: Allocator;
+  /** The size of a first scratch block that each task is given at once. */
+  readonly grantBytes?: number;
   readonly signal?: AbortSignal;
   /** Called as each task succeeds, with its position among the arguments. */
   readonly onTaskDone?: (index: number) => void;
@@ -47,7 +49,7 @@ export class WorkerPool {
       let end: () => void;
       endings.push(new Promise((resolve) => (end = resolve)));
       return {
-        message: { module: job.module.href, export: job.export, argument },
+        message: { module: job.module.href, export: job.export, argument, granted: grant(options) },
         allocate: (bytes, scratch) => {
           try {
             return allocatorOf(options, scratch).allocate(bytes);
@@ -110,6 +112,11 @@ function allocatorOf({ arena, scratch = arena }: RunOptions, wantsScratch: boole
   const allocator = wantsScratch ? scratch : arena;
   if (!allocator) throw new PlanisphereError('INTERNAL', 'A job that allocates memory needs an arena');
   return allocator;
+}
+
+function grant(options: RunOptions): TaskMessage['granted'] {
+  const bytes = options.grantBytes;
+  return bytes ? { address: allocatorOf(options, true).allocate(bytes), bytes } : undefined;
 }
 
 function closedError(): PlanisphereError {

@@ -37,11 +37,13 @@ export function hashInterval(hash: number, { months, days, micros }: Interval): 
 
 export function hashBytes(hash: number, data: DataView, start: number, length: number): number {
   let result = hash ^ Math.imul(length, 0x85ebca6b | 0);
-  let at = 0;
-  for (; at + 4 <= length; at += 4) result = hashInt32(result, data.getInt32(start + at, true));
-  let tail = 0;
-  for (; at < length; at++) tail = (tail << 8) | data.getUint8(start + at);
-  return hashInt32(result, tail);
+  if (length < 4) {
+    for (let at = 0; at < length; at++) result ^= data.getUint8(start + at) << (8 * at);
+    return hashInt32(result, 0);
+  }
+  // The last word may overlap the one before it, which saves a loop over the odd bytes.
+  for (let at = 0; at < length - 4; at += 4) result = hashInt32(result, data.getInt32(start + at, true));
+  return hashInt32(hashInt32(result, data.getInt32(start + length - 4, true)), 0);
 }
 
 export function hashText(hash: number, address: Address, length: number): number {

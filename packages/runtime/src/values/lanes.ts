@@ -55,25 +55,29 @@ export function lanesOfValues(values: readonly Value[], type: DataType): LaneCol
   return { layout, lanes };
 }
 
+function presentReader(
+  form: Form,
+  [first, second, third]: readonly LaneArray[],
+  type: DataType,
+): (row: number) => Value {
+  switch (form.kind) {
+    case 'integer':
+    case 'float':
+      return type.kind === 'boolean' ? (row) => first[row] !== 0 : (row) => first[row];
+    case 'code':
+      return (row) => form.dictionary.entries[first[row]];
+    case 'text':
+    case 'string':
+      return (row) => readText(first[row], second[row]);
+    case 'wide':
+      return (row) => readWide(first[row], second[row], third[row]);
+    case 'interval':
+      return (row) => ({ months: first[row], days: second[row], micros: third[row] });
+  }
+}
+
 /** A function from a row to its value. */
-export function valueReader({ layout: { form, nullable }, lanes }: LaneColumn, type: DataType): (row: number) => Value {
-  const [first, second, third] = lanes;
-  const nulls = nullable ? lanes[lanes.length - 1] : undefined;
-  const read = (row: number): Value => {
-    switch (form.kind) {
-      case 'integer':
-      case 'float':
-        return type.kind === 'boolean' ? first[row] !== 0 : first[row];
-      case 'code':
-        return form.dictionary.entries[first[row]];
-      case 'text':
-      case 'string':
-        return readText(first[row], second[row]);
-      case 'wide':
-        return readWide(first[row], second[row], third[row]);
-      case 'interval':
-        return { months: first[row], days: second[row], micros: third[row] };
-    }
-  };
-  return nulls ? (row) => (nulls[row] ? null : read(row)) : read;
+export function valueReader({ layout, lanes }: LaneColumn, type: DataType): (row: number) => Value {
+  const [read, nulls] = [presentReader(layout.form, lanes, type), lanes[lanes.length - 1]];
+  return layout.nullable ? (row) => (nulls[row] ? null : read(row)) : read;
 }

@@ -1,8 +1,10 @@
+import { isAscii } from 'node:buffer';
 import type { Pages } from '../memory/pages.js';
-import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
+import { type Address, bytesAt, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
 
 /** Below this, a loop copies faster than a call into the engine does. */
 const SHORT_TEXT_BYTES = 64;
+const NOT_ASCII = 0x80808080 | 0;
 
 export function readText(address: Address, length: number): string {
   const start = offsetOf(address);
@@ -16,7 +18,8 @@ function compareBytes(left: Address, right: Address, length: number): number {
   const leftStart = offsetOf(left);
   const rightStart = offsetOf(right);
   let at = 0;
-  while (at + 4 <= length && leftData.getInt32(leftStart + at, true) === rightData.getInt32(rightStart + at, true)) at += 4;
+  while (at + 4 <= length && leftData.getInt32(leftStart + at, true) === rightData.getInt32(rightStart + at, true))
+    at += 4;
   for (; at < length; at++) {
     const difference = leftData.getUint8(leftStart + at) - rightData.getUint8(rightStart + at);
     if (difference !== 0) return difference;
@@ -29,7 +32,17 @@ export function compareTexts(left: Address, leftLength: number, right: Address, 
 }
 
 export function equalTexts(left: Address, leftLength: number, right: Address, rightLength: number): boolean {
-  return leftLength === rightLength && (left === right || compareBytes(left, right, leftLength) === 0);
+  if (leftLength !== rightLength) return false;
+  if (leftLength < 4) return textWord(left, leftLength, 0) === textWord(right, rightLength, 0);
+  const leftData = slabAt(left).data;
+  const rightData = slabAt(right).data;
+  const leftStart = offsetOf(left);
+  const rightStart = offsetOf(right);
+  // The last word may overlap the one before it, which saves a loop over the odd bytes.
+  for (let at = leftLength - 4; at > 0; at -= 4) {
+    if (leftData.getInt32(leftStart + at, true) !== rightData.getInt32(rightStart + at, true)) return false;
+  }
+  return leftData.getInt32(leftStart, true) === rightData.getInt32(rightStart, true);
 }
 
 /** The four bytes from `at` as an unsigned number that sorts as they do, with zeros past the end. */
@@ -41,10 +54,12 @@ export function textWord(address: Address, length: number, at: number): number {
 }
 
 export function countCharacters(address: Address, length: number): number {
-  const { bytes } = slabAt(address);
-  const start = offsetOf(address);
-  let characters = 0;
-  for (let at = start; at < start + length; at++) characters += +((bytes[at] & 0xc0) !== 0x80);
+  const { bytes, data } = slabAt(address);
+  const end = offsetOf(address) + length;
+  let at = offsetOf(address);
+  while (at + 4 <= end && (data.getInt32(at, true) & NOT_ASCII) === 0) at += 4;
+  let characters = length;
+  for (; at < end; at++) characters -= +((bytes[at] & 0xc0) === 0x80);
   return characters;
 }
 
@@ -52,6 +67,7 @@ export function countCharacters(address: Address, length: number): number {
 export function bytesOfCharacters(address: Address, length: number, characters: number): number {
   const { bytes } = slabAt(address);
   const start = offsetOf(address);
+  if (characters >= length) return length;
   let seen = 0;
   for (let at = 0; at < length; at++) {
     if ((bytes[start + at] & 0xc0) !== 0x80 && seen++ === characters) return at;
@@ -62,8 +78,9 @@ export function bytesOfCharacters(address: Address, length: number, characters: 
 export function copyText(address: Address, length: number, target: Uint8Array, at: number): void {
   const { bytes } = slabAt(address);
   const start = offsetOf(address);
-  if (length > SHORT_TEXT_BYTES) target.set(bytes.subarray(start, start + length), at);
-  else for (let i = 0; i < length; i++) target[at + i] = bytes[start + i];
+  if (length > SHORT_TEXT_BYTES)
+    return copyBytes(bytesAt(address, length), Buffer.from(target.buffer), target.byteOffset + at);
+  for (let i = 0; i < length; i++) target[at + i] = bytes[start + i];
 }
 
 /** Puts text into shared memory. */
@@ -80,16 +97,71 @@ export class TextWriter {
     const start = offsetOf(address);
     let ascii = 0;
     if (text.length <= SHORT_TEXT_BYTES) {
-      for (; ascii < text.length && text.charCodeAt(ascii) < 0x80; ascii++) bytes[start + ascii] = text.charCodeAt(ascii);
+      for (; ascii < text.length && text.charCodeAt(ascii) < 0x80; ascii++)
+        bytes[start + ascii] = text.charCodeAt(ascii);
     }
     this.length = ascii === text.length ? ascii : bytes.write(text, start, room);
     this.pages.giveBack(room - this.length);
     return address;
   }
 
+  /** Room for a text that the caller writes. */
+  reserve(length: number): Address {
+    this.length = length;
+    return this.pages.allocateUnaligned(length);
+  }
+
+  /** Cuts the latest text short. */
+  shorten(length: number): void {
+    this.pages.giveBack(this.length - length);
+    this.length = length;
+  }
+
   copy(source: Address, length: number): Address {
-    const address = this.pages.allocateUnaligned(length);
+    const address = this.reserve(length);
     copyText(source, length, slabAt(address).bytes, offsetOf(address));
     return address;
+  }
+}
+
+const WINDOW_BYTES = 4096;
+const MAX_WINDOW_GAP = 128;
+
+/**
+ * Makes JavaScript strings of one batch's texts. A call into the decoder costs more than a short text does, so when
+ * the texts follow one another, as a scan's do, a stretch of ASCII is decoded at once and sliced.
+ */
+export class TextReader {
+  private window = '';
+  private windowStart = 0;
+  private previousEnd = 0;
+  /** No window is tried before this address, after one that was not ASCII. */
+  private retryFrom = 0;
+
+  /** The next batch may have other bytes in the same place. */
+  forget(): void {
+    this.window = '';
+    this.retryFrom = 0;
+  }
+
+  read(address: Address, length: number): string {
+    const gap = address - this.previousEnd;
+    this.previousEnd = address + length;
+    if (!this.covers(address, length) && gap >= 0 && gap <= MAX_WINDOW_GAP && address >= this.retryFrom)
+      this.decodeFrom(address);
+    if (!this.covers(address, length)) return readText(address, length);
+    const start = (address - this.windowStart) | 0;
+    return this.window.slice(start, start + length);
+  }
+
+  private covers(address: Address, length: number): boolean {
+    return address >= this.windowStart && address + length <= this.windowStart + this.window.length;
+  }
+
+  private decodeFrom(address: Address): void {
+    const stretch = slabAt(address).bytes.subarray(offsetOf(address), offsetOf(address) + WINDOW_BYTES);
+    this.window = isAscii(stretch) ? stretch.toString('latin1') : '';
+    this.windowStart = address;
+    this.retryFrom = address + (this.window === '' ? WINDOW_BYTES : 0);
   }
 }

@@ -98,7 +98,7 @@ export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns
   const record = new RecordLayout();
   const fields = keys.map((key) => addField(record, pipeline.columns.layoutOf(key.id)));
   const groups = keys.length > 0 ? pipeline.vector('int32') : undefined;
-  const grouping = groups && findGroups(pipeline, keys, fields, groups, inRuns);
+  const grouping = groups && findGroups(pipeline, keys, fields, { kind: inRuns ? 'runs' : 'records', vector: groups });
   const updates = new StateUpdates(pipeline, record, groups);
   const update = aggregates.length > 0 ? [updates.compile(aggregates)] : [];
   const { stride } = record;

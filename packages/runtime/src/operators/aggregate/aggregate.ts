@@ -6,6 +6,7 @@ import { Pipeline } from '../../pipeline/pipeline.js';
 import type { Vector } from '../../pipeline/program.js';
 import { type Piece, sourceOfRelations } from '../../sources/source.js';
 import { addAggregateStage } from './aggregate-stage.js';
+import { distinctAsFilter } from './distinct.js';
 import { inSimplerTerms, splitAll } from './split.js';
 import { nativeState } from './states.js';
 
@@ -22,9 +23,9 @@ function aggregateMorsels(
   calls: readonly AggregateCall[],
   inRuns = false,
 ): Pipeline {
-  const simpler = calls.map((call) =>
-    nativeState(call) ? { calls: [call], results: [] } : inSimplerTerms(call, query.ids),
-  );
+  const simpler = calls
+    .map(distinctAsFilter(pipeline, keys, query.ids))
+    .map((call) => (nativeState(call) ? { calls: [call], results: [] } : inSimplerTerms(call, query.ids)));
   addAggregateStage(pipeline, { keys, aggregates: simpler.flatMap((part) => part.calls), inRuns, complete: true });
   for (const { column, value } of simpler.flatMap((part) => part.results)) pipeline.define(column, value);
   return pipeline;

@@ -9,6 +9,7 @@ import { domainOf, lanesOf, type Layout } from '../../values/form.js';
 
 const MAX_DENSE_SLOTS = 2 ** 23;
 const DENSE_SLOTS_A_ROW = 4;
+const CACHED_DOUBLES = 2 ** 16;
 
 /** Hands out the doubles of a group's record. The first holds its hash or place. */
 export class RecordLayout {
@@ -56,14 +57,36 @@ export interface Grouping {
   finish(stride: number): Kernel;
 }
 
-/** `inRuns` promises that equal keys are next to each other. */
+export function hashKeys(pipeline: Pipeline, keys: readonly Column[]): Vector {
+  return pipeline.computeInt32('hashKeys', (scope) =>
+    hashOf(
+      scope.kernel,
+      keys.map((key) => scope.read(key)),
+    ),
+  );
+}
+
+/** Touches each row's likely record in a loop without branches, in which the processor overlaps the cache misses. */
+function prefetchRecords(kernel: KernelBuilder, hashes: Vector): void {
+  kernel.line('let touched = 0;');
+  kernel.line(`const far = end > ${CACHED_DOUBLES} ? count : 0;`);
+  kernel.line(`for (let i = 0; i < far; i++) touched += records[slots[${kernel.element(hashes)} & mask]];`);
+  kernel.line('state.touched = touched;');
+}
+
+/** What the kernel writes for each row: its record's index, by `runs` if equal keys are together, or 1 if it made the record. */
+export interface GroupOutput {
+  readonly kind: 'records' | 'runs' | 'marks';
+  readonly vector: Vector;
+}
+
 export function findGroups(
   pipeline: Pipeline,
   keys: readonly Column[],
   fields: readonly Field[],
-  groups: Vector,
-  inRuns: boolean,
+  output: GroupOutput,
 ): Grouping {
+  const inRuns = output.kind === 'runs';
   const scope = pipeline.scope('findGroups');
   const { kernel } = scope;
   const affordable = Math.min(MAX_DENSE_SLOTS, Math.max(256, DENSE_SLOTS_A_ROW * scope.rowCount));
@@ -77,11 +100,14 @@ export function findGroups(
   kernel.line('const mask = slots.length - 1;');
   const declareStride = kernel.gap();
   kernel.line('let { end } = state;');
+  const hashes = inRuns || dense ? undefined : hashKeys(pipeline, keys);
+  if (hashes) prefetchRecords(kernel, hashes);
   const [{ layout, offsets }] = fields;
   const isOneInteger = fields.length === 1 && !layout.nullable && domainOf(layout.form) !== undefined;
   const previous =
     inRuns && isOneInteger && kernel.variable('previous', `end === 0 ? NaN : records[end - stride + ${offsets[0]}]`);
   kernel.eachRow(() => {
+    const before = output.kind === 'marks' && kernel.constant('before', 'end');
     const values = keys.map((key) => scope.read(key));
     const isSame = (): string =>
       values.map((value, key) => notDistinct(kernel, value, readField(kernel, fields[key]))).join(' && ');
@@ -102,15 +128,15 @@ export function findGroups(
       const slot = denseSlot(kernel, dense, values);
       kernel.line(`let at = (slots[${slot}] - 1) | 0;`);
       kernel.block('if (at < 0)', () => addGroup(slot, slot));
-    } else {
-      const hash = hashOf(kernel, values);
+    } else if (hashes) {
+      const hash = kernel.constant('hash', kernel.element(hashes));
       kernel.line(`let slot = ${hash} & mask, at;`);
       kernel.block('for (; (at = (slots[slot] - 1) | 0) >= 0; slot = (slot + 1) & mask)', () =>
         kernel.block(`if (records[at] === ${hash})`, () => kernel.line(`if (${isSame()}) break;`)),
       );
       kernel.block('if (at < 0)', () => addGroup(hash, 'slot'));
     }
-    kernel.line(`${kernel.element(groups)} = at;`);
+    kernel.line(`${kernel.element(output.vector)} = ${before ? `+(end !== ${before})` : 'at'};`);
   });
   kernel.line('state.end = end;');
   return {

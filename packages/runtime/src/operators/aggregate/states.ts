@@ -1,7 +1,7 @@
 import { type AggregateCall, integerRange } from '@planisphere/cascades';
 import { comparison } from '../../codegen/compare.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
-import { fromValue, nullableValue, type Operand } from '../../codegen/operand.js';
+import { fromValue, nullableValue, type Operand, storable } from '../../codegen/operand.js';
 import { exactForm, integerForm, WIDE } from '../../values/form.js';
 import { addField, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
 
@@ -69,8 +69,9 @@ const sum: State = (update, value, call) => {
 
 /** Keeps the first value, and then each that beats it. */
 function extreme(beats: '<' | '>' | undefined): State {
-  return (update, value) => {
+  return (update, given) => {
     const { kernel, record, lane, counter } = update;
+    const value = storable(kernel, given);
     const field = addField(record, { form: value.form, nullable: false });
     const isBetter = beats ? ` || ${comparison(kernel, beats, value, readField(kernel, field, lane))}` : '';
     kernel.block(`if (${lane(counter())} === 0${isBetter})`, () => writeField(kernel, field, value, lane));

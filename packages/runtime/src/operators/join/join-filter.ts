@@ -25,6 +25,8 @@ export interface JoinFilter {
 /** A set of a build side's keys in an array of Int32. It may let other values through, NULL among them. */
 interface KeySet {
   readonly bytes: number;
+  /** With a greater share of rows passing, the test costs more than it saves. */
+  readonly usefulShare: number;
   /** The word and the bits that a key sets, and a test, 1 or 0, if not all keys have a place. */
   locate(kernel: KernelBuilder, key: Operand): { word: string; bits: string; valid?: string };
   addTest(pipeline: Pipeline, column: Column, address: Address): void;
@@ -36,8 +38,6 @@ const MAX_FILTERS = 4;
 const MAX_BITMAP_BITS = (8 * BITMAP_BYTES) / MAX_FILTERS - 64;
 const BLOOM_BITS_A_KEY = 16;
 const [SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE] = [16, 16];
-/** A filter that lets more through costs more than it saves. */
-const MAX_PASSING_SHARE = 0.75;
 const FILL_WORK_SHARE = 1 / 8;
 
 /** What the filters say of their columns' least and greatest values. */
@@ -59,6 +59,7 @@ function bitmap(scanned: Form, built: Form, scannedRows: number): KeySet | undef
   if (!dense) return undefined;
   return {
     bytes: bitmapBytes(dense.size),
+    usefulShare: 0.75,
     locate: (kernel, key) => {
       const { slot, valid } = checkedDenseSlot(kernel, dense, [indexedKey(kernel, key, scanned)]);
       return { word: `${slot} >> 5`, bits: `1 << ${slot}`, valid };
@@ -84,6 +85,7 @@ function bloomFilter(form: Form, keyCount: number): KeySet {
   };
   return {
     bytes: 4 * words,
+    usefulShare: form.kind === 'text' ? 0.3 : 0.5,
     locate,
     addTest: (pipeline, column, address) =>
       pipeline.select('bloomFilter', (scope) => {
@@ -136,8 +138,9 @@ export async function applyJoinFilters(query: Query, scan: Pipeline, filters: re
     if (!set) continue;
     const address = await fill(query, filter, set, memory);
     const addTest = (target: Pipeline): void => set.addTest(target, filter.column, address);
-    tests.push({ addTest, share: await passingShare(query, scan, addTest) });
+    const share = await passingShare(query, scan, addTest);
+    if (share <= set.usefulShare) tests.push({ addTest, share });
   }
-  const worthwhile = tests.filter(({ share }) => share <= MAX_PASSING_SHARE).sort((a, b) => a.share - b.share);
-  for (const { addTest } of worthwhile.slice(0, MAX_FILTERS)) addTest(scan);
+  tests.sort((a, b) => a.share - b.share);
+  for (const { addTest } of tests.slice(0, MAX_FILTERS)) addTest(scan);
 }

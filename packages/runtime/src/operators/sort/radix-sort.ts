@@ -42,7 +42,7 @@ class RadixSorter {
     [this.rows, this.words, this.movedRows, this.movedWords] = task.arrays.map((address) =>
       int32At(address, task.rowCount),
     );
-    this.pending = [...(task.ranges ?? [0, task.rowCount, 0, 0])];
+    this.pending = [...(task.ranges ?? (this.digits.length > 0 ? [0, task.rowCount, 0, 0] : []))];
     if (!task.ranges) for (let row = 0; row < task.rowCount; row++) this.rows[row] = row;
   }
 

@@ -134,7 +134,11 @@ export async function applySort(
     dropBeatenRows(pipeline, orderBy[0], limit);
   const relation = await collect(query, pipeline, columns);
   const memory = query.newArena();
-  const order = await sortRows(query, memory, sortColumns(relation, columns, orderBy), relation.rowCount, limit);
+  const storedOf = columnFinder(relation, columns);
+  // The sort is stable, so a last key by which the rows arrive needs no work.
+  const needed = orderBy.findLastIndex(({ column, descending }) => descending || !storedOf(column).sorted) + 1;
+  const keys = sortColumns(relation, columns, orderBy.slice(0, needed));
+  const order = await sortRows(query, memory, keys, relation.rowCount, limit);
   return inOrder(query, relation, columns, order, memory, slice);
 }
 

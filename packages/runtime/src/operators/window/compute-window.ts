@@ -63,9 +63,11 @@ function bindEdge(edge: EdgeSpec, { orderBy, rowCount }: WindowTask): Edge {
 function writer(output: StoredColumn, rowCount: number, texts: TextWriter): (row: number, value: Value) => void {
   const { layout, lanes } = viewColumn(output, rowCount);
   const nulls = layout.nullable ? lanes[lanes.length - 1] : undefined;
+  const isOneLane = layout.form.kind === 'integer' || layout.form.kind === 'float';
   let [lastText, address, length] = ['', 0, 0];
   return (row, value) => {
-    if (value === null) for (const lane of lanes) lane[row] = 0;
+    if (typeof value === 'number' && isOneLane) lanes[0][row] = value;
+    else if (value === null) for (const lane of lanes) lane[row] = 0;
     else if (typeof value !== 'string') writeLanes(layout.form, lanes, row, value);
     else {
       if (value !== lastText) [lastText, address, length] = [value, texts.write(value), texts.length];
@@ -84,7 +86,7 @@ function bindFunction(
 ): (partition: Partition) => void {
   const { rowCount } = task;
   const filter = spec.filter && reader({ column: spec.filter, type: BOOLEAN }, rowCount);
-  const { output, create } = windowDefinition(spec.name);
+  const { output, reads, create } = windowDefinition(spec.name);
   const compute = create({
     ...spec,
     argumentTypes: spec.args.map(({ type }) => type),
@@ -97,17 +99,35 @@ function bindFunction(
     writer(spec.output, rowCount, texts),
   ];
   const none = output === 'row' ? rowCount : null;
+  const position: Position = {
+    partition: { start: 0, end: 0, groupStarts: [] },
+    row: 0,
+    group: 0,
+    frameStart: -1,
+    frameEnd: -1,
+  };
+  const isFixed = [spec.start, spec.end].every((edge) => edge.unit === 'rows' && Math.abs(edge.distance) >= rowCount);
+  let result: Value = null;
   return (partition) => {
-    const position: Position = { partition, row: 0, group: 0, frameStart: 0, frameEnd: 0 };
+    position.partition = partition;
+    position.group = 0;
     for (let row = partition.start; row < partition.end; row++) {
       if (row % 1024 === 0) context.checkCancelled();
       if (row === partition.groupStarts[position.group + 1]) position.group++;
       position.row = row;
-      position.frameStart = edgeOf(start, 0, partition, row, position.group);
-      position.frameEnd = edgeOf(end, 1, partition, row, position.group);
-      write(row, compute(position) ?? none);
+      const hasMoved = reads !== 'row' && (!isFixed || row === partition.start) && moveFrame(position, start, end);
+      if (hasMoved || reads) result = compute(position) ?? none;
+      write(row, result);
     }
   };
+}
+
+/** Sets the frame of the position's row, and says whether it differs from the one before. */
+function moveFrame(position: Position, start: Edge, end: Edge): boolean {
+  const { partition, row, group, frameStart, frameEnd } = position;
+  position.frameStart = edgeOf(start, 0, partition, row, group);
+  position.frameEnd = edgeOf(end, 1, partition, row, group);
+  return position.frameStart !== frameStart || position.frameEnd !== frameEnd;
 }
 
 /** The first row after `start` that differs from the row before it. */

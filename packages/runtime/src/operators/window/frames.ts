@@ -32,7 +32,8 @@ export function edgeOf(
   }
   const target = edge.target(row);
   if (target === null) return groupStarts[group + after];
-  let [low, high] = [start, end];
+  let low = start;
+  let high = end;
   while (low < high) {
     const middle = (low + high) >>> 1;
     const order = edge.compare(middle, target);
@@ -52,7 +53,9 @@ export function slidingFold<Item>(
   empty: Item,
 ): (start: number, end: number) => Item {
   let suffixes: Item[] = [];
-  let [first, split, last] = [0, 0, 0];
+  let first = 0;
+  let split = 0;
+  let last = 0;
   let back = empty;
   return (start, end) => {
     if (start >= end) return empty;

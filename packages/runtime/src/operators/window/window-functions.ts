@@ -36,6 +36,8 @@ export type WindowOutput = 'count' | 'row' | 'value';
 
 interface Definition {
   readonly output: WindowOutput;
+  /** What the result depends on, besides the rows. By default the frame alone. */
+  readonly reads?: 'row' | 'both';
   readonly create: (inputs: WindowInputs) => WindowFunction;
 }
 
@@ -130,33 +132,44 @@ function byDefinition({ name, type, argumentTypes, args, passes }: WindowInputs)
   const create = implementAggregate(name, argumentTypes, type);
   let accumulator = create();
   let [first, last] = [0, 0];
-  let result = accumulator.result();
+
   return ({ frameStart, frameEnd }) => {
     const end = Math.max(frameStart, frameEnd);
-    if (frameStart === first && end === last) return result;
+
     if (frameStart !== first || end < last) [accumulator, first, last] = [create(), frameStart, frameStart];
     for (; last < end; last++) if (passes(last)) accumulator.add(...args.map((valueOf) => valueOf(last)));
-    return (result = accumulator.result());
+    return accumulator.result();
   };
 }
 
-const fixed = (output: WindowOutput, compute: WindowFunction): Definition => ({ output, create: () => compute });
+const ranking = (output: WindowOutput, compute: WindowFunction): Definition => ({
+  output,
+  reads: 'row',
+  create: () => compute,
+});
+const picking = (compute: WindowFunction): Definition => ({ output: 'row', create: () => compute });
 
 const DEFINITIONS = new Map<string, Definition>([
-  ['row_number', fixed('count', ({ partition, row }) => row - partition.start + 1)],
-  ['rank', fixed('count', rankOf)],
-  ['dense_rank', fixed('count', ({ group }) => group + 1)],
-  ['percent_rank', fixed('value', (position) => (rankOf(position) - 1) / Math.max(1, sizeOf(position.partition) - 1))],
+  ['row_number', ranking('count', ({ partition, row }) => row - partition.start + 1)],
+  ['rank', ranking('count', rankOf)],
+  ['dense_rank', ranking('count', ({ group }) => group + 1)],
+  [
+    'percent_rank',
+    ranking('value', (position) => (rankOf(position) - 1) / Math.max(1, sizeOf(position.partition) - 1)),
+  ],
   [
     'cume_dist',
-    fixed('value', ({ partition, group }) => (partition.groupStarts[group + 1] - partition.start) / sizeOf(partition)),
+    ranking(
+      'value',
+      ({ partition, group }) => (partition.groupStarts[group + 1] - partition.start) / sizeOf(partition),
+    ),
   ],
-  ['ntile', { output: 'value', create: ntile }],
-  ['lag', { output: 'row', create: shifted(-1) }],
-  ['lead', { output: 'row', create: shifted(1) }],
-  ['first_value', fixed('row', ({ frameStart, frameEnd }) => within(frameStart, frameStart, frameEnd))],
-  ['last_value', fixed('row', ({ frameStart, frameEnd }) => within(frameEnd - 1, frameStart, frameEnd))],
-  ['nth_value', { output: 'row', create: nthValue }],
+  ['ntile', { output: 'value', reads: 'row', create: ntile }],
+  ['lag', { output: 'row', reads: 'row', create: shifted(-1) }],
+  ['lead', { output: 'row', reads: 'row', create: shifted(1) }],
+  ['first_value', picking(({ frameStart, frameEnd }) => within(frameStart, frameStart, frameEnd))],
+  ['last_value', picking(({ frameStart, frameEnd }) => within(frameEnd - 1, frameStart, frameEnd))],
+  ['nth_value', { output: 'row', reads: 'both', create: nthValue }],
   ['count', { output: 'count', create: count }],
   ['sum', { output: 'value', create: sum }],
   ['min', { output: 'row', create: extreme(1) }],
