@@ -24,7 +24,7 @@ export {
   takeRows,
   withNulls,
 } from './cells/batches.js';
-export { bitmapOf, hasBit } from './cells/bitmap.js';
+export { bitmapBytes, bitmapOf, hasBit } from './cells/bitmap.js';
 export { columnFromValues, type ValueReader, valueReader, valuesOfColumn } from './cells/column-values.js';
 export {
   allRows,

@@ -1,8 +1,14 @@
 import { BIGINT } from '@planisphere/cascades';
-import { type Allocator, bitmapOf, bytesAt, type RowBatch, valueReader } from '@planisphere/runtime';
-import { lastAtMost, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
-
-const [GONE, KEPT, REMOVED] = [0, 1, 2];
+import {
+  type Address,
+  type Allocator,
+  bitmapAt,
+  bitmapBytes,
+  bytesAt,
+  type RowBatch,
+  valueReader,
+} from '@planisphere/runtime';
+import { lastAtMost, type Partitions, type StoredCell } from './stored-cell.js';
 
 export interface Deletion {
   readonly kept: Partitions;
@@ -10,47 +16,58 @@ export interface Deletion {
   readonly removed: readonly StoredCell[];
 }
 
-function fatesBefore(stored: StoredCell): Uint8Array {
-  const fates = new Uint8Array(stored.cell.rowCount).fill(GONE);
-  for (const row of presentRows(stored)) fates[row] = KEPT;
-  return fates;
+/** The rows that one cell loses. */
+interface Loss {
+  readonly bitmap: Uint8Array;
+  rows: number;
 }
 
-/** The fate of each row, for the cells that lose any. */
-function fatesOfRows(partitions: Partitions, rowIds: readonly RowBatch[]): Map<StoredCell, Uint8Array> {
+function lossesOf(partitions: Partitions, rowIds: readonly RowBatch[]): Map<StoredCell, Loss> {
   const cells = partitions.flat().sort((left, right) => left.firstRowId - right.firstRowId);
   const firstIds = cells.map(({ firstRowId }) => firstRowId);
-  const fates = new Map<StoredCell, Uint8Array>();
+  const losses: (Loss | undefined)[] = new Array(cells.length);
+  let index = 0;
   for (const { columns, rowCount } of rowIds) {
     const idOf = valueReader(columns[0], BIGINT, rowCount);
-    for (let row = 0; row < rowCount; row++) {
-      const id = Number(idOf(row));
-      const stored = cells[lastAtMost(firstIds, id)];
-      let ofCell = fates.get(stored);
-      if (!ofCell) fates.set(stored, (ofCell = fatesBefore(stored)));
-      ofCell[id - stored.firstRowId] = REMOVED;
+    for (let i = 0; i < rowCount; i++) {
+      const id = Number(idOf(i));
+      if (id < firstIds[index] || id >= firstIds[index] + cells[index].cell.rowCount) index = lastAtMost(firstIds, id);
+      const loss = (losses[index] ??= { bitmap: new Uint8Array(bitmapBytes(cells[index].cell.rowCount)), rows: 0 });
+      const row = id - firstIds[index];
+      loss.bitmap[row >> 3] |= 1 << (row & 7);
+      loss.rows++;
     }
   }
-  return fates;
+  return new Map(losses.flatMap((loss, position) => (loss ? [[cells[position], loss]] : [])));
 }
 
-function withRows(stored: StoredCell, fates: Uint8Array, fate: number, allocator: Allocator): StoredCell {
-  const bitmap = bitmapOf(fates, fate, fates.length);
-  const live = allocator.allocate(bitmap.length);
-  bytesAt(live, bitmap.length).set(bitmap);
-  return { ...stored, live, liveRows: fates.reduce((count, each) => count + Number(each === fate), 0) };
+function share(bitmap: Uint8Array, allocator: Allocator): Address {
+  const block = allocator.allocate(bitmap.length);
+  bytesAt(block, bitmap.length).set(bitmap);
+  return block;
 }
 
-/** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. */
+function afterLoss(stored: StoredCell, { bitmap, rows }: Loss, allocator: Allocator): StoredCell {
+  const live = new Uint8Array(bitmap.length).fill(0xff);
+  live.set(bitmapAt(stored.live, stored.cell.rowCount) ?? []);
+  for (let byte = 0; byte < live.length; byte++) live[byte] &= ~bitmap[byte];
+  return { ...stored, live: share(live, allocator), liveRows: stored.liveRows - rows };
+}
+
+/** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. Each id comes once. */
 export function deleteRows(partitions: Partitions, rowIds: readonly RowBatch[], allocator: Allocator): Deletion {
   if (rowIds.length === 0) return { kept: partitions, removed: [] };
-  const fates = fatesOfRows(partitions, rowIds);
+  const losses = lossesOf(partitions, rowIds);
   const keep = (stored: StoredCell): StoredCell => {
-    const ofCell = fates.get(stored);
-    return ofCell ? withRows(stored, ofCell, KEPT, allocator) : stored;
+    const loss = losses.get(stored);
+    return loss ? afterLoss(stored, loss, allocator) : stored;
   };
   return {
     kept: partitions.map((cells) => cells.map(keep).filter(({ liveRows }) => liveRows > 0)),
-    removed: Array.from(fates, ([stored, ofCell]) => withRows(stored, ofCell, REMOVED, allocator)),
+    removed: Array.from(losses, ([stored, { bitmap, rows }]) => ({
+      ...stored,
+      live: share(bitmap, allocator),
+      liveRows: rows,
+    })),
   };
 }
