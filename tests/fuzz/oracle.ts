@@ -29,7 +29,8 @@ export class Oracle {
     const instance = await DuckDBInstance.create(':memory:', { threads: '1', autoinstall_known_extensions: 'false' });
     const oracle = new Oracle(instance, await instance.connect());
     try {
-      await oracle.connection.run(`${SETTINGS}; ${script.replace(DECLARATIONS, '')}`);
+      await oracle.connection.run(SETTINGS);
+      await oracle.connection.run(script.replace(DECLARATIONS, ''));
       return oracle;
     } catch (error) {
       oracle.close();
