@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -18,6 +18,7 @@ export function packageNames() {
     .map((entry) => entry.name);
 }
 
+/** What is published of a package: its public.ts if it keeps some exports for the other packages, or else all. */
 export function packageEntry(name) {
-  return join(PACKAGES, name, 'src', 'index.ts');
+  return ['public.ts', 'index.ts'].map((file) => join(PACKAGES, name, 'src', file)).find(existsSync);
 }

@@ -1,17 +1,9 @@
-import {
-  type Copy,
-  type Explain,
-  locateError,
-  parse,
-  parseScript,
-  type Query,
-  type Statement,
-} from '@planisphere/sql-parser';
+import { type Copy, type Explain, parse, parseScript, type Query, type Statement } from '@planisphere/sql-parser';
 import { IdSource } from '../algebra/id-source.js';
 import type { LogicalQuery } from '../algebra/logical-plan.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { BoundCopy, BoundExplain, BoundStatement } from './bound-statement.js';
-import { at, fail, failUnsupported } from './failures.js';
+import { at, fail, failUnsupported, located } from './failures.js';
 import { columnPositions, requireTable } from './names/catalog-names.js';
 import { bindRelation, finishQuery } from './queries/query.js';
 import { Binding, type BindOptions, topLevel } from './scope.js';
@@ -89,14 +81,6 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'show':
     case 'transaction':
       return node;
-  }
-}
-
-function located<Result>(sql: string, step: () => Result): Result {
-  try {
-    return step();
-  } catch (error) {
-    throw locateError(error, sql);
   }
 }
 

@@ -1,4 +1,11 @@
-import { type ErrorCode, type Located, PlanisphereError, type Span, suggest } from '@planisphere/sql-parser';
+import {
+  type ErrorCode,
+  type Located,
+  locateError,
+  PlanisphereError,
+  type Span,
+  suggest,
+} from '@planisphere/sql-parser';
 
 export function fail(code: ErrorCode, message: string, { span }: Located): never {
   throw new PlanisphereError(code, message, { span });
@@ -30,5 +37,14 @@ export function at<Result>(node: Located, step: () => Result): Result {
     return step();
   } catch (error) {
     throw placed(error, node);
+  }
+}
+
+/** Runs a step whose errors have spans in the text, and makes them show their place. */
+export function located<Result>(sql: string, step: () => Result): Result {
+  try {
+    return step();
+  } catch (error) {
+    throw locateError(error, sql);
   }
 }

@@ -1,4 +1,11 @@
 import { applySchema } from '../binder/bind.js';
+import { readExtensions } from '../binder/descriptions/extensions.js';
+import { ProvidedTables } from '../binder/descriptions/provided-tables.js';
+import { readSchema } from '../binder/descriptions/schema.js';
+import type { DeclaredFunction } from '../functions/declared.js';
+import type { OpaqueType } from '../types/data-type.js';
+import { checkObject, refuse } from './check-json.js';
+import type { CatalogExtensions, SchemaDescription, TableProvider } from './descriptions.js';
 import { nameKey } from './names.js';
 import { readStatistics } from './read-statistics.js';
 import type { TableStatistics } from './statistics.js';
@@ -13,29 +20,72 @@ export type CatalogEntry =
   | { readonly kind: 'view'; readonly definition: ViewDefinition }
   | { readonly kind: 'index'; readonly definition: IndexDefinition };
 
+/** The caller's own types and functions, by the keys of their names. */
+export interface Declarations {
+  readonly types: ReadonlyMap<string, OpaqueType>;
+  readonly functions: ReadonlyMap<string, readonly DeclaredFunction[]>;
+}
+
 /** One immutable version of a schema. Names match in any case; `schema.name` is a name like any other. */
 export class Catalog {
-  static readonly empty = new Catalog(new Map(), () => undefined);
+  static readonly empty = Catalog.declaring({ types: new Map(), functions: new Map() });
 
   private constructor(
     private readonly byName: ReadonlyMap<string, CatalogEntry>,
     private readonly source: StatisticsSource,
+    readonly declarations: Declarations,
+    private readonly provided?: ProvidedTables,
   ) {}
 
   /** The schema that a script of CREATE, ALTER and DROP statements leaves, with statistics keyed by table name. */
-  static fromSql(ddl: string, statistics: Readonly<Record<string, TableStatistics>> = {}): Catalog {
-    const catalog = applySchema(Catalog.empty, ddl);
+  static fromSql(
+    ddl: string,
+    statistics: Readonly<Record<string, TableStatistics>> = {},
+    extensions: CatalogExtensions = {},
+  ): Catalog {
+    if (typeof ddl !== 'string') refuse('the schema', 'must be a string of SQL');
+    checkObject(extensions, 'extensions', ['types', 'functions']);
+    const catalog = applySchema(Catalog.declaring(readExtensions(extensions, 'extensions')), ddl);
     const known = readStatistics(statistics, catalog.tables());
     return catalog.withStatistics((table) => known.get(table.name));
   }
 
-  entry(name: string): CatalogEntry | undefined {
-    return this.byName.get(nameKey(name));
+  /** The schema that plain data describes. All of it is checked at once. */
+  static fromObjects(schema: SchemaDescription): Catalog {
+    return readSchema(schema, (provider) => Catalog.providing(provider, 'schema'));
   }
 
-  /** In the order of their creation. */
+  /** A catalog that asks for each table when a query first names it, and keeps the answer. */
+  static fromProvider(provider: TableProvider): Catalog {
+    if (typeof provider?.table !== 'function') refuse('provider.table', 'must be a function');
+    return Catalog.providing(provider, 'provider');
+  }
+
+  private static declaring(declarations: Declarations): Catalog {
+    return new Catalog(new Map(), () => undefined, declarations);
+  }
+
+  private static providing(provider: TableProvider, path: string): Catalog {
+    const declarations = readExtensions(provider, path);
+    const provided = new ProvidedTables(provider, Catalog.declaring(declarations));
+    return new Catalog(new Map(), ({ name }) => provided.statistics(name), declarations, provided);
+  }
+
+  entry(name: string): CatalogEntry | undefined {
+    return this.byName.get(nameKey(name)) ?? this.provided?.entry(name);
+  }
+
+  /** In the order of their creation. It asks a provider for every table that it lists. */
   entries(): CatalogEntry[] {
-    return [...this.byName.values()];
+    const provided = this.provided?.names().flatMap((name) => this.entry(name) ?? []) ?? [];
+    return [...new Set([...provided, ...this.byName.values()])];
+  }
+
+  /** The names of the entries of some kinds. It asks a provider for no table. */
+  names(...kinds: CatalogEntry['kind'][]): string[] {
+    const own = [...this.byName.values()].filter(({ kind }) => kinds.includes(kind));
+    const provided = kinds.includes('table') ? (this.provided?.names() ?? []) : [];
+    return [...provided, ...own.map(({ definition }) => definition.name)];
   }
 
   table(name: string): TableDefinition | undefined {
@@ -52,20 +102,42 @@ export class Catalog {
     return table && this.source(table);
   }
 
+  /** The statistics of every table, as the JSON that `fromSql` takes. */
+  exportStatistics(): Record<string, TableStatistics> {
+    return Object.fromEntries(
+      this.tables().flatMap((table) => {
+        const statistics = this.source(table);
+        return statistics ? [[table.name, portable(statistics)]] : [];
+      }),
+    );
+  }
+
   /** The same schema with other statistics. It takes constant time, and the source is asked on every use. */
   withStatistics(source: StatisticsSource): Catalog {
-    return new Catalog(this.byName, source);
+    return new Catalog(this.byName, source, this.declarations, this.provided);
   }
 
   /** The next version, with an entry added or replaced. The binder checks that this is valid. */
   with(entry: CatalogEntry): Catalog {
-    return new Catalog(new Map(this.byName).set(nameKey(entry.definition.name), entry), this.source);
+    return this.withEntries(new Map(this.byName).set(nameKey(entry.definition.name), entry));
   }
 
-  /** The next version, without an entry. The binder checks that nothing depends on it. */
+  /** The next version, without an entry that a statement made. The binder checks that nothing depends on it. */
   without(name: string): Catalog {
     const byName = new Map(this.byName);
     byName.delete(nameKey(name));
-    return new Catalog(byName, this.source);
+    return this.withEntries(byName);
   }
+
+  private withEntries(byName: ReadonlyMap<string, CatalogEntry>): Catalog {
+    return new Catalog(byName, this.source, this.declarations, this.provided);
+  }
+}
+
+/** `sorted` is a promise about one engine's storage, on which another engine's plans must not rely. */
+function portable({ rows, columns = {} }: TableStatistics): TableStatistics {
+  const estimates = Object.entries(columns).map(
+    ([name, { sorted: _, ...rest }]) => [name, structuredClone(rest)] as const,
+  );
+  return { rows, columns: Object.fromEntries(estimates) };
 }

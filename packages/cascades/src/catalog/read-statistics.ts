@@ -4,31 +4,16 @@ import { comparatorFor } from '../types/order.js';
 import { fromPublicValue } from '../types/public-value.js';
 import { typeName } from '../types/type-name.js';
 import type { Value } from '../types/value.js';
+import { checkList, checkObject, readFlag, refuse } from './check-json.js';
 import { nameKey } from './names.js';
 import type { ColumnStatistics, TableStatistics } from './statistics.js';
 import type { TableDefinition } from './table.js';
 
-const COLUMN_FIELDS = ['distinct', 'nullFraction', 'min', 'max', 'width', 'mostCommon', 'histogram', 'sorted'];
+const OPAQUE_COLUMN_FIELDS = ['distinct', 'nullFraction', 'width', 'sorted'];
+const COLUMN_FIELDS = [...OPAQUE_COLUMN_FIELDS, 'min', 'max', 'mostCommon', 'histogram'];
 
 /** Shares that were rounded may add up to a little more than the whole. */
 const ROUNDING_ALLOWANCE = 0.01;
-
-function refuse(path: string, problem: string, suggestion?: string): never {
-  const hint = suggestion === undefined ? '' : `. Did you mean "${suggestion}"?`;
-  throw new PlanisphereError('INVALID_ARGUMENT', `${path} ${problem}${hint}`, { suggestion });
-}
-
-function checkObject(json: unknown, path: string, fields?: readonly string[]): void {
-  const isPlain = typeof json === 'object' && json !== null && !(Symbol.iterator in json);
-  if (!isPlain) refuse(path, 'must be an object');
-  const stray = fields && Object.keys(json).find((field) => !fields.includes(field));
-  if (fields && stray !== undefined)
-    refuse(`${path}.${stray}`, `is not one of ${fields.join(', ')}`, suggest(stray, fields));
-}
-
-function checkList(json: unknown, path: string): void {
-  if (!Array.isArray(json)) refuse(path, 'must be an array');
-}
 
 function checkNumber(json: unknown, path: string, most = Number.MAX_VALUE): void {
   if (typeof json === 'number' && json >= 0 && json <= most) return;
@@ -64,12 +49,12 @@ function checkMostCommon({ mostCommon = [], nullFraction = 0 }: ColumnStatistics
 }
 
 function checkColumn(json: ColumnStatistics, path: string, type: DataType): ColumnStatistics {
-  checkObject(json, path, COLUMN_FIELDS);
+  checkObject(json, path, type.kind === 'opaque' ? OPAQUE_COLUMN_FIELDS : COLUMN_FIELDS);
   const { distinct = 0, width = 0, nullFraction = 0, histogram = [], sorted = false } = json;
   checkNumber(distinct, `${path}.distinct`);
   checkNumber(width, `${path}.width`);
   checkNumber(nullFraction, `${path}.nullFraction`, 1);
-  if (typeof sorted !== 'boolean') refuse(`${path}.sorted`, 'must be true or false');
+  readFlag(sorted, `${path}.sorted`);
   const ends = (['min', 'max'] as const).filter((end) => json[end] !== undefined);
   checkAscending(
     ends.map((end) => [`${path}.${end}`, json[end]]),
@@ -111,7 +96,7 @@ function readByName<Json, Named extends { readonly name: string }>(
   return result;
 }
 
-function readTable(json: TableStatistics, path: string, table: TableDefinition): TableStatistics {
+export function readTableStatistics(json: TableStatistics, path: string, table: TableDefinition): TableStatistics {
   checkObject(json, path, ['rows', 'columns']);
   const { rows, columns } = json;
   checkNumber(rows, `${path}.rows`);
@@ -127,5 +112,5 @@ export function readStatistics(
   json: Readonly<Record<string, TableStatistics>>,
   tables: readonly TableDefinition[],
 ): Map<string, TableStatistics> {
-  return readByName(json, 'statistics', tables, readTable);
+  return readByName(json, 'statistics', tables, readTableStatistics);
 }

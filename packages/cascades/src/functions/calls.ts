@@ -24,6 +24,16 @@ function scalarFunction(name: string): ScalarFunction {
   return definition;
 }
 
+/** Nothing is known of a declared function's errors or time, so it may fail and may run away. */
+function behaviourOf({
+  name,
+  declared,
+}: Call): Pick<ScalarFunction, 'seesNulls' | 'volatility' | 'mayFail' | 'mayRunAway'> {
+  if (!declared) return scalarFunction(name);
+  const behaviour = { seesNulls: !declared.strict, mayFail: true, mayRunAway: true };
+  return declared.volatility === 'volatile' ? { ...behaviour, volatility: 'volatile' } : behaviour;
+}
+
 export const callByName: Caller = (name, ...args) => resolveCall(name, args);
 
 function applyFunction(definition: ScalarFunction, given: readonly Scalar[]): Scalar {
@@ -64,11 +74,11 @@ export function implementCall(name: string, argTypes: readonly DataType[], type:
 
 /** Whether the call is NULL whenever one of its arguments is. */
 export function isStrict(call: Call): boolean {
-  return !scalarFunction(call.name).seesNulls;
+  return !behaviourOf(call).seesNulls;
 }
 
 function variesItself(scalar: Scalar): boolean {
-  return scalar.kind === 'call' && scalarFunction(scalar.name).volatility !== undefined;
+  return scalar.kind === 'call' && behaviourOf(scalar).volatility !== undefined;
 }
 
 /** Whether two evaluations on the same row may differ. It does not look into a subquery's plan. */
@@ -80,7 +90,7 @@ export function isVolatile(scalar: Scalar): boolean {
 export function failsItself(scalar: Scalar): boolean {
   if (scalar.kind === 'cast') return castMayFail(scalar.operand.type, scalar.type);
   if (scalar.kind !== 'call') return scalar.kind === 'subquery';
-  const { mayFail: fails = false } = scalarFunction(scalar.name);
+  const { mayFail: fails = false } = behaviourOf(scalar);
   return typeof fails === 'function' ? fails(scalar) : fails;
 }
 
@@ -91,5 +101,5 @@ export function mayFail(scalar: Scalar): boolean {
 
 /** Whether the scalar calls a function whose time nothing bounds, so that it must run where it can be stopped. */
 export function mayRunAway(scalar: Scalar): boolean {
-  return containsScalar(scalar, (part) => part.kind === 'call' && scalarFunction(part.name).mayRunAway === true);
+  return containsScalar(scalar, (part) => part.kind === 'call' && behaviourOf(part).mayRunAway === true);
 }

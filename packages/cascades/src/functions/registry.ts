@@ -47,13 +47,13 @@ export const DEFINITIONS: ReadonlyMap<string, FunctionDefinition> = new Map(
 
 const NEEDS_MISSING_TYPE = /^(array_.*|.*_to_array|unnest|cardinality|regexp_match(es)?|jsonb?_.*|.*to_jsonb?)$/;
 
-export function definitionOf(name: string): FunctionDefinition {
+export function definitionOf(name: string, declaredNames: Iterable<string> = []): FunctionDefinition {
   const definition = DEFINITIONS.get(name);
   if (definition !== undefined) return definition;
   if (NEEDS_MISSING_TYPE.test(name))
     throw new PlanisphereError('UNSUPPORTED', `function ${name} is not supported, because arrays and JSON are not`);
   const documented = [...DEFINITIONS].filter(([, { example }]) => example !== undefined).map(([known]) => known);
   throw new PlanisphereError('UNKNOWN_FUNCTION', `function ${name} does not exist`, {
-    suggestion: suggest(name, documented),
+    suggestion: suggest(name, [...declaredNames, ...documented]),
   });
 }

@@ -29,7 +29,7 @@ export interface Signature {
 }
 
 /** What choosing a signature knows of an argument. `whole` is a DECIMAL without a fraction, `null` an untyped NULL. */
-type ArgumentKind = TypeKind | 'whole' | 'null';
+type ArgumentKind = DataType['kind'] | 'whole' | 'null';
 
 const EXACT_KINDS: readonly Parameter[] = ['smallint', 'integer', 'bigint', 'decimal'];
 const PREFERRED_KINDS: readonly Parameter[] = ['double', 'timestamptz'];

@@ -5,6 +5,7 @@ import { comparatorFor, equalityKeyFor } from '../types/order.js';
 import type { Value } from '../types/value.js';
 import { constantValue } from './constant.js';
 import type { Call, Column, Comparison, ComparisonOperator, InList, Scalar } from './scalar.js';
+import { onlyDeclared } from '../types/failures.js';
 
 type Evaluator = (row: readonly Value[]) => Value;
 
@@ -19,6 +20,7 @@ const ORDER_TESTS: Readonly<Record<ComparisonOperator, (order: number) => boolea
 };
 
 function callEvaluator(call: Call, args: readonly Evaluator[]): Evaluator {
+  if (call.declared) throw onlyDeclared(`function ${call.name}`);
   const { strict, run } = implementCall(
     call.name,
     call.args.map((arg) => arg.type),

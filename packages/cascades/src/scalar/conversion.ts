@@ -24,6 +24,8 @@ export function numberLiteral(text: string): Constant {
 }
 
 function castConstant(operand: Constant, type: DataType): Scalar {
+  // Two spellings may be one opaque value, so the text is never made a constant that could be compared.
+  if (type.kind === 'opaque' && operand.literal !== null) return { kind: 'cast', operand: cast(operand, TEXT), type };
   try {
     return constant(implementCast(operand.type, type)(constantValue(operand)), type);
   } catch (error) {

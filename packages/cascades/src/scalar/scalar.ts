@@ -24,12 +24,20 @@ export interface Constant {
   readonly type: DataType;
 }
 
+/** What the optimizer knows of a function that a catalog declares. */
+export interface CallTraits {
+  readonly volatility: 'immutable' | 'stable' | 'volatile';
+  readonly strict: boolean;
+}
+
 /** A function or operator. The name and the arguments' types select the implementation. */
 export interface Call {
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Scalar[];
   readonly type: DataType;
+  /** Present if the function is not built in. */
+  readonly declared?: CallTraits;
 }
 
 export interface Cast {

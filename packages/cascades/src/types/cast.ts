@@ -3,7 +3,7 @@ import { sliceCharacters } from './characters.js';
 import { canCast, isExactType, isFloatType, isIntegerType, sameType, scaleOf, wholeDigitsOf } from './coercion.js';
 import type { DataType, TextType } from './data-type.js';
 import { decimalToDouble, shiftDecimal } from './decimal.js';
-import { outOfRange } from './failures.js';
+import { outOfRange, onlyDeclared } from './failures.js';
 import { roundToEven, toReal } from './float.js';
 import { formatterFor } from './format.js';
 import { integerRange, rangeCheck, wholeToInteger } from './integer.js';
@@ -42,6 +42,11 @@ function toFloat(from: DataType, to: DataType): Operation {
 }
 
 function conversion(from: DataType, to: DataType): Operation {
+  if (from.kind === 'opaque' || to.kind === 'opaque') {
+    return () => {
+      throw onlyDeclared(`type ${typeName(from.kind === 'opaque' ? from : to)}`);
+    };
+  }
   if (to.kind === 'text') return toText(from, to);
   if (from.kind === 'text' || from.kind === 'unknown') return (text: string) => parseValue(text, to);
   switch (to.kind) {

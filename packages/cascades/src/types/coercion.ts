@@ -1,12 +1,12 @@
 import { type DataType, decimal, type DecimalType, MAX_DECIMAL_PRECISION, TEXT } from './data-type.js';
 
-export type TypeKind = DataType['kind'];
+export type TypeKind = Exclude<DataType['kind'], 'opaque'>;
 
 /** Where a conversion happens: unasked, when a value is stored in a column, or in a CAST. */
 export type CastContext = 'implicit' | 'assignment' | 'explicit';
 
 /** Each converts implicitly to those after it. */
-const NUMBER_RANKS: Partial<Record<TypeKind, number>> = {
+const NUMBER_RANKS: Partial<Record<DataType['kind'], number>> = {
   smallint: 1,
   integer: 2,
   bigint: 3,
@@ -14,7 +14,7 @@ const NUMBER_RANKS: Partial<Record<TypeKind, number>> = {
   real: 5,
   double: 6,
 };
-const INSTANT_RANKS: Partial<Record<TypeKind, number>> = { date: 1, timestamp: 2, timestamptz: 3 };
+const INSTANT_RANKS: Partial<Record<DataType['kind'], number>> = { date: 1, timestamp: 2, timestamptz: 3 };
 
 const SMALLINT_DIGITS = decimal(5, 0);
 const INTEGER_DIGITS = decimal(10, 0);
@@ -24,6 +24,7 @@ const BIGINT_DIGITS = decimal(19, 0);
 export function sameType(a: DataType, b: DataType): boolean {
   if (a.kind === 'decimal' && b.kind === 'decimal') return a.precision === b.precision && a.scale === b.scale;
   if (a.kind === 'text' && b.kind === 'text') return a.length === b.length;
+  if (a.kind === 'opaque' && b.kind === 'opaque') return a.name === b.name;
   return a.kind === b.kind;
 }
 
@@ -69,8 +70,9 @@ export function decimalWith(wholeDigits: number, scale: number): DecimalType {
   return decimal(Math.max(1, Math.min(MAX_DECIMAL_PRECISION, wholeDigits + scale)), scale);
 }
 
-export function convertsImplicitly(from: TypeKind, to: TypeKind): boolean {
-  if (from === to || from === 'unknown') return true;
+export function convertsImplicitly(from: DataType['kind'], to: DataType['kind']): boolean {
+  if (from === to) return from !== 'opaque';
+  if (from === 'unknown') return true;
   const ranks = NUMBER_RANKS[from] === undefined ? INSTANT_RANKS : NUMBER_RANKS;
   return (ranks[from] ?? Infinity) < (ranks[to] ?? 0) || (from === 'time' && to === 'interval');
 }
@@ -88,7 +90,7 @@ function convertsExplicitly(from: DataType, to: DataType): boolean {
 
 /** Whether values of one type convert to another in the given context. */
 export function canCast(from: DataType, to: DataType, context: CastContext): boolean {
-  if (convertsImplicitly(from.kind, to.kind)) return true;
+  if (convertsImplicitly(from.kind, to.kind) || sameType(from, to)) return true;
   if (context === 'implicit') return false;
   return convertsOnAssignment(from, to) || (context === 'explicit' && convertsExplicitly(from, to));
 }
@@ -107,5 +109,6 @@ export function commonType(a: DataType, b: DataType): DataType | undefined {
 
 /** Whether values of the two types can be compared as they are: the same kind, or exact numbers of one scale. */
 export function comparesDirectly(a: DataType, b: DataType): boolean {
+  if (a.kind === 'opaque') return sameType(a, b);
   return isExactType(a) && isExactType(b) ? scaleOf(a) === scaleOf(b) : a.kind === b.kind;
 }

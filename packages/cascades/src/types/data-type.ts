@@ -28,7 +28,13 @@ export interface SimpleType {
     | 'unknown';
 }
 
-export type DataType = SimpleType | DecimalType | TextType;
+/** A type that only the caller's engine knows, such as `uuid`. Its only constant is NULL; a literal is a cast of text. */
+export interface OpaqueType {
+  readonly kind: 'opaque';
+  readonly name: string;
+}
+
+export type DataType = SimpleType | DecimalType | TextType | OpaqueType;
 
 export const BOOLEAN: DataType = { kind: 'boolean' };
 export const SMALLINT: DataType = { kind: 'smallint' };

@@ -31,3 +31,8 @@ export function textOutOfRange(text: string, type: DataType): PlanisphereError {
 export function invalidArgument(message: string): PlanisphereError {
   return new PlanisphereError('INVALID_ARGUMENT', message);
 }
+
+/** The error for computing what a catalog only declares: a function of the caller's, or a value of an opaque type. */
+export function onlyDeclared(what: string): PlanisphereError {
+  return new PlanisphereError('UNSUPPORTED', `${what} is only declared, so only the engine that has it can compute it`);
+}

@@ -15,6 +15,7 @@ export function formatterFor(type: DataType): Operation<string> {
     case 'integer':
     case 'bigint':
     case 'text':
+    case 'opaque':
     case 'unknown':
       return String;
     case 'decimal':

@@ -42,6 +42,7 @@ export function parseValue(text: string, type: DataType): Value {
       return parseFloating(text, type);
     case 'text':
       return fitText(text, type);
+    case 'opaque':
     case 'unknown':
       return text;
     case 'bytea':

@@ -4,5 +4,5 @@ import type { DataType } from './data-type.js';
 export function typeName(type: DataType): string {
   if (type.kind === 'decimal') return `DECIMAL(${type.precision},${type.scale})`;
   if (type.kind === 'text' && type.length !== undefined) return `VARCHAR(${type.length})`;
-  return type.kind.toUpperCase();
+  return (type.kind === 'opaque' ? type.name : type.kind).toUpperCase();
 }

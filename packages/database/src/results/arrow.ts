@@ -122,6 +122,7 @@ function toArrowData(arrow: Library, data: ColumnData, type: DataType, length: n
     case 'bytea':
       return makeData({ ...rows, type: new arrow.Binary(), ...binaryBuffers(data, type, length) });
     case 'text':
+    case 'opaque':
     case 'unknown':
       return makeData({ ...rows, type: new arrow.Utf8(), ...textBuffers(data, length) });
   }

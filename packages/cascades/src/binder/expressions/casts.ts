@@ -21,11 +21,11 @@ const UNITS_BY_DIGITS = new Map([
 ]);
 
 export function bindCast({ operand, type }: Cast, scope: Scope): Scalar {
-  return castTo(bindExpression(operand, scope), type);
+  return castTo(bindExpression(operand, scope), type, scope);
 }
 
-export function castTo(operand: Scalar, target: TypeName): Scalar {
-  const type = bindType(target);
+export function castTo(operand: Scalar, target: TypeName, { binding }: Scope): Scalar {
+  const type = bindType(target, binding.catalog.declarations.types);
   if (type.kind === 'decimal' && target.modifiers.length === 0) {
     // NUMERIC without a scale keeps the digits that its operand has.
     if (isUntyped(operand)) return cast(operand, literalTypeBeside(operand, type));

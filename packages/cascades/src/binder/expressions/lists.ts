@@ -92,7 +92,7 @@ function bindArray(node: Expression, scope: Scope): readonly Scalar[] | null {
   if (node.kind === 'array') return node.items.map((item) => bindExpression(item, scope));
   if (node.kind === 'cast' && node.type.array) {
     const elementType = { ...node.type, array: false };
-    return bindArray(node.operand, scope)?.map((item) => castTo(item, elementType)) ?? null;
+    return bindArray(node.operand, scope)?.map((item) => castTo(item, elementType, scope)) ?? null;
   }
   const passed = node.kind === 'parameter' ? parameterValue(node, scope) : undefined;
   if (Array.isArray(passed)) return passed.map(parameterConstant);

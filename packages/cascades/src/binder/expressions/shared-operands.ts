@@ -85,8 +85,5 @@ export class OperandPlacer {
 
 /** What must stay single even when the operand around it is copied. */
 function isIndivisible(scalar: Scalar): boolean {
-  return (
-    scalar.kind === 'subquery' ||
-    (scalar.kind === 'call' && scalar.args.length === 0 && isVolatile(pinClock(scalar, 0)))
-  );
+  return scalar.kind === 'subquery' || (scalar.kind === 'call' && isVolatile(pinClock({ ...scalar, args: [] }, 0)));
 }

@@ -25,8 +25,7 @@ export function failMissing(
   otherCandidates: readonly string[] = [],
 ): never {
   const text = catalogName(name);
-  const entries = catalog.entries().filter((entry) => (entry.kind === 'index') === (kind === 'index'));
-  const candidates = [...otherCandidates, ...entries.map(({ definition }) => definition.name)];
+  const candidates = [...otherCandidates, ...(kind === 'index' ? catalog.names(kind) : catalog.names('table', 'view'))];
   failUnknown('UNKNOWN_TABLE', `${kind} "${text}" does not exist`, { text, span: name.span }, candidates);
 }
 

@@ -1,4 +1,5 @@
 import type { TypeName } from '@planisphere/sql-parser';
+import type { Declarations } from '../../catalog/catalog.js';
 import {
   BIGINT,
   BOOLEAN,
@@ -106,12 +107,21 @@ export function serialType({ name, array }: TypeName): DataType | undefined {
   return array ? undefined : SERIAL_TYPES.get(name);
 }
 
-export function bindType(syntax: TypeName): DataType {
+export function isBuiltInType(name: string): boolean {
+  return MAKERS.has(name) || SERIAL_TYPES.has(name);
+}
+
+export function bindType(syntax: TypeName, declared: Declarations['types']): DataType {
   const { name, span } = syntax;
   if (syntax.array) failUnsupported('an array type', syntax);
+  const opaque = declared.get(name);
+  if (opaque) return opaque;
   if (UNSUPPORTED_TYPES.has(name)) failUnsupported(`type ${name}`, syntax);
   const make =
     MAKERS.get(name) ??
-    failUnknown('UNKNOWN_TYPE', `type "${name}" does not exist`, { text: name, span }, MAKERS.keys());
+    failUnknown('UNKNOWN_TYPE', `type "${name}" does not exist`, { text: name, span }, [
+      ...declared.keys(),
+      ...MAKERS.keys(),
+    ]);
   return make(syntax);
 }

@@ -57,7 +57,7 @@ export class Grouping {
   /** The first use of each input column outside an aggregate. */
   private readonly uses = new Map<ColumnId, Reference>();
   /** What the columns of `grouping` calls and of shared operands have become. */
-  private readonly lifted = new Map<ColumnId, Junction, Scalar>();
+  private readonly lifted = new Map<ColumnId, Scalar>();
   private readonly groupBy: GroupBy;
   private readonly hasExpressionKeys: boolean;
 

@@ -50,9 +50,7 @@ export function bindDescribe(node: Describe, binding: Binding): LogicalQuery {
 
 /** The names of the tables and views, sorted. */
 export function bindShowTables(binding: Binding): LogicalQuery {
-  const names = binding.catalog
-    .entries()
-    .flatMap(({ kind, definition }) => (kind === 'index' ? [] : [definition.name]));
+  const names = binding.catalog.names('table', 'view');
   return textTable(
     ['name'],
     names.sort().map((name) => [name]),

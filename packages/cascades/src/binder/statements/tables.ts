@@ -56,7 +56,7 @@ function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): 
   const name = node.name.text;
   const numbered = serialType(node.type);
   if (numbered && !node.default) return { name, type: numbered, notNull: true, serial: true };
-  const column = { name, type: numbered ?? bindType(node.type), notNull: node.notNull };
+  const column = { name, type: numbered ?? bindType(node.type, catalog.declarations.types), notNull: node.notNull };
   return node.default ? { ...column, default: bindDefault(node.default, column, catalog) } : column;
 }
 
