@@ -34,7 +34,7 @@ export function scalarSubquery(outer: Scope, family: Family): Fragment {
   const scope = nested(outer);
   if (scope.dice.chance(0.3)) return sql`(${select(scope, [family])} ${orderByAll(scope, 1)} LIMIT 1)`;
   const { clauses, rows } = filteredRows(scope);
-  const total = { ...rows, local: [aggregated(rows, family)] };
+  const total = { ...rows, depth: 0, local: [aggregated(rows, family)] };
   const item = scope.dice.chance(0.7)
     ? total.local[0].sql
     : sql`COALESCE(${total.local[0].sql}, ${expression(total, family, 1)})`;
@@ -94,6 +94,7 @@ function grouped(rows: Scope, families: Shape): { clauses: Fragment; rows: Scope
     : { operands: [], clause: dice.maybe(0.2, () => ' GROUP BY ()') };
   const aggregates = [...families, likelyFamily(rows)].map((family) => aggregated(rows, family));
   const groups = { ...rows, local: [...operands, ...aggregates] };
+  if (isCorrelatedTotal(groups)) groups.depth = 0;
   return { clauses: sql`${clause}${dice.maybe(0.25, () => sql` HAVING ${predicate(groups, 1)}`)}`, rows: groups };
 }
 
