@@ -10,6 +10,7 @@ export interface SourceColumn {
   readonly position: number;
 }
 
+/** Reads some columns of a table. */
 export interface Scan {
   readonly kind: 'scan';
   readonly table: TableDefinition;
@@ -32,6 +33,7 @@ export interface Series {
   readonly index: Column;
 }
 
+/** Keeps the rows for which every condition is TRUE. */
 export interface Filter {
   readonly kind: 'filter';
   readonly input: LogicalPlan;
@@ -112,6 +114,7 @@ export interface Arm {
   readonly columns: readonly Column[];
 }
 
+/** The rows of every arm, in new columns. */
 export interface UnionAll {
   readonly kind: 'unionAll';
   readonly arms: readonly Arm[];
@@ -149,6 +152,7 @@ export interface SharedScan {
   readonly key?: readonly number[];
 }
 
+/** The rows of `anchor`, then those that `step` makes of the last round, until a round finds none. */
 export interface RecursiveUnion {
   readonly kind: 'recursiveUnion';
   readonly id: number;
@@ -160,6 +164,7 @@ export interface RecursiveUnion {
   readonly columns: readonly Column[];
 }
 
+/** What a query computes, whatever the algorithms. */
 export type LogicalPlan =
   | Scan
   | Values
@@ -177,6 +182,7 @@ export type LogicalPlan =
   | SharedScan
   | RecursiveUnion;
 
+/** A column of the result, under the name that the query gives it. */
 export interface OutputColumn {
   readonly name: string;
   readonly column: Column;

@@ -142,6 +142,7 @@ export function columnOf(holder: { readonly column: Column }): Column {
   return holder.column;
 }
 
+/** Every column that the plan gives. */
 export function outputColumns(plan: LogicalPlan): Column[] {
   const columns: Column[] = [];
   const collect = (node: LogicalPlan): void => {

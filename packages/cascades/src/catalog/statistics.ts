@@ -1,6 +1,7 @@
 /** A value as a query returns it: numbers as numbers, and decimals, dates and text as strings. */
 export type StatisticValue = number | string | boolean;
 
+/** What is known of one column's values. Each field may be left out. */
 export interface ColumnStatistics {
   /** Distinct values, NULL aside. */
   readonly distinct?: number;

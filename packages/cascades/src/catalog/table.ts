@@ -1,6 +1,7 @@
 import type { Scalar } from '../scalar/scalar.js';
 import type { DataType } from '../types/data-type.js';
 
+/** A column of a table. Its default reads no column. */
 export interface ColumnDefinition {
   readonly name: string;
   readonly type: DataType;
@@ -18,6 +19,7 @@ export interface UniqueKey {
   readonly enforced: boolean;
 }
 
+/** Columns by position, in this table and in the referenced one. A key that is not enforced informs estimates alone. */
 export interface ForeignKey {
   readonly name: string;
   readonly columns: readonly number[];
@@ -26,17 +28,20 @@ export interface ForeignKey {
   readonly enforced: boolean;
 }
 
+/** A condition that no row makes FALSE. */
 export interface CheckConstraint {
   readonly name: string;
   /** Its column ids are positions in the table. */
   readonly condition: Scalar;
 }
 
+/** Where the rows lie among partitions: by the hash of some columns, in all of them, or anywhere. */
 export type TableDistribution =
   | { readonly kind: 'hashed'; readonly columns: readonly number[] }
   | { readonly kind: 'replicated' }
   | { readonly kind: 'arbitrary' };
 
+/** A table with its names resolved, as a catalog holds it and a scan refers to it. */
 export interface TableDefinition {
   readonly name: string;
   readonly columns: readonly ColumnDefinition[];
@@ -46,6 +51,7 @@ export interface TableDefinition {
   readonly distribution: TableDistribution;
 }
 
+/** A named query, which is bound again in each statement that reads it. */
 export interface ViewDefinition {
   readonly name: string;
   readonly columns: readonly Pick<ColumnDefinition, 'name' | 'type'>[];

@@ -12,6 +12,7 @@ import { pushFiltersIntoShares } from './shares/filter-shares.js';
 import { inlineShares } from './shares/inline-shares.js';
 import { shareAggregates } from './shares/share-aggregates.js';
 
+/** How to rewrite. `ids` is the source that the query's columns came from. */
 export interface RewriteOptions extends NormalizerOptions {
   /** Rules that must not fire. Names that are not in `OPTIONAL_REWRITES` or `rules` are left to other stages. */
   readonly disabledRules?: Iterable<string> | undefined;

@@ -40,12 +40,14 @@ export interface Call {
   readonly declared?: CallTraits;
 }
 
+/** Converts the operand to `type`. */
 export interface Cast {
   readonly kind: 'cast';
   readonly operand: Scalar;
   readonly type: DataType;
 }
 
+/** All but `is not distinct from` give NULL when a side is NULL. */
 export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>=' | 'is not distinct from';
 
 /** The sides' values compare directly: the same kind of type, or exact numbers of the same scale. */
@@ -57,12 +59,14 @@ export interface Comparison {
   readonly type: DataType;
 }
 
+/** A three-valued AND or OR. */
 export interface Junction {
   readonly kind: 'and' | 'or';
   readonly operands: readonly Scalar[];
   readonly type: DataType;
 }
 
+/** `NOT operand` or `operand IS NULL`. */
 export interface UnaryTest {
   readonly kind: 'not' | 'isNull';
   readonly operand: Scalar;
@@ -106,20 +110,24 @@ export interface Subquery {
   readonly type: DataType;
 }
 
+/** A typed expression over the columns of one row. */
 export type Scalar =
   Column | Constant | Call | Cast | Comparison | Junction | UnaryTest | InList | Case | Coalesce | Subquery;
 
+/** Defines a new column. */
 export interface Assignment {
   readonly column: Column;
   readonly value: Scalar;
 }
 
+/** One key of an order. */
 export interface SortKey {
   readonly column: Column;
   readonly descending: boolean;
   readonly nullsFirst: boolean;
 }
 
+/** An aggregate over the rows of a group that pass `filter`, and the column that holds its result. */
 export interface AggregateCall {
   readonly column: Column;
   /** `count` without arguments is `count(*)`. */
@@ -138,6 +146,7 @@ export interface AggregateCall {
 export type FrameBound =
   { readonly kind: 'unbounded' } | { readonly kind: 'current' } | { readonly kind: 'offset'; readonly value: Scalar };
 
+/** The rows of its partition that a window function sees, both ends included. */
 export interface WindowFrame {
   readonly unit: 'rows' | 'range' | 'groups';
   readonly start: FrameBound;

@@ -1,6 +1,7 @@
 /** An exact integer: a number when it is a safe integer, otherwise a bigint. One spelling each, so `===` and `<` work. */
 export type Integer = number | bigint;
 
+/** A length of time. Months and days are kept apart, because their lengths vary. */
 export interface Interval {
   readonly months: number;
   readonly days: number;
