@@ -61,7 +61,7 @@ test('Ctrl-C drops a half-typed statement', async () => {
 test('Ctrl-C cancels the running query and what was typed ahead, but not the shell', async () => {
   const shell = startShell();
   const endless =
-    'SELECT count(*) FROM generate_series(1, 1000000) a (x), generate_series(1, 1000000) b (y) WHERE x + y = x * y';
+    'SELECT count(*) FROM generate_series(1, 1000000) a (x), generate_series(1, 1000000) b (y) WHERE x + y = x::BIGINT * y';
   shell.type(`SELECT 'started';\r${endless};\rSELECT 'typed ahead';\r`);
   await shell.sees('Time');
   shell.type(CTRL_C);
