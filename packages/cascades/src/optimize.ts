@@ -4,10 +4,13 @@ import { IdSource } from './algebra/id-source.js';
 import type { LogicalQuery } from './algebra/logical-plan.js';
 import { columnOf } from './algebra/plan-structure.js';
 import { bindSql } from './binder/bind.js';
+import { checkOperators } from './engine/missing-operators.js';
+import { hintComment } from './hints/parse-hints.js';
 import { Memo } from './memo/memo.js';
 import { extractPlan } from './plan/extract-plan.js';
 import { PlanSpace } from './plan/plan-space.js';
 import type { Plan } from './plan/plan.js';
+import { type SearchView, viewMemo } from './plan/search-view.js';
 import { SINGLE } from './properties/distribution.js';
 import { requirement } from './properties/requirement.js';
 import { rewrite } from './rewrite/rewrite.js';
@@ -33,13 +36,26 @@ export function planSpace(sql: string, options: OptimizeOptions): PlanSpace {
   return new PlanSpace(bestPlan(searched), ranking.count, (rank) => toPlan(searched, ranking.at(rank)));
 }
 
+/** Optimizes one SQL query, and shows the memo and the rules that fired beside the plan. */
+export function inspectSearch(sql: string, options: OptimizeOptions): SearchView {
+  const fired = new Map<string, number>();
+  const onRule = (name: string): void => {
+    fired.set(name, (fired.get(name) ?? 0) + 1);
+    options.onRule?.(name);
+  };
+  const searched = searchSql(sql, { ...options, onRule });
+  const plan = bestPlan(searched);
+  const memo = viewMemo(searched.root, plan);
+  return { plan, ...memo, rules: Array.from(fired, ([name, count]) => ({ name, count })) };
+}
+
 interface SearchedQuery {
   readonly outputs: LogicalQuery['outputs'];
   readonly root: Winner;
 }
 
 function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
-  const settings = settingsOf(options);
+  const settings = settingsOf(options, hintComment(sql));
   const ids = new IdSource();
   return searchQuery(bindSql(sql, { catalog: settings.catalog, ids, parameters: options.parameters }), ids, settings);
 }
@@ -59,5 +75,7 @@ function bestPlan(searched: SearchedQuery): Plan {
 
 function toPlan({ outputs, root: { search } }: SearchedQuery, choice: Choice): Plan {
   const root = extractPlan(choice, distinctColumns(outputs.map(columnOf)));
-  return { root, outputs, partitions: search.memo.context.partitions, search: search.memo.report() };
+  const { partitions, operators, hints } = search.settings;
+  checkOperators(root, operators);
+  return { root, outputs, partitions, search: search.memo.report(), hints: hints.report(choice) };
 }

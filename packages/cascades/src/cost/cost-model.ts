@@ -22,8 +22,10 @@ export interface CostStep {
   readonly output: RelationShape;
   /** In the order of the plan's children. A join holds its second input in memory. */
   readonly inputs: readonly RelationShape[];
-  /** For a scan, the rows of its table; otherwise 0. */
+  /** The rows that it reads from a table: all for a scan, and those that the index finds for an index. */
   readonly tableRows: number;
+  /** The `callCost` of all its calls to a table, or the cost that a custom operator's rule gave. */
+  readonly declaredCost: number;
   readonly partitions: number;
   /** The share of the output's rows in the busiest partition: 1 unless they are spread, and higher for skewed keys. */
   readonly outputShare: number;

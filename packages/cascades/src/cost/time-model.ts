@@ -5,6 +5,8 @@ import type { CostStep, RelationShape } from './cost-model.js';
 const WEIGHTS = {
   scanCondition: 0.3,
   scanColumn: 0.5,
+  indexLookup: 50,
+  indexedRow: 10,
   expression: 1,
   outputColumn: 1,
   heldColumn: 1.5,
@@ -54,7 +56,7 @@ export function timeCost(step: CostStep): number {
     case 'Gather':
       return exchangeCost(step, step.inputShare(0));
     default:
-      return costFromDetails(step);
+      return costFromDetails(step) + step.declaredCost;
   }
 }
 
@@ -65,6 +67,12 @@ function costFromDetails(step: CostStep): number {
       const filtering = step.tableRows * details.conditions.length * WEIGHTS.scanCondition;
       return (filtering + step.output.rows * step.output.columnCount * WEIGHTS.scanColumn) * step.outputShare;
     }
+    case 'IndexScan':
+      return (WEIGHTS.indexLookup + step.tableRows * WEIGHTS.indexedRow) * step.outputShare;
+    case 'LookupJoin':
+      return (step.inputs[0].rows * WEIGHTS.indexLookup + step.tableRows * WEIGHTS.indexedRow) * step.inputShare(0) + emitCost(step);
+    case 'Custom':
+      return 0;
     case 'Filter':
       return inputRows(step, 0) * details.conditions.length * WEIGHTS.expression;
     case 'Project':

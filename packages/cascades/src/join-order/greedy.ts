@@ -11,12 +11,13 @@ interface Candidate {
 }
 
 /**
- * Joins all relations, always taking the join with the smallest result: greedy operator ordering (Fegaras, 1998).
+ * Joins the sets of `start`, always taking the join with the smallest result: greedy operator ordering (Fegaras, 1998).
  * In a dense graph each tree is tried with only as many partners as the budget has room for.
  */
-export function joinGreedily(table: JoinTable, budget: number): RelationSet {
+export function joinGreedily(table: JoinTable, start: readonly RelationSet[], budget: number): RelationSet {
   const mostPartners = Math.max(budget / table.singletons.length, MIN_PARTNERS);
-  const trees = new Set(table.singletons);
+  const trees = new Set(start);
+  if (start.length === 1) return start[0];
 
   function candidatesFor(a: RelationSet): Candidate[] {
     const found: Candidate[] = [];

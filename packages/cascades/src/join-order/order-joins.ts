@@ -1,5 +1,7 @@
 import type { ColumnSet } from '../algebra/column-set.js';
 import type { Filter, Join } from '../algebra/logical-plan.js';
+import { nameKey } from '../catalog/names.js';
+import type { Items } from '../hints/demands.js';
 import type { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
 import type { SearchReport } from '../plan/plan.js';
@@ -19,7 +21,7 @@ export function orderJoins(
   plan: Join | Filter,
   needed: ColumnSet,
 ): { group: Group; report: JoinOrderReport } {
-  const { budget } = memo.context;
+  const { budget, hints } = memo.context;
   const graph = new Hypergraph(memo, plan, needed);
   const table = new JoinTable(memo, graph);
   const fitsBitSets = graph.relations.length <= MAX_DPHYP_NODES;
@@ -27,7 +29,7 @@ export function orderJoins(
   if (whole) {
     return { group: whole.group, report: { stopped: 'complete', joinOrder: 'exhaustive', joinPairs: table.pairCount } };
   }
-  const root = joinGreedily(table, budget);
+  const root = joinGreedily(table, joinAsHinted(table, hints.joins), budget);
   const joinOrder = new LinearizedSearch(table, budget).run(root) ? 'linearized' : 'greedy';
   const stopped = fitsBitSets ? 'budget' : 'relations';
   return { group: root.group, report: { stopped, joinOrder, joinPairs: table.pairCount } };
@@ -42,6 +44,15 @@ function joinExhaustively(graph: Hypergraph, table: JoinTable, budget: number): 
     if (a && b) table.join(a, b);
   }
   return table.get(bitsOf(graph.relations));
+}
+
+/** The single relations, with those that hints put together already joined. */
+function joinAsHinted(table: JoinTable, hinted: readonly Items[]): readonly RelationSet[] {
+  return hinted.reduce((sets, items) => {
+    const parts = sets.filter(({ group }) => group.aliases.length > 0 && group.aliases.every((alias) => items.has(nameKey(alias))));
+    const joined = parts.length === 2 && table.joinOnce(parts[0], parts[1]);
+    return joined ? [joined, ...sets.filter((set) => !parts.includes(set))] : sets;
+  }, table.singletons);
 }
 
 function edgesOf({ classes, links }: Hypergraph): Hyperedge[] {

@@ -10,6 +10,7 @@ import type {
   Values,
   Window,
 } from '../algebra/logical-plan.js';
+import type { Access } from '../engine/table-access.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
 import type { Estimate } from '../statistics/estimate.js';
 import type { Group } from './group.js';
@@ -29,6 +30,7 @@ export interface ScanExpression {
   readonly kind: 'scan';
   readonly scan: Scan;
   readonly table: Estimate;
+  readonly access: Access;
   readonly conditions: readonly Scalar[];
 }
 

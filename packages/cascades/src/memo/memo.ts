@@ -1,9 +1,12 @@
+import { filter } from '../algebra/builders.js';
 import { ColumnSet } from '../algebra/column-set.js';
 import type { IdSource } from '../algebra/id-source.js';
 import type { Arm, Filter, Join, LogicalPlan, RecursiveUnion, Scan, Share } from '../algebra/logical-plan.js';
 import { propertiesOf } from '../algebra/logical-properties.js';
 import { scannedColumns } from '../algebra/derive-dependencies.js';
 import type { Catalog } from '../catalog/catalog.js';
+import { type Access, acceptedConditions, PLAIN_ACCESS } from '../engine/table-access.js';
+import type { Hints } from '../hints/hints.js';
 import { PlanisphereError } from '../errors.js';
 import { isJoinTree } from '../join-order/join-tree.js';
 import { type JoinOrderReport, orderJoins } from '../join-order/order-joins.js';
@@ -12,7 +15,7 @@ import type { Column, Scalar } from '../scalar/scalar.js';
 import type { Estimator } from '../statistics/estimator.js';
 import { inEvaluationOrder } from '../statistics/filter-estimate.js';
 import { TableEstimate } from '../statistics/table-estimate.js';
-import type { ArmExpression, OperatorExpression, SharedResult } from './expression.js';
+import type { ArmExpression, OperatorExpression, ScanExpression, SharedResult } from './expression.js';
 import type { Group } from './group.js';
 import { OperatorGroup } from './operator-group.js';
 
@@ -23,6 +26,8 @@ export interface MemoContext {
   readonly estimator: Estimator | undefined;
   /** The most pairs that are enumerated for one tree of joins. */
   readonly budget: number;
+  readonly access: ReadonlyMap<string, Access>;
+  readonly hints: Hints;
 }
 
 /** Whatever reads a plan recurses once for each operator on a path from its root. */
@@ -33,6 +38,8 @@ export class Memo {
   groupCount = 0;
   /** The column lists that scanned tables are hashed on. */
   readonly storedDistributions: (readonly Column[])[] = [];
+  /** The scans of tables that require a key. */
+  readonly keyedScans: { readonly group: Group; readonly expression: ScanExpression }[] = [];
   private readonly groupOfPlan = new Map<LogicalPlan, Group>();
   private readonly sharedResults = new Map<number, SharedResult>();
   private readonly joinOrders: JoinOrderReport[] = [];
@@ -65,6 +72,7 @@ export class Memo {
   /** A new group for one expression. `plan` is the same operator over its inputs' plans. */
   add(plan: LogicalPlan, expression: OperatorExpression, needed: ColumnSet): Group {
     const group = new OperatorGroup(this, plan, expression, needed);
+    if (expression.kind === 'scan' && expression.access.requiredKey.length > 0) this.keyedScans.push({ group, expression });
     this.groupOfPlan.set(plan, group);
     return group;
   }
@@ -95,9 +103,14 @@ export class Memo {
         return this.scanExpression(plan, []);
       case 'values':
         return plan;
-      case 'filter':
-        if (plan.input.kind !== 'scan') return { ...plan, input: below(plan.input) };
-        return this.scanExpression(plan.input, plan.conditions);
+      case 'filter': {
+        const { input, conditions } = plan;
+        if (input.kind !== 'scan') return { ...plan, input: below(input) };
+        const accepted = acceptedConditions(this.accessTo(input), input, conditions);
+        if (accepted.length === conditions.length) return this.scanExpression(input, conditions);
+        const others = conditions.filter((condition) => !accepted.includes(condition));
+        return { kind: 'filter', input: below(filter(input, accepted)), conditions: others };
+      }
       case 'series':
       case 'project':
       case 'window':
@@ -119,12 +132,16 @@ export class Memo {
     }
   }
 
+  private accessTo({ table }: Scan): Access {
+    return this.context.access.get(table.name) ?? PLAIN_ACCESS;
+  }
+
   private scanExpression(scan: Scan, conditions: readonly Scalar[]): OperatorExpression {
     const { distribution } = scan.table;
     const columns = distribution.kind === 'hashed' && scannedColumns(scan, distribution.columns);
     if (columns) this.storedDistributions.push(columns);
     const table = new TableEstimate(scan, this.context.catalog);
-    return { kind: 'scan', scan, table, conditions: inEvaluationOrder(conditions, table) };
+    return { kind: 'scan', scan, table, access: this.accessTo(scan), conditions: inEvaluationOrder(conditions, table) };
   }
 
   private insertArm({ plan, columns }: Arm): ArmExpression {

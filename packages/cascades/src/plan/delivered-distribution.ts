@@ -14,7 +14,8 @@ export function deliveredDistribution(
 ): Distribution {
   const required = expression.goal.required.distribution;
   const [logical] = expression.output.expressions;
-  if (operator.operator === 'Scan' && logical.kind === 'scan' && expression.partitions > 1)
+  const isScan = operator.operator === 'Scan' || operator.operator === 'IndexScan';
+  if (isScan && logical.kind === 'scan' && expression.partitions > 1)
     return storedAs(logical.scan);
   if (required.kind === 'single' || required.kind === 'replicated') return { kind: required.kind };
   if (operator.operator === 'Hash') return { kind: 'hashed', columns: operator.keys };
@@ -39,7 +40,7 @@ function storedAs(scan: Scan): Distribution {
 function placingChild(operator: PhysicalOperator, children: readonly PlanNode[]): PlanNode | undefined {
   if (operator.operator === 'UnionAll') return undefined;
   if (operator.operator === 'Share') return children[1];
-  if (!('type' in operator)) return children[0];
+  if (!('type' in operator) || operator.operator === 'LookupJoin') return children[0];
   if (operator.type === 'full') return undefined;
   return operator.type.startsWith('right') || children[0].distribution.kind === 'replicated'
     ? children[1]

@@ -37,7 +37,7 @@ function inputColumns(
   const { inputs } = expression;
   if (inputs.length === 0) return [];
   const needed = neededBeneath(operator, columns);
-  return inputs.length === 1 ? [needed] : inputs.map((input) => needed.filter((column) => input.produces(column)));
+  return inputs.length === 1 && operator.operator !== 'LookupJoin' ? [needed] : inputs.map((input) => needed.filter((column) => input.produces(column)));
 }
 
 function neededBeneath(operator: PhysicalOperator, columns: readonly Column[]): Column[] {
@@ -53,8 +53,8 @@ function isNotAmong(columns: readonly Column[]): (column: Column) => boolean {
 
 /** A scan may list columns that this plan does not use, such as one of several that are equal. */
 function withoutUnread(operator: PhysicalOperator, columns: readonly Column[]): PhysicalOperator {
-  if (operator.operator !== 'Scan' && operator.operator !== 'SharedScan') return operator;
-  if (operator.reads.length === columns.length) return operator;
+  if (!('alias' in operator)) return operator;
+  if (operator.operator !== 'LookupJoin' && operator.reads.length === columns.length) return operator;
   const isUnread = isNotAmong(columns.concat(columnsRead(operator)));
   return { ...operator, reads: operator.reads.filter(({ column }) => !isUnread(column)) };
 }

@@ -23,6 +23,14 @@ function scalarsRead(operator: PhysicalOperator): readonly Scalar[] {
     case 'Scan':
     case 'Filter':
       return operator.conditions;
+    case 'IndexScan':
+      return [...operator.indexConditions, ...operator.conditions];
+    case 'LookupJoin': {
+      const { keys, indexConditions, tableConditions, conditions } = operator;
+      return [...keys.flatMap((key) => [key.left, key.right]), ...indexConditions, ...tableConditions, ...conditions];
+    }
+    case 'Custom':
+      return operator.reads;
     case 'Series':
       return [operator.count];
     case 'Project':
@@ -59,6 +67,8 @@ function scalarsRead(operator: PhysicalOperator): readonly Scalar[] {
 /** The columns that an operator adds to those that it passes on from its inputs. */
 export function columnsAdded(operator: PhysicalOperator): readonly Column[] {
   switch (operator.operator) {
+    case 'Custom':
+      return operator.defines;
     case 'Series':
       return [operator.index];
     case 'Project':

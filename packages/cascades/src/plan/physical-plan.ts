@@ -30,6 +30,48 @@ export interface ScanOperator {
   readonly sortedOn?: readonly number[];
 }
 
+/** A read through one of the indexes that the option `access` declares. */
+export interface TableRead {
+  readonly table: string;
+  readonly alias: string;
+  readonly reads: readonly SourceColumn[];
+  readonly index: string;
+  /** What the index answers: `=` or `IN` with constants on leading columns, and then bounds on the next. */
+  readonly indexConditions: readonly Scalar[];
+}
+
+/** An ordered index gives its rows ascending, with NULLs last. `conditions` are tested on the rows that it finds. */
+export interface IndexScanOperator extends TableRead {
+  readonly operator: 'IndexScan';
+  readonly conditions: readonly Scalar[];
+}
+
+/** Its one child is the left side. For each left row, in order, it reads the matching rows of a table. */
+export interface LookupJoinOperator extends TableRead {
+  readonly operator: 'LookupJoin';
+  readonly type: 'inner' | 'left' | 'semi' | 'anti';
+  /** Each gives an indexed column, on the right, a value from the left row. */
+  readonly keys: readonly JoinKey[];
+  /** The source tests these on its own rows. */
+  readonly tableConditions: readonly Scalar[];
+  /** Checked on each pair of rows. */
+  readonly conditions: readonly Scalar[];
+}
+
+/** Anything that JSON can hold. */
+export type JsonValue = null | boolean | number | string | readonly JsonValue[] | { readonly [key: string]: JsonValue };
+
+/** An operator of your own, from the rule or property called `name`. */
+export interface CustomOperator {
+  readonly operator: 'Custom';
+  readonly name: string;
+  readonly data: JsonValue;
+  /** The columns that it reads from its children. */
+  readonly reads: readonly Column[];
+  /** The columns that it gives besides those that it passes on. */
+  readonly defines: readonly Column[];
+}
+
 /** Each row has a value for each of `defines`, and refers to no column. */
 export interface ValuesOperator {
   readonly operator: 'Values';
@@ -188,6 +230,9 @@ export interface GatherOperator {
 
 export type PhysicalOperator =
   | ScanOperator
+  | IndexScanOperator
+  | LookupJoinOperator
+  | CustomOperator
   | ValuesOperator
   | SeriesOperator
   | FilterOperator
@@ -208,6 +253,9 @@ export type PhysicalOperator =
   | HashExchangeOperator
   | BroadcastOperator
   | GatherOperator;
+
+/** The name of a physical operator. */
+export type OperatorName = PhysicalOperator['operator'];
 
 /** Plain JSON, with all that an engine needs to run it. */
 export type PlanNode = PhysicalOperator & PlanNodeBase;

@@ -14,6 +14,10 @@ export interface SearchReport {
   readonly joinPairs: number;
 }
 
+/** What became of one hint. */
+export type HintReport =
+  { readonly hint: string; readonly met: true } | { readonly hint: string; readonly met: false; readonly reason: string };
+
 /** An optimized query, as plain JSON. */
 export interface Plan {
   readonly root: PlanNode;
@@ -22,4 +26,5 @@ export interface Plan {
   /** The number of partitions that it was made for. */
   readonly partitions: number;
   readonly search: SearchReport;
+  readonly hints: readonly HintReport[];
 }

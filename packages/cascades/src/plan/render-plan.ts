@@ -1,14 +1,10 @@
-import type { AggregateCall, Column, Scalar, SortKey, WindowCall } from '../scalar/scalar.js';
-import { printScalar } from '../scalar/print.js';
-import type { Distribution, JoinKey, PhysicalJoinType, PlanNode } from './physical-plan.js';
-import { planNodes } from './plan-nodes.js';
+import { OperatorPrinter } from './operator-printer.js';
+import type { PlanNode } from './physical-plan.js';
 import type { Plan, SearchReport } from './plan.js';
-
-type JoinNode = Extract<PlanNode, { readonly type: PhysicalJoinType }>;
 
 /** The plan as an indented tree, one line for each node. `annotate` adds to the end of a node's line. */
 export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): string {
-  const printer = new NodePrinter(plan.root);
+  const printer = new OperatorPrinter(plan.root);
   const lines: string[] = [];
   const render = (node: PlanNode, branch: string, indent: string): void => {
     const placement = plan.partitions > 1 ? `, ${printer.distribution(node.distribution)}` : '';
@@ -22,6 +18,7 @@ export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): s
   };
   render(plan.root, '', '');
   if (plan.search.stopped !== 'complete') lines.push(whyStopped(plan.search));
+  for (const hint of plan.hints) if (!hint.met) lines.push(`Hint ${hint.hint} is not met: ${hint.reason}`);
   return lines.join('\n');
 }
 
@@ -34,129 +31,3 @@ function whyStopped({ stopped, joinOrder }: SearchReport): string {
   return `Join order is ${joinOrder}: a join has ${reason}.`;
 }
 
-function clause(keyword: string, items: readonly string[], separator = ', '): string {
-  return items.length > 0 ? `${keyword}${items.join(separator)}` : '';
-}
-
-function aliasOf(name: string, alias: string): string {
-  return alias === name ? name : `${name} AS ${alias}`;
-}
-
-/** Prints operators, and qualifies the names that several scanned columns share. */
-class NodePrinter {
-  private readonly qualified = new Map<number, string>();
-
-  constructor(root: PlanNode) {
-    const firstNamed = new Map<string, { id: number; alias: string }>();
-    for (const node of planNodes(root)) {
-      if (node.operator !== 'Scan' && node.operator !== 'SharedScan') continue;
-      for (const { column } of node.reads) {
-        const first = firstNamed.get(column.name);
-        if (first) this.qualified.set(first.id, first.alias).set(column.id, node.alias);
-        else firstNamed.set(column.name, { id: column.id, alias: node.alias });
-      }
-    }
-  }
-
-  describe(node: PlanNode): string {
-    return node.operator + this.details(node);
-  }
-
-  distribution(distribution: Distribution): string {
-    return distribution.kind === 'hashed'
-      ? clause('hashed on ', distribution.columns.map(this.name))
-      : distribution.kind;
-  }
-
-  private details(node: PlanNode): string {
-    switch (node.operator) {
-      case 'Scan':
-        return ` ${aliasOf(node.table, node.alias)}${clause(' where ', this.conjuncts(node.conditions), ' AND ')}`;
-      case 'Values':
-        return ` ${node.rows.length} ${node.rows.length === 1 ? 'row' : 'rows'}`;
-      case 'Series':
-        return ` ${this.scalar(node.count)}`;
-      case 'Filter':
-        return clause(' ', this.conjuncts(node.conditions), ' AND ');
-      case 'Project':
-        return clause(
-          ' ',
-          node.assignments.map(({ column, value }) => `${this.scalar(value)} AS ${column.name}`),
-        );
-      case 'HashJoin':
-      case 'MergeJoin':
-        return this.join(node, node.keys.map(this.joinKey));
-      case 'RangeJoin':
-        return this.join(
-          node,
-          node.bounds.map(({ operator, value }) => `${this.scalar(node.key)} ${operator} ${this.scalar(value)}`),
-        );
-      case 'NestedLoopJoin':
-        return this.join(node, []);
-      case 'HashAggregate':
-      case 'StreamAggregate':
-        return clause(' ', node.aggregates.map(this.call)) + clause(' by ', node.keys.map(this.name));
-      case 'Window':
-        return (
-          clause(' ', node.functions.map(this.call)) +
-          clause(' partition by ', node.partitionBy.map(this.name)) +
-          clause(' order by ', node.orderBy.map(this.sortKey))
-        );
-      case 'Sort':
-      case 'Gather':
-        return clause(' by ', node.orderBy.map(this.sortKey));
-      case 'TopN':
-        return slice(node) + clause(' by ', node.orderBy.map(this.sortKey));
-      case 'Limit':
-        return slice(node);
-      case 'Share':
-        return ` #${node.id} ${node.name}`;
-      case 'SharedScan':
-        return ` #${node.id} AS ${node.alias}`;
-      case 'RecursiveUnion':
-        return ` #${node.id}${node.distinct ? ' distinct' : ''}`;
-      case 'Hash':
-        return clause(' on ', node.keys.map(this.name));
-      case 'UnionAll':
-      case 'Broadcast':
-        return '';
-    }
-  }
-
-  private join({ type, conditions, mark }: JoinNode, keys: readonly string[]): string {
-    const test = mark?.test ? ` testing ${this.scalar(mark.test)}` : '';
-    const on = clause(' on ', [...keys, ...this.conjuncts(conditions)], ' AND ');
-    return ` ${type}${on}${test}${mark ? ` AS ${mark.column.name}` : ''}`;
-  }
-
-  private conjuncts(conditions: readonly Scalar[]): string[] {
-    return conditions.map((condition) =>
-      condition.kind === 'or' ? `(${this.scalar(condition)})` : this.scalar(condition),
-    );
-  }
-
-  private readonly name = ({ id, name }: Column): string => {
-    const alias = this.qualified.get(id);
-    return alias === undefined ? name : `${alias}.${name}`;
-  };
-
-  private readonly scalar = (scalar: Scalar): string => printScalar(scalar, this.name);
-
-  private readonly joinKey = ({ left, right, nulls }: JoinKey): string =>
-    `${this.scalar(left)} ${nulls === 'equal' ? 'IS NOT DISTINCT FROM' : '='} ${this.scalar(right)}`;
-
-  private readonly sortKey = ({ column, descending, nullsFirst }: SortKey): string => {
-    const nulls = nullsFirst === descending ? '' : ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
-    return `${this.name(column)}${descending ? ' DESC' : ''}${nulls}`;
-  };
-
-  private readonly call = (call: AggregateCall | WindowCall): string => {
-    const args = call.name === 'count' && call.args.length === 0 ? '*' : call.args.map(this.scalar).join(', ');
-    const distinct = 'distinct' in call && call.distinct ? 'DISTINCT ' : '';
-    return `${call.name}(${distinct}${args})${call.filter ? ` FILTER (${this.scalar(call.filter)})` : ''}`;
-  };
-}
-
-function slice({ offset, count }: { readonly offset: number; readonly count: number | null }): string {
-  return ` ${count ?? 'ALL'}${offset > 0 ? ` offset ${offset}` : ''}`;
-}

@@ -1,4 +1,5 @@
-import { PlanisphereError } from '../errors.js';
+import { noPlanError } from '../engine/missing-operators.js';
+import { SINGLE_UNORDERED } from '../properties/requirement.js';
 import type { PhysicalExpression } from './physical-expression.js';
 import type { Winner } from './search.js';
 
@@ -11,7 +12,7 @@ export interface Choice {
 }
 
 export function cheapestChoice({ search, expression, cost }: Winner): Choice {
-  if (!expression) throw new PlanisphereError('INTERNAL', 'the search found no plan');
+  if (!expression) throw noPlanError(search.memo, (group) => search.costOf(group, SINGLE_UNORDERED) < Infinity);
   const inputs = search.inputWinners(expression).map(cheapestChoice);
   return { expression, inputs, cost };
 }

@@ -1,7 +1,12 @@
 import { Catalog } from '../catalog/catalog.js';
 import { type CostModelName, costModels } from '../cost/built-in-models.js';
 import type { CostModel } from '../cost/cost-model.js';
+import type { OperatorRule, PhysicalProperty } from '../engine/operator-rule.js';
+import { type Access, resolveAccess, type TableAccess } from '../engine/table-access.js';
 import { PlanisphereError, suggest } from '../errors.js';
+import { Hints } from '../hints/hints.js';
+import { OPERATOR_NAMES } from '../plan/operator-names.js';
+import type { OperatorName } from '../plan/physical-plan.js';
 import type { RewriteOptions } from '../rewrite/rewrite.js';
 import { OPTIONAL_REWRITES } from '../rewrite/rule-set.js';
 import type { Estimator } from '../statistics/estimator.js';
@@ -11,6 +16,7 @@ import { OPTIONAL_SEARCH_RULES } from './rules.js';
 export const MAX_PARTITIONS = 1024;
 
 const DEFAULT_BUDGET = 10_000;
+const NO_ACCESS = new Map<string, Access>();
 
 /** How to optimize. Only `catalog` is required. */
 export interface OptimizeOptions extends Omit<RewriteOptions, 'ids'> {
@@ -26,18 +32,33 @@ export interface OptimizeOptions extends Omit<RewriteOptions, 'ids'> {
   readonly budget?: number | undefined;
   /** The names of optional rules, of the rewrites or the search, that must not fire. */
   readonly disabledRules?: Iterable<string> | undefined;
+  /** Hints in pg_hint_plan's syntax, without the comment around them. They take the place of those in the SQL. */
+  readonly hints?: string | undefined;
+  /** The built-in operators that the engine has. All of them by default. */
+  readonly operators?: Iterable<OperatorName> | undefined;
+  /** Indexes, accepted filters, required keys and call costs, by table. */
+  readonly access?: Readonly<Record<string, TableAccess>> | undefined;
+  /** Rules that propose operators of your own. */
+  readonly operatorRules?: readonly OperatorRule[] | undefined;
+  /** Physical properties of your own, which those operators may require of their inputs. */
+  readonly properties?: readonly PhysicalProperty[] | undefined;
 }
 
-export interface Settings extends OptimizeOptions {
+export interface Settings extends Omit<OptimizeOptions, 'access' | 'hints' | 'parameters'> {
   readonly partitions: number;
   readonly estimator: Estimator | undefined;
   readonly costModel: CostModel;
   readonly budget: number;
   readonly disabledRules: ReadonlySet<string>;
+  readonly hints: Hints;
+  readonly operators: ReadonlySet<OperatorName> | undefined;
+  readonly access: ReadonlyMap<string, Access>;
+  readonly operatorRules: readonly OperatorRule[];
+  readonly properties: readonly PhysicalProperty[];
 }
 
 /** Checks the options, which may come from JavaScript, and fills in their defaults. */
-export function settingsOf(options: OptimizeOptions): Settings {
+export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Settings {
   const { catalog, partitions = 1, estimator, costModel = 'default', budget = DEFAULT_BUDGET, disabledRules } = options;
   if (!(catalog instanceof Catalog)) refuse('catalog', 'a Catalog', catalog);
   if (!Number.isInteger(partitions) || partitions < 1 || partitions > MAX_PARTITIONS) {
@@ -49,25 +70,57 @@ export function settingsOf(options: OptimizeOptions): Settings {
   }
   if (typeof budget !== 'number' || !(budget >= 0)) refuse('budget', 'a number that is not negative', budget);
   if (typeof disabledRules === 'string') refuse('disabledRules', 'a list of names', disabledRules);
+  const { hints: comment = hintsInSql, access, operatorRules = [], properties = [] } = options;
+  if (comment !== undefined && typeof comment !== 'string') refuse('hints', 'text', comment);
+  checkExtensions('operatorRules', operatorRules, 'implement');
+  checkExtensions('properties', properties, 'enforce');
+  const hints = comment ? new Hints(comment) : Hints.NONE;
+  const operators = options.operators && new Set<OperatorName>(['Custom', ...[...options.operators].map(knownOperator)]);
+  const disabled = [...(disabledRules ?? [])].map((name) => knownRule(name, options));
+  // An optional rule that is named for an operator goes with it, so that the rules that it would outdo step in.
+  const lacking = operators ? OPERATOR_NAMES.filter((name) => !operators.has(name) && OPTIONAL_SEARCH_RULES.includes(name)) : [];
   return {
     catalog,
     rules: options.rules,
     onRule: options.onRule,
     checkInvariants: options.checkInvariants,
     partitions,
-    estimator,
+    estimator: hints.correcting(estimator),
     costModel: typeof costModel === 'function' ? costModel : costModels[costModel],
     budget,
-    disabledRules: new Set([...(disabledRules ?? [])].map((name) => knownRule(name, options))),
+    disabledRules: new Set(disabled.concat(lacking)),
+    hints,
+    operators,
+    access: access ? resolveAccess(access, catalog) : NO_ACCESS,
+    operatorRules,
+    properties,
   };
 }
 
-function knownRule(name: string, { rules = [] }: OptimizeOptions): string {
-  const known = [...OPTIONAL_REWRITES, ...OPTIONAL_SEARCH_RULES, ...rules.map((rule) => rule.name)];
+function knownRule(name: string, { rules = [], operatorRules = [] }: OptimizeOptions): string {
+  const own = [...rules, ...operatorRules].map((rule) => rule.name);
+  return oneOf('optional rule', name, [...OPTIONAL_REWRITES, ...OPTIONAL_SEARCH_RULES, ...own]);
+}
+
+function knownOperator(name: OperatorName): OperatorName {
+  return oneOf('operator', name, OPERATOR_NAMES);
+}
+
+function oneOf<Name extends string>(what: string, name: Name, known: readonly Name[]): Name {
   if (known.includes(name)) return name;
   const suggestion = suggest(String(name), known);
   const hint = suggestion === undefined ? '' : `; did you mean "${suggestion}"?`;
-  throw new PlanisphereError('INVALID_ARGUMENT', `no optional rule is named "${name}"${hint}`, { suggestion });
+  throw new PlanisphereError('INVALID_ARGUMENT', `no ${what} is named "${name}"${hint}`, { suggestion });
+}
+
+function checkExtensions(option: string, extensions: unknown, method: string): void {
+  if (!Array.isArray(extensions)) refuse(option, 'an array', extensions);
+  for (const extension of extensions) {
+    const isComplete = typeof extension?.name === 'string' && typeof extension[method] === 'function';
+    if (isComplete && (method !== 'implement' || Array.isArray(extension.on))) continue;
+    const fields = method === 'implement' ? `name, on and ${method}` : `name and ${method}`;
+    refuse(option, `an array of objects with ${fields}`, extension?.name ?? extension);
+  }
 }
 
 function refuse(option: string, expected: string, found: unknown): never {

@@ -26,8 +26,11 @@ export abstract class PhysicalExpression implements CostStep {
   }
 
   get tableRows(): number {
-    const [first] = this.output.expressions;
-    return this.operator === 'Scan' && first.kind === 'scan' ? first.table.rows : 0;
+    return 0;
+  }
+
+  get declaredCost(): number {
+    return 0;
   }
 
   get partitions(): number {
@@ -51,6 +54,8 @@ export abstract class PhysicalExpression implements CostStep {
   }
 }
 
+type Extras = Partial<Pick<PhysicalExpression, 'computedInputs' | 'tableRows' | 'declaredCost'>>;
+
 /** An expression whose details are known from the start. */
 export class StatedExpression extends PhysicalExpression {
   readonly operator: PhysicalOperator['operator'];
@@ -61,14 +66,23 @@ export class StatedExpression extends PhysicalExpression {
     readonly details: PhysicalOperator,
     readonly inputs: readonly Group[] = [],
     readonly requirements: readonly Requirement[] = [],
-    private readonly computed: readonly Assignment[] = [],
+    private readonly extras?: Extras,
   ) {
     super();
     this.operator = details.operator;
+    this.joinType = details.operator === 'LookupJoin' ? details.type : undefined;
   }
 
   override get computedInputs(): readonly Assignment[] {
-    return this.computed;
+    return this.extras?.computedInputs ?? [];
+  }
+
+  override get tableRows(): number {
+    return this.extras?.tableRows ?? 0;
+  }
+
+  override get declaredCost(): number {
+    return this.extras?.declaredCost ?? 0;
   }
 }
 

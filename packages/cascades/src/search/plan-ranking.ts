@@ -37,9 +37,7 @@ export class PlanRanking {
   private optionsOf(winner: Winner): Options {
     const known = this.optionsOfGoal.get(winner);
     if (known) return known;
-    const { search, group, required } = winner;
-    const all: Option[] = [];
-    search.offerAll({ search, group, required, offer: (expression) => all.push(this.toOption(expression)) });
+    const all = this.search.alternatives(winner).map((expression) => this.toOption(expression));
     const options = { all, count: all.reduce((sum, option) => sum + option.count, 0n) };
     this.optionsOfGoal.set(winner, options);
     return options;

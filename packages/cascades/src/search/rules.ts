@@ -3,7 +3,8 @@ import { ENFORCERS } from './enforcers.js';
 import { aggregateEagerly } from './exploration/eager-aggregation.js';
 import { splitAggregateInTwo, splitDistinctAggregate, splitLimit } from './exploration/two-phase.js';
 import { hashAggregate, streamAggregate, window } from './implementation/aggregates.js';
-import { hashJoin, mergeJoin, nestedLoopJoin, rangeJoin } from './implementation/joins.js';
+import { indexScan, lookupJoin } from './implementation/indexes.js';
+import { hashJoin, holdPreservedSide, mergeJoin, nestedLoopJoin, rangeJoin } from './implementation/joins.js';
 import { limit, topN } from './implementation/limits.js';
 import { filter, project, series } from './implementation/row-operators.js';
 import { scan, values } from './implementation/sources.js';
@@ -22,12 +23,12 @@ export const EXPLORATION_RULES: readonly ExplorationRule[] = [
 export const IMPLEMENTATION_RULES: {
   readonly [Kind in ExpressionKind]: readonly ImplementationRule<ExpressionOfKind[Kind]>[];
 } = {
-  scan: [scan],
+  scan: [scan, indexScan],
   values: [values],
   series: [series],
   filter: [filter],
   project: [project],
-  join: [hashJoin, mergeJoin, rangeJoin, nestedLoopJoin],
+  join: [hashJoin, mergeJoin, rangeJoin, nestedLoopJoin, lookupJoin],
   aggregate: [hashAggregate, streamAggregate],
   window: [window],
   limit: [topN, limit],
@@ -44,6 +45,7 @@ const ALL_RULES: readonly SearchRule[] = [
   ...EXPLORATION_RULES,
   ...Object.values(IMPLEMENTATION_RULES).flat(),
   ...ENFORCERS,
+  holdPreservedSide,
   pruneByCost,
 ];
 

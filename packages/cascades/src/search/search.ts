@@ -2,8 +2,10 @@ import { PlanisphereError } from '../errors.js';
 import type { ExpressionKind, ExpressionOfKind } from '../memo/expression.js';
 import type { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
+import type { OperatorName } from '../plan/physical-plan.js';
 import { type Requirement, sameRequirement } from '../properties/requirement.js';
 import { ENFORCERS } from './enforcers.js';
+import { enforceProperties, offerCustomOperators } from './implementation/custom.js';
 import type { Settings } from './options.js';
 import type { PhysicalExpression } from './physical-expression.js';
 import type { Goal, SearchRule } from './rule.js';
@@ -11,6 +13,9 @@ import { EXPLORATION_RULES, IMPLEMENTATION_RULES, pruneByCost } from './rules.js
 
 /** The most goals that wait for one another on the call stack. */
 const MAX_DEPTH = 200;
+
+/** A missing operator is worse than any number of broken hints. */
+const MISSING_OPERATOR_FAULTS = 1 << 16;
 
 class TooDeep {
   constructor(readonly goal: Goal) {}
@@ -21,6 +26,8 @@ export class Winner implements Goal {
   expression: PhysicalExpression | undefined;
   /** Of the expression and the winners of its inputs. */
   cost = Infinity;
+  /** Likewise, the hints that it breaks and the operators that the engine lacks. Fewer beat any cost. */
+  faults = 0;
 
   constructor(
     readonly search: Search,
@@ -31,17 +38,23 @@ export class Winner implements Goal {
   offer(expression: PhysicalExpression): void {
     const { search } = this;
     const { inputs, requirements } = expression;
-    const bound = search.prunes && this.expression ? this.cost : Infinity;
     let cost = search.price(expression);
+    let faults = search.faultsOf(expression);
     for (let position = 0; position < inputs.length; position++) {
-      if (cost > bound) return;
+      if (search.prunes && !this.isBeatenBy(faults, cost)) return;
       const input = search.optimize(inputs[position], requirements[position]);
       if (!input.expression) return;
       cost += input.cost;
+      faults += input.faults;
     }
-    if (this.expression && cost >= this.cost) return;
+    if (!this.isBeatenBy(faults, cost)) return;
     this.expression = expression;
     this.cost = cost;
+    this.faults = faults;
+  }
+
+  private isBeatenBy(faults: number, cost: number): boolean {
+    return !this.expression || faults < this.faults || (faults === this.faults && cost < this.cost);
   }
 }
 
@@ -54,7 +67,7 @@ export class Search {
 
   constructor(
     readonly memo: Memo,
-    private readonly settings: Settings,
+    readonly settings: Settings,
   ) {
     this.prunes = this.isEnabled(pruneByCost);
   }
@@ -77,10 +90,11 @@ export class Search {
     return this.optimize(group, required).cost;
   }
 
-  /** Offers a goal every operator that can meet it. Its group must have been optimized before. */
-  offerAll(goal: Goal): void {
-    for (const expression of goal.group.expressions) this.implement(expression.kind, expression, goal);
-    for (const enforcer of ENFORCERS) if (this.isEnabled(enforcer)) enforcer.enforce(goal);
+  /** Every operator of the engine that can meet a goal, whatever it costs. */
+  alternatives({ group, required }: Winner): PhysicalExpression[] {
+    const all: PhysicalExpression[] = [];
+    this.offerAll({ search: this, group, required, offer: (expression) => all.push(expression) });
+    return all.filter((expression) => this.engineHas(expression.operator));
   }
 
   /** The cost of an operator without its inputs. */
@@ -92,9 +106,35 @@ export class Search {
     throw new PlanisphereError('INVALID_ARGUMENT', message);
   }
 
-  isEnabled(rule: SearchRule): boolean {
+  faultsOf(expression: PhysicalExpression): number {
+    const { hints } = this.settings;
+    const broken = hints.demands.length > 0 ? hints.brokenBy(expression) : 0;
+    return this.engineHas(expression.operator) ? broken : broken + MISSING_OPERATOR_FAULTS;
+  }
+
+  engineHas(operator: OperatorName): boolean {
+    return this.settings.operators?.has(operator) ?? true;
+  }
+
+  isHinted(operator: OperatorName): boolean {
+    return this.settings.hints.mentions(operator);
+  }
+
+  isEnabled(rule: Pick<SearchRule, 'name'>): boolean {
     const { disabledRules } = this.settings;
     return disabledRules.size === 0 || !disabledRules.has(rule.name);
+  }
+
+  private offerAll(goal: Goal): void {
+    const { operatorRules, properties } = this.settings;
+    const { expressions } = goal.group;
+    if (goal.required.properties) {
+      enforceProperties(properties, goal);
+    } else {
+      for (const expression of expressions) this.implement(expression.kind, expression, goal);
+      for (const enforcer of ENFORCERS) if (this.isEnabled(enforcer)) enforcer.enforce(goal);
+    }
+    if (operatorRules.length > 0) for (const expression of expressions) offerCustomOperators(operatorRules, expression, goal);
   }
 
   private solve(winner: Winner): void {

@@ -25,13 +25,14 @@ export const hashAggregate: ImplementationRule<AggregateExpression> = {
   },
 };
 
-/** Finishes each group as the next begins. It is considered where the keys are stored in order. */
+/** Finishes each group as the next begins. It is considered where the keys are stored in order, or nothing can hash. */
 export const streamAggregate: ImplementationRule<AggregateExpression> = {
   name: 'StreamAggregate',
   optional: true,
   implement(aggregate, goal) {
     const { input, keys, aggregates } = aggregate;
-    if (keys.length === 0 || !keys.every((key) => input.isStoredInOrder(key))) return;
+    const isInOrder = keys.length > 0 && keys.every((key) => input.isStoredInOrder(key));
+    if (!isInOrder && goal.search.engineHas('HashAggregate')) return;
     const order = keys.map(ascending);
     const distribution = inputDistribution(aggregate, goal);
     if (!distribution || !satisfiesOrder(order, goal.required.order)) return;

@@ -4,7 +4,7 @@ import type { Group } from '../../memo/group.js';
 import type { PhysicalJoinType } from '../../plan/physical-plan.js';
 import { ascending, mapOrder, type Order, satisfiesOrder, UNORDERED } from '../../properties/order.js';
 import { requirement } from '../../properties/requirement.js';
-import type { Goal, ImplementationRule } from '../rule.js';
+import type { Goal, ImplementationRule, SearchRule } from '../rule.js';
 import { type InputDistributions, joinDistributions } from './join-distributions.js';
 import { type JoinMethod, PhysicalJoin, rangesOn, SWAPPED_TYPES } from './physical-join.js';
 
@@ -17,22 +17,25 @@ export const hashJoin: ImplementationRule<JoinExpression> = {
   },
 };
 
-/** For an equality of two columns that are stored in order. */
+/** For an equality of two columns that are stored in order, or of any two when hashing is not the choice. */
 export const mergeJoin: ImplementationRule<JoinExpression> = {
   name: 'MergeJoin',
   optional: true,
   implement(join, goal) {
-    const { type, sortedKey } = join;
-    if (sortedKey && type !== 'full' && type !== 'single' && type !== 'mark') offerEitherWay('MergeJoin', join, goal);
+    const { type } = join;
+    if (type !== 'full' && type !== 'single' && type !== 'mark' && mergeKey(join, goal)) offerEitherWay('MergeJoin', join, goal);
   },
 };
+
+/** Lets a join hold the side that it preserves or tests, as `right`, `rightSemi` and `rightAnti` do. */
+export const holdPreservedSide: SearchRule = { name: 'HoldPreservedSide', optional: true };
 
 /** For inequalities, where hashing cannot be used. */
 export const rangeJoin: ImplementationRule<JoinExpression> = {
   name: 'RangeJoin',
   optional: true,
   implement(join, goal) {
-    if (!canHash(join, goal)) offerEitherWay('RangeJoin', join, goal);
+    if (!canHash(join, goal) || goal.search.isHinted('RangeJoin')) offerEitherWay('RangeJoin', join, goal);
   },
 };
 
@@ -44,6 +47,7 @@ export const nestedLoopJoin: ImplementationRule<JoinExpression> = {
   name: 'NestedLoopJoin',
   optional: false,
   implement(join, goal) {
+    if (goal.search.isHinted('NestedLoopJoin')) return offerEitherWay('NestedLoopJoin', join, goal);
     if (canHash(join, goal)) return;
     const { left, right, predicate } = join;
     const hasRange = goal.search.isEnabled(rangeJoin) && rangesOn(right, predicate).length > 0;
@@ -53,6 +57,14 @@ export const nestedLoopJoin: ImplementationRule<JoinExpression> = {
 
 function canHash(join: JoinExpression, goal: Goal): boolean {
   return join.hasKeys && goal.search.isEnabled(hashJoin);
+}
+
+function mergeKey(join: JoinExpression, goal: Goal): JoinExpression['sortedKey'] {
+  if (join.sortedKey || (canHash(join, goal) && !goal.search.isHinted('MergeJoin'))) return join.sortedKey;
+  for (const { left, right, nulls } of join.predicate.keys) {
+    if (nulls === 'reject' && left.kind === 'column' && right.kind === 'column') return { left, right };
+  }
+  return undefined;
 }
 
 function isOneRow(group: Group): boolean {
@@ -75,14 +87,15 @@ function offerOneWay(
   goal: Goal,
 ): void {
   const type = isSwapped ? SWAPPED_TYPES[join.type] : join.type;
-  if (!type) return;
+  if (!type || (type !== join.type && !goal.search.isEnabled(holdPreservedSide))) return;
   const streamed = isSwapped ? join.right : join.left;
   const held = isSwapped ? join.left : join.right;
   let streamedOrder = orderKeptFrom(streamed, type, goal);
   let heldOrder = UNORDERED;
   if (!streamedOrder || (method === 'RangeJoin' && rangesOn(held, join.predicate).length === 0)) return;
-  if (method === 'MergeJoin' && join.sortedKey) {
-    const { left, right } = join.sortedKey;
+  const merged = method === 'MergeJoin' && mergeKey(join, goal);
+  if (merged) {
+    const { left, right } = merged;
     const keyOrder = [ascending(isSwapped ? right : left)];
     if (!keepsOrder(type) || !satisfiesOrder(keyOrder, streamedOrder)) return;
     streamedOrder = keyOrder;

@@ -3,6 +3,7 @@ import type { JoinExpression } from '../../memo/expression.js';
 import type { Group } from '../../memo/group.js';
 import { acrossSides, type JoinPredicate, keyCondition, withoutKeys } from '../../memo/join-predicate.js';
 import type { JoinKey, PhysicalJoinType, PhysicalOperator, RangeBound } from '../../plan/physical-plan.js';
+import { sameKey } from '../../properties/distribution.js';
 import type { Requirement } from '../../properties/requirement.js';
 import { scalarKey } from '../../scalar/key.js';
 import type { Scalar } from '../../scalar/scalar.js';
@@ -44,9 +45,11 @@ export class PhysicalJoin extends PhysicalExpression {
         return { operator, type, keys: this.oriented(keys), conditions, ...(mark && { mark }) };
       }
       case 'MergeJoin': {
-        const keys = predicate.keys.filter((key) => key.left === join.sortedKey?.left).slice(0, 1);
-        const others = predicate.keys.filter((key) => key !== keys[0]).map(keyCondition);
-        return { operator, type, keys: this.oriented(keys), conditions: [...others, ...predicate.conditions] };
+        const all = this.oriented(predicate.keys);
+        const [left, right] = this.requirements.map(({ order }) => order[0].column);
+        const keys = all.filter((key) => key.nulls === 'reject' && sameKey(key.left, left) && sameKey(key.right, right)).slice(0, 1);
+        const others = all.filter((key) => key !== keys[0]).map(keyCondition);
+        return { operator, type, keys, conditions: [...others, ...predicate.conditions] };
       }
       case 'RangeJoin':
         return {

@@ -2,7 +2,7 @@ import { scannedColumns } from '../../algebra/derive-dependencies.js';
 import type { Scan, Values } from '../../algebra/logical-plan.js';
 import { isVolatile } from '../../functions/calls.js';
 import type { ScanExpression } from '../../memo/expression.js';
-import { hashSatisfies, type RequiredDistribution } from '../../properties/distribution.js';
+import { hashSatisfies } from '../../properties/distribution.js';
 import type { Order } from '../../properties/order.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { StatedExpression } from '../physical-expression.js';
@@ -12,17 +12,19 @@ import type { Goal, ImplementationRule } from '../rule.js';
 export const scan: ImplementationRule<ScanExpression> = {
   name: 'Scan',
   optional: false,
-  implement({ scan, table, conditions }, goal) {
-    const { order, distribution } = goal.required;
-    if (goal.search.memo.context.partitions > 1 && !isStoredAs(scan, distribution)) return;
+  implement({ scan, table, conditions, access }, goal) {
+    const { order } = goal.required;
+    if (access.requiredKey.length > 0 || !isStoredAsRequired(scan, goal) || wouldDiverge(goal, conditions)) return;
     if (order.some(({ column, descending }) => descending || !table.column(column).sorted)) return;
-    if (wouldDiverge(goal, conditions)) return;
-    const details = { table: scan.table.name, alias: scan.alias, reads: scan.columns, conditions };
-    goal.offer(new StatedExpression(goal, { operator: 'Scan', ...details, sortedOn: positionsOf(order, scan) }));
+    const sortedOn = positionsOf(order, scan);
+    const details = { operator: 'Scan', table: scan.table.name, alias: scan.alias, reads: scan.columns, conditions, sortedOn } as const;
+    goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost: access.callCost }));
   },
 };
 
-function isStoredAs(scan: Scan, required: RequiredDistribution): boolean {
+export function isStoredAsRequired(scan: Scan, goal: Goal): boolean {
+  if (goal.search.memo.context.partitions === 1) return true;
+  const required = goal.required.distribution;
   const stored = scan.table.distribution;
   if (stored.kind === 'replicated') return required.kind === 'replicated' || required.kind === 'single';
   const columns = stored.kind === 'hashed' && scannedColumns(scan, stored.columns);
