@@ -67,3 +67,18 @@ test('Q5 needs each Hash and Broadcast that lies beneath a join', async () => {
     expect((await db.run({ ...plan, root: without(plan.root) })).toText()).not.toEqual(answer);
   }
 });
+
+test('each statement of a script follows its own hints', async () => {
+  const join = 'SELECT count(*) FROM orders JOIN lineitem ON l_orderkey = o_orderkey';
+  const explained = async (script) => (await db.query(script)).toText().join('\n');
+  expect(await explained(`SELECT 1; EXPLAIN /*+ Broadcast(orders) */ ${join}`)).toContain('Broadcast');
+  expect(await explained(`/*+ Broadcast(orders) */ SELECT 1; EXPLAIN ${join}`)).not.toContain('Broadcast');
+  expect((await db.query(`/*+ Broadcast(orders) */ ${join}`)).rows()).toEqual((await db.query(join)).rows());
+});
+
+test('a plan with an index can be explained but not run', async () => {
+  const options = { access: { region: { requiredKey: ['r_regionkey'] } } };
+  const sql = 'SELECT * FROM region WHERE r_regionkey = 1';
+  expect((await db.explain(sql, [], options)).root.operator).toBe('IndexScan');
+  await expect(db.query(sql, [], options)).rejects.toThrow('operator IndexScan, but not run it');
+});

@@ -36,3 +36,4 @@ export { MIRRORED_OPERATORS } from './scalar/logic.js';
 export { splitAggregate } from './functions/aggregates.js';
 export { implementCall, isStrict, mayRunAway, pinClock } from './functions/calls.js';
 export { simplifyScalar } from './rewrite/rewrite.js';
+export { hintComment } from './hints/parse-hints.js';

@@ -1,7 +1,11 @@
 /** All that `planisphere/cascades` exports. What only Planisphere's other packages need is in index.ts. */
 
 // Optimizing a query, and what steers it.
-export { optimize, optimizeQuery, planSpace } from './optimize.js';
+export { inspectSearch, optimize, optimizeQuery, planSpace } from './optimize.js';
+export type { AlternativeView, GoalReference, GoalView, GroupView, SearchView } from './plan/search-view.js';
+export { OPERATOR_NAMES } from './plan/operator-names.js';
+export type * from './engine/operator-rule.js';
+export type { IndexAccess, TableAccess } from './engine/table-access.js';
 export { type OptimizeOptions } from './search/options.js';
 export { OPTIONAL_SEARCH_RULES } from './search/rules.js';
 export type { Estimator, EstimatorStep } from './statistics/estimator.js';

@@ -1,4 +1,4 @@
-import { type Catalog, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
+import { type Catalog, hintComment, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
 import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
 import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
 import { Store } from '@planisphere/storage';
@@ -86,8 +86,9 @@ export class Database {
       const statements = parseScript(sql);
       const parsingMs = (performance.now() - start) / statements.length;
       let result: Result | undefined;
-      for (const syntax of statements) {
-        result = await this.#execute(syntax, this.#contextOf(parameters, options), parsingMs);
+      for (const [position, syntax] of statements.entries()) {
+        const text = sql.slice(statements[position - 1]?.span.end, syntax.span.end);
+        result = await this.#execute(syntax, this.#contextOf(parameters, options, hintComment(text)), parsingMs);
         if (performance.now() - this.#lastYield < YIELD_EVERY_MS) continue;
         await new Promise(setImmediate);
         this.#lastYield = performance.now();
@@ -99,7 +100,7 @@ export class Database {
   /** The plan that `query` would run. */
   explain(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Plan> {
     return this.#withSql(sql, parameters, () =>
-      new StatementRun(parse(sql), this.#contextOf(parameters, options)).plan(),
+      new StatementRun(parse(sql), this.#contextOf(parameters, options, hintComment(sql))).plan(),
     );
   }
 
@@ -165,13 +166,13 @@ export class Database {
     });
   }
 
-  #contextOf(parameters: readonly unknown[], options: QueryOptions): StatementContext {
+  #contextOf(parameters: readonly unknown[], options: QueryOptions, hints = this.#settings.hints): StatementContext {
     checkOptions(options, QUERY_RULES);
     const { signal, profile = false } = options;
     checkSignal(signal);
     const { partitions } = this.#settings;
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
-    const optimizer = { ...this.#settings, ...Object.fromEntries(given) };
+    const optimizer = { ...this.#settings, hints, ...Object.fromEntries(given) };
     return { runtime: this.#runtime, store: this.#store, partitions, optimizer, parameters, signal, profile };
   }
 

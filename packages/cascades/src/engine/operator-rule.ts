@@ -1,5 +1,6 @@
 import type { LogicalPlan } from '../algebra/logical-plan.js';
 import type { RelationShape } from '../cost/cost-model.js';
+import type { ExpressionKind } from '../memo/expression.js';
 import type { JsonValue } from '../plan/physical-plan.js';
 import type { Column, SortKey } from '../scalar/scalar.js';
 
@@ -37,7 +38,8 @@ export interface CustomProposal {
 /** Proposes an operator for a step. The proposal is only used where it delivers what is required. */
 export interface OperatorRule {
   readonly name: string;
-  readonly on: readonly LogicalPlan['kind'][];
+  /** A step on `scan` includes the conditions on its table, so its plan may be a filter over the scan. */
+  readonly on: readonly ExpressionKind[];
   implement(step: LogicalStep, required: Required<Properties>): CustomProposal | undefined;
 }
 

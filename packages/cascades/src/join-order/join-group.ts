@@ -1,9 +1,12 @@
+import { distinctColumns } from '../algebra/builders.js';
 import type { LogicalPlan } from '../algebra/logical-plan.js';
 import { Group } from '../memo/group.js';
 import type { Memo } from '../memo/memo.js';
 import type { Column } from '../scalar/scalar.js';
+import { columnsOf } from '../scalar/traversal.js';
 import { clampRows, type ColumnEstimate, restricted, revised, thinned } from '../statistics/estimate.js';
-import type { Relation } from './links.js';
+import { conditionsOf } from './join-pair.js';
+import type { Link, Relation } from './links.js';
 import type { RelationSet } from './relation-set.js';
 
 /** What a column that a later join reads is taken to weigh, to save listing those columns for every set. */
@@ -17,19 +20,20 @@ export class JoinGroup extends Group {
   private knownColumnCount = -1;
   private knownWidth = -1;
 
-  /** With `pendingSelectivity`, it is the set's rows before a filter that keeps that share of them. */
+  /** With `pendingFilters`, it is the set's rows before those links have filtered them. */
   constructor(
     memo: Memo,
     readonly set: RelationSet,
-    private readonly pendingSelectivity?: number,
+    private readonly pendingFilters?: readonly Link[],
   ) {
-    super(memo, pendingSelectivity === undefined ? 'join' : undefined);
+    super(memo, pendingFilters ? undefined : 'join');
   }
 
   get defaultRows(): number {
-    const { set, pendingSelectivity } = this;
-    if (pendingSelectivity === undefined) return set.estimatedRows;
-    return clampRows(set.group.rows / Math.max(pendingSelectivity, MIN_PENDING_SELECTIVITY));
+    const { set, pendingFilters } = this;
+    if (!pendingFilters) return set.estimatedRows;
+    const selectivity = pendingFilters.reduce((product, link) => product * link.factor, 1);
+    return clampRows(set.group.rows / Math.max(selectivity, MIN_PENDING_SELECTIVITY));
   }
 
   get plan(): LogicalPlan {
@@ -43,8 +47,10 @@ export class JoinGroup extends Group {
   }
 
   get liveColumns(): readonly Column[] {
-    const { graph, relations } = this.set;
-    return relations.flatMap((relation) => graph.outputs[relation.index]);
+    const { outputs, pendingFilters = [] } = this;
+    const representatives = outputs.flatMap((column) => this.equalColumnIn(this, column) ?? []);
+    const filtered = conditionsOf(pendingFilters).flatMap(columnsOf);
+    return distinctColumns([...outputs, ...representatives, ...this.set.linkedColumns(), ...filtered]);
   }
 
   get columnCount(): number {
@@ -59,7 +65,7 @@ export class JoinGroup extends Group {
   get width(): number {
     if (this.knownWidth < 0) {
       this.knownWidth = this.linkedColumnCount * LINKED_COLUMN_WIDTH;
-      for (const column of this.liveColumns) this.knownWidth += this.set.graph.column(column).width;
+      for (const column of this.outputs) this.knownWidth += this.set.graph.column(column).width;
     }
     return this.knownWidth;
   }
@@ -117,6 +123,12 @@ export class JoinGroup extends Group {
       }
     }
     return share;
+  }
+
+  /** The columns that are read above the whole tree of joins. */
+  private get outputs(): Column[] {
+    const { graph, relations } = this.set;
+    return relations.flatMap((relation) => graph.outputs[relation.index]);
   }
 
   private get linkedColumnCount(): number {

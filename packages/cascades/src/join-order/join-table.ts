@@ -52,8 +52,7 @@ export class JoinTable {
       set.group.expressions.push(pair);
       return;
     }
-    const selectivity = pair.filters.reduce((product, link) => product * link.factor, 1);
-    const unfiltered = new JoinGroup(this.memo, set, selectivity);
+    const unfiltered = new JoinGroup(this.memo, set, pair.filters);
     unfiltered.expressions.push(pair);
     set.group.expressions.push({ kind: 'filter', input: unfiltered, conditions });
   }

@@ -1,14 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { optimize } from '../index.js';
-import { SHOP } from './shop.fixture.js';
-
-/** The operators of the best plan, without projections. */
-function shapeOf(node) {
-  if (node.operator === 'Scan') return node.table;
-  if (node.operator === 'Project') return shapeOf(node.children[0]);
-  const type = node.type && node.type !== 'inner' ? `:${node.type}` : '';
-  return `${node.operator}${type}(${node.children.map(shapeOf).join(', ')})`;
-}
+import { shapeOf, SHOP } from './shop.fixture.js';
 
 const planned = (sql, options) => shapeOf(optimize(sql, { catalog: SHOP, ...options }).root);
 
@@ -165,7 +157,7 @@ describe('on eight partitions', () => {
 });
 
 test.each([
-  ['HashJoin', 'SELECT * FROM customers c JOIN orders ON customer = c.id', 'NestedLoopJoin(orders, customers)'],
+  ['HashJoin', 'SELECT * FROM customers c JOIN orders ON customer = c.id', 'MergeJoin(Sort(orders), Sort(customers))'],
   ['MergeJoin', 'SELECT * FROM orders JOIN items ON order_id = id', 'HashJoin(items, orders)'],
   ['RangeJoin', 'SELECT * FROM regions JOIN orders ON total > low', 'NestedLoopJoin(orders, regions)'],
   ['TopN', 'SELECT * FROM orders ORDER BY total LIMIT 5', 'Limit(Sort(orders))'],

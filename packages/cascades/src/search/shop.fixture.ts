@@ -1,4 +1,5 @@
 import { Catalog } from '../catalog/catalog.js';
+import type { PlanNode } from '../plan/physical-plan.js';
 
 /** A small schema for tests, with a table for each kind of distribution and some columns stored in order. */
 export const SHOP = Catalog.fromSql(
@@ -28,3 +29,13 @@ export const SHOP = Catalog.fromSql(
     regions: { rows: 20 },
   },
 );
+
+/** The operators of a plan on one line, without projections. */
+export function shapeOf(node: PlanNode): string {
+  if (node.operator === 'Scan') return node.table;
+  if (node.operator === 'Project') return shapeOf(node.children[0]);
+  const name = node.operator === 'Custom' ? node.name : node.operator;
+  const type = 'type' in node && node.type !== 'inner' ? `:${node.type}` : '';
+  const index = 'indexConditions' in node ? [`${node.table}.${node.index}`] : [];
+  return `${name}${type}(${[...node.children.map(shapeOf), ...index].join(', ')})`;
+}

@@ -57,6 +57,14 @@ export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
   rules: { expected: 'an array of rules', accepts: Array.isArray },
   onRule: FUNCTION,
   checkInvariants: FLAG,
+  hints: { expected: 'text', accepts: (value) => typeof value === 'string' },
+  operators: {
+    expected: 'an array or a Set of names',
+    accepts: (value) => Array.isArray(value) || value instanceof Set,
+  },
+  access: { expected: 'an object keyed by table', accepts: (value) => typeof value === 'object' && value !== null },
+  operatorRules: { expected: 'an array of rules', accepts: Array.isArray },
+  properties: { expected: 'an array of properties', accepts: Array.isArray },
   disabledRules: {
     expected: 'an array or a Set of names',
     accepts: (value) =>

@@ -3,6 +3,7 @@ import {
   type Plan,
   PlanisphereError,
   type PlanNode,
+  planNodes,
   ROW_ID,
   sameType,
   type TableDefinition,
@@ -35,6 +36,17 @@ function staleness(scan: ScanNode, catalog: Catalog, partitions: number): string
     ?.map((position) => table.columns[position]?.name)
     .find((name) => !columns?.[name]?.sorted);
   return unsorted === undefined || rows === 0 ? undefined : `is not stored in the order of "${unsorted}"`;
+}
+
+/** The optimizer can plan for engines with indexes and operators of their own. */
+export function checkRunnable({ root }: Plan): void {
+  const foreign = planNodes(root).find((node) => node.operator === 'Custom' || 'indexConditions' in node);
+  if (!foreign) return;
+  const name = foreign.operator === 'Custom' ? foreign.name : foreign.operator;
+  throw new PlanisphereError(
+    'UNSUPPORTED',
+    `the database can explain a plan with the operator ${name}, but not run it`,
+  );
 }
 
 /** A plan may have been made long ago or elsewhere. Throws unless the tables are still as it expects them. */

@@ -15,6 +15,7 @@ import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
 import { type QueryDetails, Result, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
+import { checkRunnable } from './check-plan.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
 
@@ -44,6 +45,7 @@ export function executePlan(
   tables: Snapshot,
   { runtime, signal, profile }: StatementContext,
 ): Promise<Execution> {
+  checkRunnable(plan);
   const columns = plan.outputs.map(({ column }) => column);
   return runtime.execute(plan.root, columns, { tables, partitions: plan.partitions, signal, profile });
 }

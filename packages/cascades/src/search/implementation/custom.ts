@@ -1,7 +1,13 @@
 import { aggregate, filter, project } from '../../algebra/builders.js';
 import type { LogicalPlan } from '../../algebra/logical-plan.js';
 import { ownColumns, scalarsOf } from '../../algebra/plan-structure.js';
-import type { CustomProposal, LogicalStep, OperatorRule, PhysicalProperty, Properties } from '../../engine/operator-rule.js';
+import type {
+  CustomProposal,
+  LogicalStep,
+  OperatorRule,
+  PhysicalProperty,
+  Properties,
+} from '../../engine/operator-rule.js';
 import { PlanisphereError } from '../../errors.js';
 import { type Expression, inputGroups } from '../../memo/expression.js';
 import type { Group } from '../../memo/group.js';
@@ -18,19 +24,24 @@ import type { Goal } from '../rule.js';
 export function offerCustomOperators(rules: readonly OperatorRule[], expression: Expression, goal: Goal): void {
   const { group, required, search } = goal;
   const { order, properties = {} } = required;
-  if (required.distribution.kind !== 'single') return;
+  const matching = rules.filter((rule) => rule.on.includes(expression.kind) && search.isEnabled(rule));
+  if (matching.length === 0 || required.distribution.kind !== 'single') return;
   const plan = planOf(expression, group);
   const inputs = expression.kind === 'join' ? [expression.left, expression.right] : inputGroups(expression);
   const step: LogicalStep = { plan, columns: group.liveColumns, output: group, inputs };
-  for (const rule of rules) {
-    const proposal = rule.on.includes(plan.kind) && search.isEnabled(rule) && rule.implement(step, { order, properties });
+  for (const rule of matching) {
+    const proposal = rule.implement(step, { order, properties });
     if (!proposal || !delivers(proposal.delivers ?? {}, required)) continue;
     if (proposal.inputs && proposal.inputs.length !== inputs.length) {
       refuse(rule.name, `states ${proposal.inputs.length} inputs for a step that has ${inputs.length}`);
     }
-    const requirements = proposal.inputs?.map((wanted, position) => toRequirement(rule, wanted, inputs[position])) ?? [];
+    const requirements =
+      proposal.inputs?.map((wanted, position) => toRequirement(rule, wanted, inputs[position])) ?? [];
     const isLeaf = requirements.length === 0;
-    const columns = { reads: isLeaf ? [] : scalarsOf(plan).flatMap(columnsOf), defines: isLeaf ? step.columns : ownColumns(plan) };
+    const columns = {
+      reads: isLeaf ? [] : scalarsOf(plan).flatMap(columnsOf),
+      defines: isLeaf ? step.columns : ownColumns(plan),
+    };
     offer(goal, rule.name, proposal, columns, isLeaf ? [] : inputs, requirements);
   }
 }
@@ -42,7 +53,15 @@ export function enforceProperties(known: readonly PhysicalProperty[], goal: Goal
   for (const [name, value] of wanted) {
     const proposal = known.find((property) => property.name === name)?.enforce(value, group);
     const others = Object.fromEntries(wanted.filter(([other]) => other !== name));
-    if (proposal) offer(goal, name, proposal, { reads: [], defines: [] }, [group], [withProperties(SINGLE, required.order, others)]);
+    if (proposal)
+      offer(
+        goal,
+        name,
+        proposal,
+        { reads: [], defines: [] },
+        [group],
+        [withProperties(SINGLE, required.order, others)],
+      );
   }
 }
 
@@ -54,7 +73,8 @@ function offer(
   inputs: readonly Group[],
   requirements: readonly Requirement[],
 ): void {
-  if (!(typeof cost === 'number' && cost >= 0)) refuse(name, `gave the cost ${cost}; expected a number that is not negative`);
+  if (!(typeof cost === 'number' && cost >= 0))
+    refuse(name, `gave the cost ${cost}; expected a number that is not negative`);
   const details = { operator: 'Custom', name, data, ...columns } as const;
   goal.offer(new StatedExpression(goal, details, inputs, requirements, { declaredCost: cost }));
 }
