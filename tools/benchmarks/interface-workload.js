@@ -2,7 +2,7 @@ import { setup } from './operator-workload.js';
 
 const COLUMNS = 'i BIGINT, k BIGINT, g INTEGER, price DECIMAL(12,2), x DOUBLE PRECISION, day DATE, note VARCHAR';
 const SMALL_STATEMENTS = 1000;
-const MAX_LISTED_ROWS = 100_000;
+const MAX_LISTED_ROWS = 10_000;
 
 const rowOf = (i) => `(${i}, ${i % 97}, 1, ${i}.25, 0.5, DATE '2020-01-01', 'Note ${i}')`;
 const list = (length, item) => Array.from({ length }, (_, i) => item(i));
@@ -12,10 +12,10 @@ const fullTable = [...emptyTable(), 'INSERT INTO t SELECT * FROM f'];
 /** Makes the table `f` that the cases read. */
 export const factTable = (rows) => setup('uniform', rows)[0];
 
-/** Ways to change a table: the statements in `timed`, each time after those in `before`. `file` holds `f` as CSV. */
+/** Ways to change a table: the statements in `timed`, each time after those in `before`. `file` is the quoted path of `f` as CSV. */
 export function writes(rows, file) {
   const listed = Math.min(rows, MAX_LISTED_ROWS);
-  const copy = `COPY t FROM '${file.replaceAll("'", "''")}' (FORMAT csv, HEADER true)`;
+  const copy = `COPY t FROM ${file} (FORMAT csv, HEADER true)`;
   const key = ', PRIMARY KEY (i)';
   return {
     COPY: { before: emptyTable(), timed: [copy] },

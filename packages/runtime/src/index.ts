@@ -37,5 +37,6 @@ export {
   textAt,
 } from './cells/decode-cell.js';
 export { encodeCell } from './cells/encode-cell.js';
+export { shareBatch, type SharedBatch, viewBatch } from './cells/shared-batch.js';
 export { plainText, viewOf } from './cells/text-data.js';
 export { hashBytes, hashExact, hashFloat, hashInterval, hashWide } from './values/hash.js';

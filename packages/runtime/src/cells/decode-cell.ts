@@ -29,11 +29,15 @@ export function bitmapAt(address: Address | undefined, rowCount: number): Uint8A
   return address === undefined ? undefined : bytesAt(address, bitmapBytes(rowCount));
 }
 
-/** The numbers from 0 to `rowCount - 1`. */
+let ascending = new Int32Array(0);
+
+/** The numbers from 0 to `rowCount - 1`. All callers share the array, so none may change it. */
 export function allRows(rowCount: number): Int32Array {
-  const rows = new Int32Array(rowCount);
-  for (let row = 0; row < rowCount; row++) rows[row] = row;
-  return rows;
+  if (ascending.length < rowCount) {
+    ascending = new Int32Array(2 * rowCount);
+    for (let row = 0; row < ascending.length; row++) ascending[row] = row;
+  }
+  return ascending.subarray(0, rowCount);
 }
 
 function decodeValues(

@@ -7,6 +7,7 @@ import { concatBatches, sliceBatch, takeRows } from './batches.js';
 import { columnFromValues, valuesOfColumn } from './column-values.js';
 import { cellValueReader, decodeCell, numbersAt, textAt } from './decode-cell.js';
 import { encodeCell } from './encode-cell.js';
+import { shareBatch, viewBatch } from './shared-batch.js';
 
 const arena = new Arena(new MemoryPool(2 ** 30));
 afterEach(() => arena.release());
@@ -42,6 +43,13 @@ describe('any column', () => {
       expect(valuesOf(decodeCell(cell), type)).toEqual(values);
       expect(values.map((_, row) => cellValueReader(cell, 0, type)(row))).toEqual(values);
       expect(cell.columns[0].validity !== undefined).toBe(values.includes(null));
+    });
+  });
+
+  test('passes through shared memory unchanged', () => {
+    check(columns, ([type, values]) => {
+      const tail = sliceBatch(batchOf([null, ...values], type), 1, values.length + 1);
+      expect(valuesOf(viewBatch(shareBatch(tail, arena)), type)).toEqual(values);
     });
   });
 

@@ -1,41 +1,13 @@
 import { type DataType, isFloatType } from '@planisphere/cascades';
 import type { Allocator } from '../memory/arena.js';
-import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
 import { bitmapOf } from './bitmap.js';
 import type { Cell, CellColumn, NumberEncoding, TextEncoding, Width } from './cell.js';
 import type { ColumnData, RowBatch, TextData } from './column-data.js';
 import { type Dictionary, findDictionary } from './find-dictionary.js';
+import { BlockLayout, type Placed } from './block-layout.js';
 import { plainText } from './text-data.js';
 
-const ALIGNMENT = 16;
-
 type Extent = Pick<NumberEncoding, 'min' | 'max' | 'sorted'>;
-/** Makes a descriptor once the address of the cell's block is known. */
-type Placed<Descriptor> = (block: Address) => Descriptor;
-
-/** Collects a cell's arrays, so that one block can hold them all. */
-class Layout {
-  private bytes = 0;
-  private readonly arrays: { offset: number; width: Width; values: ArrayLike<number> }[] = [];
-
-  /** Gives the array's offset in the block. */
-  add(values: ArrayLike<number>, width: Width): number {
-    const offset = this.bytes;
-    this.arrays.push({ offset, width, values });
-    this.bytes += Math.ceil((values.length * width) / ALIGNMENT) * ALIGNMENT;
-    return offset;
-  }
-
-  write(allocator: Allocator): Address {
-    const block = allocator.allocate(this.bytes);
-    const slab = slabAt(block);
-    for (const { offset, width, values } of this.arrays) {
-      const target = width === 1 ? slab.int8 : width === 2 ? slab.int16 : width === 4 ? slab.int32 : slab.float64;
-      target.set(values, (offsetOf(block) + offset) / width);
-    }
-    return block;
-  }
-}
 
 function extentOf(values: Int32Array | Float64Array, nulls: Uint8Array | undefined): Extent {
   let min = Infinity;
@@ -61,7 +33,7 @@ function planNumbers(
   values: Int32Array | Float64Array,
   nulls: Uint8Array | undefined,
   type: DataType,
-  layout: Layout,
+  layout: BlockLayout,
 ): Placed<CellColumn> {
   const { min, max, sorted } = extentOf(values, nulls);
   const width = isFloatType(type) ? 8 : narrowestWidth({ min, max, sorted });
@@ -79,7 +51,7 @@ function safeIntegers(parts: Float64Array): Float64Array | undefined {
   return values;
 }
 
-function planText(text: TextData, rowCount: number, layout: Layout): Placed<TextEncoding> {
+export function planText(text: TextData, rowCount: number, layout: BlockLayout): Placed<TextEncoding> {
   const [first, end] = [text.offsets[0], text.offsets[rowCount]];
   const used = text.offsets.subarray(0, rowCount + 1);
   const offsets = layout.add(first === 0 ? used : used.map((offset) => offset - first), 4);
@@ -87,7 +59,7 @@ function planText(text: TextData, rowCount: number, layout: Layout): Placed<Text
   return (block) => ({ kind: 'text', offsets: block + offsets, bytes: block + bytes });
 }
 
-function planDictionary({ codes, entries }: Dictionary, layout: Layout): Placed<CellColumn> {
+function planDictionary({ codes, entries }: Dictionary, layout: BlockLayout): Placed<CellColumn> {
   const size = entries.offsets.length - 1;
   const width = size <= 2 ** 7 ? 1 : 2;
   const offset = layout.add(codes, width);
@@ -95,7 +67,7 @@ function planDictionary({ codes, entries }: Dictionary, layout: Layout): Placed<
   return (block) => ({ kind: 'dictionary', width, codes: block + offset, size, entries: placedEntries(block) });
 }
 
-function planValues(data: ColumnData, type: DataType, rowCount: number, layout: Layout): Placed<CellColumn> {
+function planValues(data: ColumnData, type: DataType, rowCount: number, layout: BlockLayout): Placed<CellColumn> {
   switch (data.kind) {
     case 'numbers':
       return planNumbers(data.values.subarray(0, rowCount), data.nulls, type, layout);
@@ -114,7 +86,7 @@ function planValues(data: ColumnData, type: DataType, rowCount: number, layout: 
   }
 }
 
-function planColumn(data: ColumnData, type: DataType, rowCount: number, layout: Layout): Placed<CellColumn> {
+function planColumn(data: ColumnData, type: DataType, rowCount: number, layout: BlockLayout): Placed<CellColumn> {
   if (!data.nulls) return planValues(data, type, rowCount, layout);
   if (!data.nulls.subarray(0, rowCount).includes(1))
     return planValues({ ...data, nulls: undefined }, type, rowCount, layout);
@@ -126,7 +98,7 @@ function planColumn(data: ColumnData, type: DataType, rowCount: number, layout: 
 /** Writes a batch of at most `MAX_CELL_ROWS` rows to one block of shared memory. */
 export function encodeCell(batch: RowBatch, types: readonly DataType[], allocator: Allocator): Cell {
   const { rowCount } = batch;
-  const layout = new Layout();
+  const layout = new BlockLayout();
   const columns = batch.columns.map((data, position) => planColumn(data, types[position], rowCount, layout));
   const block = layout.write(allocator);
   return { rowCount, columns: columns.map((placed) => placed(block)), block };

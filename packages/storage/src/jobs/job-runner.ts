@@ -11,14 +11,20 @@ type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) =>
 /** Runs the jobs of one write. The blocks that they allocate belong to its arena. */
 export class JobRunner {
   constructor(
-    private readonly runtime: Runtime,
+    readonly runtime: Runtime,
     readonly arena: Arena,
     private readonly inlineWork: number,
     private readonly signal: AbortSignal | undefined,
   ) {}
 
-  get threads(): number {
-    return this.runtime.workers.size;
+  /** Lends an arena until `work` ends. */
+  async withScratch<Result>(work: (scratch: Arena) => Promise<Result>): Promise<Result> {
+    const scratch = new Arena(this.runtime.memory);
+    try {
+      return await work(scratch);
+    } finally {
+      scratch.release();
+    }
   }
 
   /** Whether work on this many values is brief enough for the caller's thread. */
@@ -27,23 +33,20 @@ export class JobRunner {
   }
 
   /** Runs one of `jobs.ts` on each argument: in place if all the work is brief, and otherwise on the workers. */
-  async run<Argument, Result>(
+  run<Argument, Result>(
     job: StorageJob<Argument, Result>,
     taskArguments: readonly Argument[],
     work: number,
     onTaskDone?: (index: number) => void,
   ): Promise<Result[]> {
     const { arena, signal } = this;
-    const scratch = new Arena(this.runtime.memory);
-    try {
-      if (this.isBrief(work)) return await this.runInPlace(job, taskArguments, scratch, onTaskDone);
+    return this.withScratch((scratch) => {
+      if (this.isBrief(work)) return this.runInPlace(job, taskArguments, scratch, onTaskDone);
       const name = EXPORT_NAMES.get(job);
       if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
       const options = { arena, scratch, signal, onTaskDone };
-      return await this.runtime.workers.run<Result>({ module: MODULE, export: name }, taskArguments, options);
-    } finally {
-      scratch.release();
-    }
+      return this.runtime.workers.run<Result>({ module: MODULE, export: name }, taskArguments, options);
+    });
   }
 
   private async runInPlace<Argument, Result>(

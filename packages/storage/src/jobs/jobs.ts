@@ -3,5 +3,5 @@ export { searchKeys } from '../constraints/key-search.js';
 export { findKeyInChunk, loadChunk } from '../csv/load-chunk.js';
 export { rewriteCells } from '../tables/compaction.js';
 export { loadFromJob } from '../tables/load-job.js';
-export { placeBatch } from '../tables/placement.js';
+export { placeGroup } from '../tables/place-rows.js';
 export { analyzeColumn } from '../statistics/analyze-column.js';

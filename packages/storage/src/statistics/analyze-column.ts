@@ -23,7 +23,9 @@ export interface ColumnAnalysis {
 function valuesToTally(sample: ColumnData, type: DataType, rowCount: number): Value[] {
   const read = valueReader(sample, type, rowCount);
   const length = Math.min(rowCount, MAX_TALLIED_ROWS);
-  return Array.from({ length }, (_, i) => read(Math.floor((i * rowCount) / length)));
+  const values: Value[] = [];
+  for (let i = 0; i < length; i++) values.push(read(Math.floor((i * rowCount) / length)));
+  return values;
 }
 
 function averageWidth({ cells }: ColumnTask): number {

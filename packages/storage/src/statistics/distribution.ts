@@ -2,7 +2,6 @@ import {
   type ColumnStatistics,
   comparatorFor,
   type DataType,
-  equalityKeyFor,
   formatValue,
   type StatisticValue,
   toPublicValue,
@@ -19,17 +18,23 @@ export interface Tally {
   count: number;
 }
 
+/** The built-in sorts are many times faster than a comparator, and leave it almost nothing to do. */
+function presorted(values: readonly Value[]): NonNullable<Value>[] {
+  const present = values.filter((value) => value !== null);
+  if (present.every((value) => typeof value === 'number')) return [...new Float64Array(present).sort()];
+  return typeof present[0] === 'string' ? present.sort() : present;
+}
+
 /** The distinct values of a sample, in ascending order and without NULL. */
 export function tallyValues(values: readonly Value[], type: DataType): Tally[] {
-  const [keyOf, compare] = [equalityKeyFor(type), comparatorFor(type)];
-  const tallies = new Map<Value, Tally>();
-  for (const value of values) {
-    if (value === null) continue;
-    const tally = tallies.get(keyOf(value));
-    if (tally) tally.count++;
-    else tallies.set(keyOf(value), { value, count: 1 });
+  const compare = comparatorFor(type);
+  const tallies: Tally[] = [];
+  let last: Tally | undefined;
+  for (const value of presorted(values).sort(compare)) {
+    if (last && compare(last.value, value) === 0) last.count++;
+    else tallies.push((last = { value, count: 1 }));
   }
-  return [...tallies.values()].sort((left, right) => compare(left.value, right.value));
+  return tallies;
 }
 
 /** A value as JSON can hold it. Long text is cut. */

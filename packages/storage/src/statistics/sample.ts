@@ -9,21 +9,24 @@ export type SampledRows = readonly Int32Array[];
 /** Cuts the live rows into `size` equal stretches and picks one at random from each: the same one every time. */
 export function chooseSample(cells: readonly StoredCell[], size: number): SampledRows {
   const total = liveRowCount(cells);
+  const stride = total / size;
   const pick = (stretch: number): number => {
-    const [start, end] = [Math.floor((stretch * total) / size), Math.floor(((stretch + 1) * total) / size)];
-    return start + ((mixBits(stretch + 1) >>> 0) % (end - start));
+    const start = Math.floor(stretch * stride);
+    const end = Math.min(total, Math.floor((stretch + 1) * stride));
+    return start + Math.floor(((mixBits(stretch + 1) >>> 0) / 2 ** 32) * (end - start));
   };
   let [stretch, passed] = [0, 0];
   return cells.map((stored) => {
-    if (size >= total) return presentRows(stored);
+    if (size >= total) return presentRows(stored).slice();
     const live = stored.live === undefined ? undefined : presentRows(stored);
     const rows: number[] = [];
-    for (; stretch < size && pick(stretch) < passed + stored.liveRows; stretch++) {
+    for (; stretch < size; stretch++) {
       const place = pick(stretch) - passed;
+      if (place >= stored.liveRows) break;
       rows.push(live ? live[place] : place);
     }
     passed += stored.liveRows;
-    return Int32Array.from(rows);
+    return new Int32Array(rows);
   });
 }
 

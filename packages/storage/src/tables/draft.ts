@@ -1,5 +1,5 @@
 import type { BoundCopy, SchemaChange, TableDefinition } from '@planisphere/cascades';
-import { type Cell, type Job, type RowBatch, rowCountOf } from '@planisphere/runtime';
+import type { Cell, Job, RowBatch } from '@planisphere/runtime';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
 import { CsvLoad } from '../csv/csv-load.js';
 import type { JobRunner } from '../jobs/job-runner.js';
@@ -7,12 +7,11 @@ import { analyze, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
 import { loadFromJob } from './load-job.js';
-import { joinPartitions, type Placement, placeBatch, type PlaceTask, regroup } from './placement.js';
+import { placeRows } from './place-rows.js';
+import { joinPartitions, type Placement } from './placement.js';
 import type { Snapshot } from './snapshot.js';
 import { liveRowCount, type Partitions, type StoredCell } from './stored-cell.js';
 import { emptyVersion, type TableVersion, typesOf } from './table-version.js';
-
-const BATCHES_A_THREAD = 4;
 
 /** How a store lays out its tables. */
 export interface StorageOptions {
@@ -107,21 +106,8 @@ export class Draft {
     return { table, partitions: partitions.length, cellRows: this.options.cellRows };
   }
 
-  /** A few batches at a time, which bounds their copies and the time that the caller's thread spends on them. */
-  private async place(table: TableDefinition, batches: readonly RowBatch[]): Promise<Partitions<Cell>> {
-    const placement = this.placementOf(table);
-    const work = rowCountOf(batches) * table.columns.length;
-    const placed: Partitions<Cell>[] = [];
-    const tasks: PlaceTask[] = [];
-    const runTasks = async (): Promise<number> =>
-      placed.push(...(await this.jobs.run(placeBatch, tasks.splice(0), work)));
-    let turn = this.snapshot.version(table.name).changedRows;
-    for (const batch of regroup(batches, placement)) {
-      if (tasks.push({ batch, placement, turn }) >= BATCHES_A_THREAD * this.jobs.threads) await runTasks();
-      turn += batch.rowCount;
-    }
-    await runTasks();
-    return joinPartitions(placed);
+  private place(table: TableDefinition, batches: readonly RowBatch[]): Promise<Partitions<Cell>> {
+    return placeRows(batches, this.placementOf(table), this.snapshot.version(table.name).changedRows, this.jobs);
   }
 
   private async change(table: TableDefinition, change: RowChange): Promise<number> {

@@ -2,10 +2,8 @@ import type { TableDefinition } from '@planisphere/cascades';
 import {
   type Allocator,
   type Cell,
-  concatBatches,
   encodeCell,
   partitionsOfRows,
-  plainBytesOf,
   type RowBatch,
   sliceBatch,
   takeRows,
@@ -24,7 +22,7 @@ export interface Placement {
   readonly cellRows: number;
 }
 
-export interface PlaceTask {
+interface PlaceTask {
   readonly batch: RowBatch;
   readonly placement: Placement;
   /** Rows that are dealt out start at this partition, modulo their number. */
@@ -73,27 +71,4 @@ export function placeBatch(task: PlaceTask, allocator: Allocator): Partitions<Ce
 export function joinPartitions(parts: readonly Partitions<Cell>[]): Partitions<Cell> {
   const length = parts.reduce((most, part) => Math.max(most, part.length), 0);
   return Array.from({ length }, (_, partition) => parts.flatMap((part) => part[partition] ?? []));
-}
-
-/** The same rows in batches that fill a cell in each partition. Each is copied when it is asked for. */
-export function* regroup(batches: readonly RowBatch[], { cellRows, partitions }: Placement): Generator<RowBatch> {
-  const fullRows = cellRows * partitions;
-  // A slice is copied even if it is alone, since a worker would be sent all of the memory that it views.
-  const join = (pieces: RowBatch[]): RowBatch =>
-    pieces.length === 1 && batches.includes(pieces[0]) ? pieces[0] : concatBatches(pieces);
-  const pieces: RowBatch[] = [];
-  let [rows, bytes] = [0, 0];
-  for (const batch of batches) {
-    for (let start = 0; start < batch.rowCount;) {
-      const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + fullRows - rows));
-      pieces.push(piece);
-      start += piece.rowCount;
-      rows += piece.rowCount;
-      bytes += plainBytesOf(piece);
-      if (rows < fullRows && bytes < MAX_BATCH_BYTES) continue;
-      yield join(pieces.splice(0));
-      rows = bytes = 0;
-    }
-  }
-  if (pieces.length > 0) yield join(pieces);
 }

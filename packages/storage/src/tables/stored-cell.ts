@@ -11,18 +11,21 @@ export function liveRowCount(cells: readonly StoredCell[]): number {
   return cells.reduce((sum, { liveRows }) => sum + liveRows, 0);
 }
 
+function rowsWithBit(rows: Int32Array, bitmap: Uint8Array): Int32Array {
+  const kept = new Int32Array(rows.length);
+  let count = 0;
+  for (let i = 0; i < rows.length; i++) if (hasBit(bitmap, rows[i])) kept[count++] = rows[i];
+  return kept.subarray(0, count);
+}
+
 /** The rows that are not deleted, and have no NULL in any of the given columns. */
 export function presentRows({ cell, live }: TableCell, columns: readonly number[] = []): Int32Array {
-  const rows = allRows(cell.rowCount);
-  let count = rows.length;
+  let rows = allRows(cell.rowCount);
   for (const address of [live, ...columns.map((position) => cell.columns[position].validity)]) {
     const bitmap = bitmapAt(address, cell.rowCount);
-    if (!bitmap) continue;
-    const candidates = count;
-    count = 0;
-    for (let i = 0; i < candidates; i++) if (hasBit(bitmap, rows[i])) rows[count++] = rows[i];
+    if (bitmap) rows = rowsWithBit(rows, bitmap);
   }
-  return count === rows.length ? rows : rows.subarray(0, count);
+  return rows;
 }
 
 /** The blocks of memory that a cell needs. */
