@@ -20,7 +20,7 @@ export function configuration(dice: Dice, hasLargeTable: boolean): Configuration
       threads: dice.pick([1, 2]),
       partitions: dice.pick([1, 1, 1, 3, 4]),
       cellRows: dice.pick(hasLargeTable ? [undefined, 700, 4096] : [undefined, 1, 3, 7]),
-      inlineWork: dice.pick([undefined, undefined, 0]),
+      inlineWork: dice.pick([undefined, undefined, undefined, 0]),
       budget: dice.pick([undefined, undefined, undefined, 0]),
       disabledRules: [...OPTIONAL_REWRITES, ...OPTIONAL_SEARCH_RULES].filter(() => dice.chance(disabledShare)),
     },

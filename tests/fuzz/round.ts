@@ -6,7 +6,7 @@ import { dataset } from './generator/dataset.js';
 import { diceFrom } from './generator/dice.js';
 import { render } from './generator/fragment.js';
 
-export const QUERIES_IN_A_ROUND = 50;
+export const QUERIES_IN_A_ROUND = 100;
 const SHRINKING_MS = 30_000;
 
 export interface Round {

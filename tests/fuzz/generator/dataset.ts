@@ -29,7 +29,7 @@ const LARGE_ROWS = 5_000;
 
 export function dataset(dice: Dice): Dataset {
   const isExtreme = dice.chance(0.3);
-  const hasLargeTable = dice.chance(0.1);
+  const hasLargeTable = dice.chance(0.06);
   const parentKeys: string[] = [];
   const statements: Fragment[] = [];
   const tables = dice.several(3, 4, (index): Relation => {
