@@ -33,7 +33,7 @@ export function optimizeQuery(query: LogicalQuery, ids: IdSource, options: Optim
 export function planSpace(sql: string, options: OptimizeOptions): PlanSpace {
   const searched = searchSql(sql, options);
   const ranking = new PlanRanking(searched.root);
-  return new PlanSpace(bestPlan(searched), ranking.count, (rank) => toPlan(searched, ranking.at(rank)));
+  return new PlanSpace(cheapestChoice(searched.root), ranking, (choice) => toPlan(searched, choice));
 }
 
 /** Optimizes one SQL query, and shows the memo and the rules that fired beside the plan. */

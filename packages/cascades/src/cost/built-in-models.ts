@@ -1,5 +1,5 @@
 import type { CostModel, CostStep } from './cost-model.js';
-import { timeCost } from './time-model.js';
+import { timeModel } from './time-model.js';
 
 function joinOutputCost(step: CostStep): number {
   return step.joinType === undefined ? 0 : step.output.rows;
@@ -8,7 +8,7 @@ function joinOutputCost(step: CostStep): number {
 /** The built-in cost models, for use by name or inside a model of your own. */
 export const costModels = {
   /** The nanoseconds that the busiest partition of Planisphere's runtime spends, on one thread. */
-  default: timeCost,
+  default: timeModel(),
   /** The sum of the rows that the joins give, as in the literature on join ordering. */
   cout: joinOutputCost,
 } satisfies Record<string, CostModel>;

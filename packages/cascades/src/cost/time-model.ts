@@ -1,33 +1,6 @@
 import type { Scalar } from '../scalar/scalar.js';
-import type { CostStep, RelationShape } from './cost-model.js';
-
-/** Nanoseconds for each row, on one thread. */
-const WEIGHTS = {
-  scanCondition: 0.3,
-  scanColumn: 0.5,
-  indexLookup: 50,
-  indexedRow: 10,
-  expression: 1,
-  outputColumn: 1,
-  heldColumn: 1.5,
-  hashBuild: 8,
-  hashProbe: 2,
-  /** A probe row that the filter made from the build side's keys drops in its scan. */
-  filteredProbe: 1,
-  /** On top of a lookup, once a table is far larger than the cache. */
-  cacheMiss: 8,
-  mergeRow: 3,
-  rangeProbe: 15,
-  comparedPair: 1.5,
-  aggregateRow: 2,
-  textKey: 4,
-  newGroup: 25,
-  clusteredGroup: 10,
-  sortRow: 30,
-  topRow: 3,
-  exchangeRow: 4,
-  exchangeByte: 1,
-};
+import type { CostModel, CostStep, RelationShape } from './cost-model.js';
+import { completeWeights, type CostWeights } from './weights.js';
 
 /** Nanoseconds to set up one exchange, for each partition. */
 const EXCHANGE_SETUP = 2000;
@@ -41,62 +14,75 @@ const WITHIN_TWO_BOUNDS = 1 / 50;
 /** Probe rows that match each row of a build side whose own rows are the result. */
 const MATCHES_PER_BUILD_ROW = 4;
 
-/** The time that the busiest partition spends on the operator, in nanoseconds. */
-export function timeCost(step: CostStep): number {
+/**
+ * The default cost model with other weights: the nanoseconds that the busiest partition spends on an operator.
+ * A cost is linear in the weights, which is what lets them be fitted.
+ */
+export function timeModel(weights: Partial<CostWeights> = {}): CostModel {
+  const complete = completeWeights(weights);
+  return (step) => timeCost(complete, step);
+}
+
+function timeCost(weights: CostWeights, step: CostStep): number {
   switch (step.operator) {
     case 'HashJoin':
-      return hashJoinCost(step) + emitCost(step);
+      return hashJoinCost(weights, step) + emitCost(weights, step);
     case 'MergeJoin':
-      return inputRows(step, 0) * WEIGHTS.mergeRow + holdCost(step, 1, WEIGHTS.mergeRow) + emitCost(step);
+      return (
+        inputRows(step, 0) * weights.mergeRow + holdCost(weights, step, 1, weights.mergeRow) + emitCost(weights, step)
+      );
     case 'NestedLoopJoin':
-      return holdCost(step, 1, 0) + pairs(step) * WEIGHTS.comparedPair + emitCost(step);
+      return holdCost(weights, step, 1, 0) + pairs(step) * weights.comparedPair + emitCost(weights, step);
     case 'Broadcast':
-      return exchangeCost(step, step.inputShare(0) * step.partitions);
+      return exchangeCost(weights, step, step.inputShare(0) * step.partitions);
     case 'Hash':
     case 'Gather':
-      return exchangeCost(step, step.inputShare(0));
+      return exchangeCost(weights, step, step.inputShare(0));
     default:
-      return costFromDetails(step) + step.declaredCost;
+      return costFromDetails(weights, step) + step.declaredCost;
   }
 }
 
-function costFromDetails(step: CostStep): number {
+function costFromDetails(weights: CostWeights, step: CostStep): number {
   const { details } = step;
   switch (details.operator) {
     case 'Scan': {
-      const filtering = step.tableRows * details.conditions.length * WEIGHTS.scanCondition;
-      return (filtering + step.output.rows * step.output.columnCount * WEIGHTS.scanColumn) * step.outputShare;
+      const filtering = step.tableRows * details.conditions.length * weights.scanCondition;
+      return (filtering + step.output.rows * step.output.columnCount * weights.scanColumn) * step.outputShare;
     }
     case 'IndexScan':
-      return (WEIGHTS.indexLookup + step.tableRows * WEIGHTS.indexedRow) * step.outputShare;
+      return (weights.indexLookup + step.tableRows * weights.indexedRow) * step.outputShare;
     case 'LookupJoin':
-      return (step.inputs[0].rows * WEIGHTS.indexLookup + step.tableRows * WEIGHTS.indexedRow) * step.inputShare(0) + emitCost(step);
+      return (
+        (step.inputs[0].rows * weights.indexLookup + step.tableRows * weights.indexedRow) * step.inputShare(0) +
+        emitCost(weights, step)
+      );
     case 'Custom':
       return 0;
     case 'Filter':
-      return inputRows(step, 0) * details.conditions.length * WEIGHTS.expression;
+      return inputRows(step, 0) * details.conditions.length * weights.expression;
     case 'Project':
-      return inputRows(step, 0) * details.assignments.length * WEIGHTS.expression;
+      return inputRows(step, 0) * details.assignments.length * weights.expression;
     case 'RangeJoin': {
       const read = pairs(step) * (details.bounds.length > 1 ? WITHIN_TWO_BOUNDS : WITHIN_ONE_BOUND);
-      const searching = inputRows(step, 0) * WEIGHTS.rangeProbe + read * WEIGHTS.comparedPair;
-      return holdCost(step, 1, WEIGHTS.sortRow) + searching + emitCost(step);
+      const searching = inputRows(step, 0) * weights.rangeProbe + read * weights.comparedPair;
+      return holdCost(weights, step, 1, weights.sortRow) + searching + emitCost(weights, step);
     }
     case 'HashAggregate':
     case 'StreamAggregate':
-      return aggregateCost(step, details.keys, details.aggregates.length);
+      return aggregateCost(weights, step, details.keys, details.aggregates.length);
     case 'Window':
-      return holdCost(step, 0, details.functions.length * WEIGHTS.aggregateRow);
+      return holdCost(weights, step, 0, details.functions.length * weights.aggregateRow);
     case 'Sort':
-      return holdCost(step, 0, WEIGHTS.sortRow);
+      return holdCost(weights, step, 0, weights.sortRow);
     case 'TopN': {
       const kept = Math.min(details.offset + details.count, inputRows(step, 0));
-      return (inputRows(step, 0) - kept) * WEIGHTS.topRow + kept * rowCost(step.inputs[0], WEIGHTS.sortRow);
+      return (inputRows(step, 0) - kept) * weights.topRow + kept * rowCost(weights, step.inputs[0], weights.sortRow);
     }
     case 'Share':
-      return holdCost(step, 0, 0);
+      return holdCost(weights, step, 0, 0);
     default:
-      return outputRows(step) * WEIGHTS.scanColumn;
+      return outputRows(step) * weights.scanColumn;
   }
 }
 
@@ -112,29 +98,29 @@ function pairs(step: CostStep): number {
   return inputRows(step, 0) * inputRows(step, 1);
 }
 
-function rowCost(relation: RelationShape, base: number): number {
-  return base + relation.columnCount * WEIGHTS.heldColumn;
+function rowCost(weights: CostWeights, relation: RelationShape, base: number): number {
+  return base + relation.columnCount * weights.heldColumn;
 }
 
-function holdCost(step: CostStep, position: number, base: number): number {
-  return inputRows(step, position) * rowCost(step.inputs[position], base);
+function holdCost(weights: CostWeights, step: CostStep, position: number, base: number): number {
+  return inputRows(step, position) * rowCost(weights, step.inputs[position], base);
 }
 
-function emitCost(step: CostStep): number {
-  return outputRows(step) * Math.max(step.output.columnCount, 1) * WEIGHTS.outputColumn;
+function emitCost(weights: CostWeights, step: CostStep): number {
+  return outputRows(step) * Math.max(step.output.columnCount, 1) * weights.outputColumn;
 }
 
-function cacheMissCost(tableRows: number): number {
+function cacheMissCost(weights: CostWeights, tableRows: number): number {
   if (tableRows <= CACHED_ROWS) return 0;
-  return WEIGHTS.cacheMiss * Math.min(Math.log(tableRows / CACHED_ROWS) / Math.log(UNCACHED_ROWS / CACHED_ROWS), 1);
+  return weights.cacheMiss * Math.min(Math.log(tableRows / CACHED_ROWS) / Math.log(UNCACHED_ROWS / CACHED_ROWS), 1);
 }
 
-function hashJoinCost(step: CostStep): number {
+function hashJoinCost(weights: CostWeights, step: CostStep): number {
   const probeRows = inputRows(step, 0);
-  const miss = cacheMissCost(inputRows(step, 1));
+  const miss = cacheMissCost(weights, inputRows(step, 1));
   const lookups = Math.min(probeRows, rowsPastFilter(step));
-  const probing = lookups * (WEIGHTS.hashProbe + miss) + (probeRows - lookups) * WEIGHTS.filteredProbe;
-  return holdCost(step, 1, WEIGHTS.hashBuild + miss) + probing;
+  const probing = lookups * (weights.hashProbe + miss) + (probeRows - lookups) * weights.filteredProbe;
+  return holdCost(weights, step, 1, weights.hashBuild + miss) + probing;
 }
 
 /** A join that drops its unmatched probe rows filters them out before they are looked up. */
@@ -152,22 +138,22 @@ function rowsPastFilter(step: CostStep): number {
   }
 }
 
-function aggregateCost(step: CostStep, keys: readonly Scalar[], aggregateCount: number): number {
-  const accumulating = inputRows(step, 0) * (WEIGHTS.aggregateRow + aggregateCount * WEIGHTS.expression);
-  if (keys.length === 0 || step.operator === 'StreamAggregate') return accumulating + emitCost(step);
+function aggregateCost(weights: CostWeights, step: CostStep, keys: readonly Scalar[], aggregateCount: number): number {
+  const accumulating = inputRows(step, 0) * (weights.aggregateRow + aggregateCount * weights.expression);
+  if (keys.length === 0 || step.operator === 'StreamAggregate') return accumulating + emitCost(weights, step);
   // Input that is ordered on one of the keys keeps few groups open at a time.
   const isClustered = step.inputOrder(0).length > 0;
   const groups = outputRows(step);
   const textKeys = keys.filter((key) => key.type.kind === 'text').length;
   const lookup =
-    (isClustered ? 0 : cacheMissCost(groups)) + keys.length * WEIGHTS.expression + textKeys * WEIGHTS.textKey;
-  const newGroup = isClustered ? WEIGHTS.clusteredGroup : WEIGHTS.newGroup;
-  return accumulating + inputRows(step, 0) * lookup + groups * newGroup + emitCost(step);
+    (isClustered ? 0 : cacheMissCost(weights, groups)) + keys.length * weights.expression + textKeys * weights.textKey;
+  const newGroup = isClustered ? weights.clusteredGroup : weights.newGroup;
+  return accumulating + inputRows(step, 0) * lookup + groups * newGroup + emitCost(weights, step);
 }
 
 /** The busiest sender sends `sentShare` of the rows, and then the busiest receiver takes its own. */
-function exchangeCost(step: CostStep, sentShare: number): number {
+function exchangeCost(weights: CostWeights, step: CostStep, sentShare: number): number {
   const { rows, width } = step.output;
-  const perRow = WEIGHTS.exchangeRow + width * WEIGHTS.exchangeByte;
+  const perRow = weights.exchangeRow + width * weights.exchangeByte;
   return step.partitions * EXCHANGE_SETUP + rows * perRow * (sentShare + step.outputShare);
 }

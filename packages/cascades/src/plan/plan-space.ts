@@ -1,4 +1,8 @@
+import type { CostStep } from '../cost/cost-model.js';
 import { PlanisphereError } from '../errors.js';
+import type { Choice } from '../search/choice.js';
+import type { PlanRanking } from '../search/plan-ranking.js';
+import type { PlanNode } from './physical-plan.js';
 import type { Plan } from './plan.js';
 
 /** Extra random bits, which make the bias of taking a remainder too small to observe. */
@@ -6,12 +10,19 @@ const SPARE_BITS = 64n;
 
 /** Every plan that a query's memo holds. They all give the same rows. */
 export class PlanSpace implements Iterable<Plan> {
+  /** The cheapest, as `optimize` gives it. */
+  readonly best: Plan;
+  readonly count: bigint;
+  private readonly choices = new WeakMap<Plan, Choice>();
+
   constructor(
-    /** The cheapest, as `optimize` gives it. */
-    readonly best: Plan,
-    readonly count: bigint,
-    private readonly planAt: (rank: bigint) => Plan,
-  ) {}
+    cheapest: Choice,
+    private readonly ranking: PlanRanking,
+    private readonly extract: (choice: Choice) => Plan,
+  ) {
+    this.best = this.planOf(cheapest);
+    this.count = ranking.count;
+  }
 
   /** The plan with a rank from 0 to `count - 1`. Ranks say nothing about cost. */
   at(rank: bigint | number): Plan {
@@ -40,6 +51,31 @@ export class PlanSpace implements Iterable<Plan> {
 
   *[Symbol.iterator](): Iterator<Plan> {
     for (let rank = 0n; rank < this.count; rank++) yield this.planAt(rank);
+  }
+
+  /** What a cost model is shown for the nodes of one of this space's plans, so that any model can price that plan. */
+  stepsOf(plan: Plan): Map<PlanNode, CostStep> {
+    const root = this.choices.get(plan);
+    if (!root) throw new PlanisphereError('INVALID_ARGUMENT', 'the plan does not come from this space');
+    const steps = new Map<PlanNode, CostStep>();
+    const visit = ({ expression, inputs }: Choice, node: PlanNode): void => {
+      steps.set(node, expression);
+      // A projection that only computes an operator's keys is priced as part of that operator.
+      const isProjected = expression.computedInputs.length > 0;
+      node.children.forEach((child, position) => visit(inputs[position], isProjected ? child.children[0] : child));
+    };
+    visit(root, plan.root);
+    return steps;
+  }
+
+  private planAt(rank: bigint): Plan {
+    return this.planOf(this.ranking.at(rank));
+  }
+
+  private planOf(choice: Choice): Plan {
+    const plan = this.extract(choice);
+    this.choices.set(plan, choice);
+    return plan;
   }
 }
 

@@ -51,14 +51,18 @@ function printConstant(scalar: Constant): string {
   return scalar.type.kind === 'text' || scalar.type.kind === 'unknown' ? string : `${typeName(scalar.type)} ${string}`;
 }
 
-function printValues({ values }: InList): string {
-  const shown = values.slice(0, MAX_PRINTED_VALUES).map(printConstant).join(', ');
-  return values.length > MAX_PRINTED_VALUES ? `${shown}, ... ${values.length - MAX_PRINTED_VALUES} more` : shown;
+function printValues({ values }: InList, maxValues: number): string {
+  const shown = values.slice(0, maxValues).map(printConstant).join(', ');
+  return values.length > maxValues ? `${shown}, ... ${values.length - maxValues} more` : shown;
 }
 
-/** The scalar as SQL, for people to read. Long IN lists are cut short. */
-export function printScalar(scalar: Scalar, nameOf: (column: Column) => string = (column) => column.name): string {
-  const print = (operand: Scalar): string => printScalar(operand, nameOf);
+/** The scalar as SQL, for people to read. IN lists are cut short after `maxValues`. */
+export function printScalar(
+  scalar: Scalar,
+  nameOf: (column: Column) => string = (column) => column.name,
+  maxValues = MAX_PRINTED_VALUES,
+): string {
+  const print = (operand: Scalar): string => printScalar(operand, nameOf, maxValues);
   const precedence = precedenceOf(scalar);
   const inner = (operand: Scalar, least = precedence + 1): string =>
     precedenceOf(operand) < least ? `(${print(operand)})` : print(operand);
@@ -86,7 +90,7 @@ export function printScalar(scalar: Scalar, nameOf: (column: Column) => string =
     case 'isNull':
       return `${inner(scalar.operand)} IS NULL`;
     case 'in':
-      return `${inner(scalar.operand)} IN (${printValues(scalar)})`;
+      return `${inner(scalar.operand)} IN (${printValues(scalar, maxValues)})`;
     case 'case': {
       const branches = scalar.branches.map(({ when, then }) => `WHEN ${print(when)} THEN ${print(then)}`);
       return `CASE ${branches.join(' ')} ELSE ${print(scalar.otherwise)} END`;

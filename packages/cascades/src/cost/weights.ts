@@ -1,0 +1,62 @@
+import { PlanisphereError } from '../errors.js';
+import calibrated from './default-weights.json' with { type: 'json' };
+
+/** What the default cost model charges: nanoseconds for each row, on one thread. */
+export interface CostWeights {
+  readonly scanCondition: number;
+  readonly scanColumn: number;
+  readonly indexLookup: number;
+  readonly indexedRow: number;
+  readonly expression: number;
+  readonly outputColumn: number;
+  readonly heldColumn: number;
+  readonly hashBuild: number;
+  readonly hashProbe: number;
+  /** A probe row that the filter made from the build side's keys drops in its scan. */
+  readonly filteredProbe: number;
+  /** On top of a lookup, once a table is far larger than the cache. */
+  readonly cacheMiss: number;
+  readonly mergeRow: number;
+  readonly rangeProbe: number;
+  readonly comparedPair: number;
+  readonly aggregateRow: number;
+  readonly textKey: number;
+  readonly newGroup: number;
+  readonly clusteredGroup: number;
+  readonly sortRow: number;
+  readonly topRow: number;
+  readonly exchangeRow: number;
+  readonly exchangeByte: number;
+}
+
+/** As `planisphere calibrate --out` wrote them. */
+export const DEFAULT_WEIGHTS: CostWeights = Object.freeze(calibrated.weights);
+
+/** The name of one weight. */
+export type WeightName = keyof CostWeights;
+
+function isWeightName(name: string): name is WeightName {
+  return Object.hasOwn(DEFAULT_WEIGHTS, name);
+}
+
+/** The names of all the weights. */
+export const WEIGHT_NAMES: readonly WeightName[] = Object.keys(DEFAULT_WEIGHTS).filter(isWeightName);
+
+/** Checks weights that may come from a file, and gives those that are left out their defaults. */
+export function completeWeights(weights: Partial<CostWeights>): CostWeights {
+  for (const [name, weight] of Object.entries(weights)) {
+    if (!isWeightName(name)) {
+      throw new PlanisphereError(
+        'INVALID_ARGUMENT',
+        `no weight is named "${name}"; they are ${WEIGHT_NAMES.join(', ')}`,
+      );
+    }
+    if (!Number.isFinite(weight) || weight < 0) {
+      throw new PlanisphereError(
+        'INVALID_ARGUMENT',
+        `the weight ${name} must be finite and not negative, not ${weight}`,
+      );
+    }
+  }
+  return { ...DEFAULT_WEIGHTS, ...weights };
+}
