@@ -93,9 +93,14 @@ export class LogicalProperties {
   }
 }
 
-const cache = new WeakMap<LogicalPlan, LogicalProperties>();
+let cache = new WeakMap<LogicalPlan, LogicalProperties>();
 
-/** The properties of a plan, kept for as long as the plan is. */
+/** Drops the cached properties. An old table's entries outlive minor collections, so it pays to call this after a query. */
+export function forgetProperties(): void {
+  cache = new WeakMap();
+}
+
+/** The properties of a plan, cached. */
 export function propertiesOf(plan: LogicalPlan): LogicalProperties {
   let properties = cache.get(plan);
   if (!properties) {

@@ -1,6 +1,7 @@
 import { ColumnSet } from '../algebra/column-set.js';
 import { IdSource } from '../algebra/id-source.js';
 import type { LogicalPlan, LogicalQuery } from '../algebra/logical-plan.js';
+import { forgetProperties } from '../algebra/logical-properties.js';
 import { columnOf } from '../algebra/plan-structure.js';
 import type { Scalar } from '../scalar/scalar.js';
 import { checkRewritten } from './invariants.js';
@@ -38,6 +39,7 @@ export function rewrite(query: LogicalQuery, options: RewriteOptions): LogicalQu
   const needed = ColumnSet.of([...query.outputs, ...query.orderBy].map(columnOf));
   plan = pruneColumns(plan, needed, normalizer);
   if (options.checkInvariants) checkRewritten(plan, needed);
+  forgetProperties();
   return { ...query, plan };
 }
 

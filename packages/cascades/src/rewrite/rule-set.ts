@@ -14,6 +14,7 @@ import { JOIN_TYPE_RULES } from './rules/join-type.js';
 import { JOIN_RULES, liftShareAboveJoin } from './rules/join.js';
 import { LIMIT_RULES } from './rules/limit.js';
 import { PROJECT_RULES } from './rules/project.js';
+import { joinLongRowList } from './rules/row-list.js';
 import { lowerSetOperation } from './rules/set-operation.js';
 import { UNION_RULES } from './rules/union.js';
 import { COMPARISON_RULES } from './scalar-rules/comparisons.js';
@@ -35,6 +36,7 @@ const OPERATOR_RULES: readonly Rule[] = [
   lowerSetOperation,
   ...EMPTY_RULES,
   ...JOIN_TYPE_RULES,
+  joinLongRowList,
   ...FILTER_RULES,
   ...JOIN_RULES,
   ...INFERENCE_RULES,

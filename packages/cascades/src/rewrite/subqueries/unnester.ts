@@ -203,7 +203,8 @@ export class Unnester {
       ...plan.step,
       plan: this.correlateReaders(plan.step.plan, plan.id, plan.columns.length),
     });
-    return { plan: { ...plan, anchor, step, columns: [...plan.columns, ...columns] }, columns };
+    // Rows enough for one outer value are not enough for all of them.
+    return { plan: { ...plan, anchor, step, enoughRows: undefined, columns: [...plan.columns, ...columns] }, columns };
   }
 
   /** Once shared rows carry the outer values from position `first` on, each reader picks those of its own values. */
