@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 import { importRule, PORTABLE_PACKAGES } from './tools/build/import-rule.js';
 
 export default defineConfig(
-  globalIgnores(['dist', '.nx', '.cache']),
+  globalIgnores(['**/dist', '.nx', '.cache']),
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -2,7 +2,7 @@ import { basename, join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { bundleWorkers } from './tools/build/bundle.js';
-import { MANIFEST, packageEntry, ROOT } from './tools/build/workspace.js';
+import { MANIFEST, packageEntry, PACKAGES, ROOT } from './tools/build/workspace.js';
 
 const WORKERS = join(ROOT, 'node_modules', '.cache', 'test-workers');
 await bundleWorkers(WORKERS);
@@ -23,8 +23,10 @@ const publicNames = Object.entries(MANIFEST.exports).map(([subpath, target]) => 
   replacement: packageEntry(basename(target.default, '.js')),
 }));
 
+const workspaceNames = { find: /^@planisphere\/(.+)$/, replacement: join(PACKAGES, '$1', 'src', 'index.ts') };
+
 export default defineConfig({
   plugins: [bundledWorkers],
-  resolve: { alias: publicNames },
+  resolve: { alias: [...publicNames, workspaceNames] },
   test: { include: ['packages/**/*.test.ts', 'tests/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
 });

@@ -14,7 +14,7 @@ function workerEntries() {
 }
 
 /** Bundles everything but the root package's own dependencies. Returns the files it read, relative to the root. */
-async function bundle(entryPoints, outdir) {
+export async function bundle(entryPoints, outdir) {
   const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints,

@@ -1,14 +1,10 @@
-// Installs the package outside the checkout, from a tarball and from the last commit, and uses it as a stranger would.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
+// Installs each package outside the checkout and uses it as a stranger would. A git URL installs the last commit.
+import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { pack, runConsumer } from './consumer.js';
 import { npm } from './npm.js';
-import { MANIFEST, ROOT } from './workspace.js';
-
-const COMPILER = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+import { MANIFEST, packageNames, PACKAGES, readJson, ROOT } from './workspace.js';
 
 const CONSUMER = `
 ${Object.keys(MANIFEST.exports)
@@ -26,28 +22,14 @@ if (text !== '42' || result.toArrow().numRows !== 1) throw new Error('wrong answ
 export const mistaken: number = result.toText();
 `;
 
-const COMPILER_OPTIONS = { strict: true, module: 'NodeNext', target: 'ES2022', types: ['node'], skipLibCheck: false };
-
-function check(folder, source) {
-  console.log(`Installing from ${source}`);
-  const inFolder = { cwd: folder, stdio: 'inherit' };
-  mkdirSync(folder);
-  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, type: 'module' }));
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions: COMPILER_OPTIONS }));
-  writeFileSync(join(folder, 'consumer.ts'), CONSUMER);
-  const nodeTypes = `@types/node@${MANIFEST.devDependencies['@types/node']}`;
-  npm(['install', '--no-audit', '--no-fund', '--prefer-offline', source, nodeTypes], inFolder);
-  npm(['exec', '--no', '--', 'planisphere', 'tpch', 'run', '--sf', '0.01'], inFolder);
-  execFileSync(process.execPath, [COMPILER], inFolder);
-  execFileSync(process.execPath, ['consumer.js'], inFolder);
+for (const source of [pack(), `git+${pathToFileURL(ROOT).href.replace(/\/$/, '')}`]) {
+  const folder = runConsumer([source, `@types/node@${MANIFEST.devDependencies['@types/node']}`], CONSUMER, ['node']);
+  npm(['exec', '--no', '--', 'planisphere', 'tpch', 'run', '--sf', '0.01'], { cwd: folder, stdio: 'inherit' });
 }
 
-const scratch = mkdtempSync(join(tmpdir(), 'planisphere-package-'));
-try {
-  npm(['pack', '--silent', '--pack-destination', scratch], { cwd: ROOT, stdio: 'inherit' });
-  check(join(scratch, 'from-tarball'), join(scratch, `${MANIFEST.name}-${MANIFEST.version}.tgz`));
-  check(join(scratch, 'from-git'), `git+${pathToFileURL(ROOT).href.replace(/\/$/, '')}`);
-  console.log('Both installations work.');
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
+// A library's own README is its consumer, compiled without Node's types.
+for (const name of packageNames().filter((name) => !readJson(PACKAGES, name, 'package.json').private)) {
+  const [, example] = readFileSync(join(PACKAGES, name, 'README.md'), 'utf8').match(/```ts\n([^]*?)```/);
+  runConsumer([pack(name)], example);
 }
+console.log('Every installation works.');

@@ -2,25 +2,23 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, sep } from 'node:path';
-import { DIST, PACKAGES, ROOT } from './workspace.js';
-
-const TYPES = join(DIST, 'types');
+import { PACKAGES, ROOT } from './workspace.js';
 
 /** Workspace names mean nothing once the package is installed, so they become relative paths. */
-function makeWorkspaceNamesRelative(file) {
+function makeWorkspaceNamesRelative(folder, file) {
   const toTypesFolder = '../'.repeat(file.split(sep).length - 1);
-  const path = join(TYPES, file);
+  const path = join(folder, file);
   const text = readFileSync(path, 'utf8');
   writeFileSync(path, text.replace(/(['"])@planisphere\/([\w-]+)\1/g, `'${toTypesFolder}$2/src/index.js'`));
 }
 
-export function writeDeclarations() {
+export function writeDeclarations(folder) {
   const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
-  execFileSync(process.execPath, [compiler, '--project', ROOT, ...flags, '--rootDir', PACKAGES, '--outDir', TYPES], {
+  execFileSync(process.execPath, [compiler, '--project', ROOT, ...flags, '--rootDir', PACKAGES, '--outDir', folder], {
     stdio: 'inherit',
   });
-  readdirSync(TYPES, { recursive: true })
+  readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('.d.ts'))
-    .forEach(makeWorkspaceNamesRelative);
+    .forEach((file) => makeWorkspaceNamesRelative(folder, file));
 }

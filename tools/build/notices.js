@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DIST, readJson, ROOT } from './workspace.js';
+import { readJson, ROOT } from './workspace.js';
 
 const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
 
@@ -13,9 +13,9 @@ function noticeOf(folder) {
 }
 
 /** Writes the licence of every third-party package that one of the bundled files belongs to. */
-export function writeNotices(bundledFiles) {
+export function writeNotices(bundledFiles, outdir) {
   const folders = new Set(bundledFiles.flatMap((file) => file.match(PACKAGE_FOLDER)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => noticeOf(join(ROOT, folder)));
   const sections = ['The files in this folder include the following packages.', ...notices];
-  writeFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), `${sections.join(`\n\n${'='.repeat(80)}\n\n`)}\n`);
+  writeFileSync(join(outdir, 'THIRD-PARTY-NOTICES.txt'), `${sections.join(`\n\n${'='.repeat(80)}\n\n`)}\n`);
 }

@@ -37,3 +37,4 @@ export { splitAggregate } from './functions/aggregates.js';
 export { implementCall, isStrict, mayRunAway, pinClock } from './functions/calls.js';
 export { simplifyScalar } from './rewrite/rewrite.js';
 export { hintComment } from './hints/parse-hints.js';
+export { OperatorPrinter } from './plan/operator-printer.js';

@@ -1,6 +1,7 @@
 import { debuglog } from 'node:util';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { defineExplainCommand } from './explain/command.js';
 import { withExamples } from './flags.js';
 import { defineSqlCommand } from './sql/command.js';
 import { describeError } from './terminal/output.js';
@@ -13,6 +14,7 @@ function createProgram(): Command {
     .version(manifest.version)
     .configureOutput({ outputError: (message, write) => write(`${message.trim().replaceAll('\n', ' ')}\n`) });
   defineSqlCommand(program.command('sql'));
+  defineExplainCommand(program.command('explain'));
   defineTpchCommands(program.command('tpch'));
   return withExamples(program, 'planisphere tpch run --sf 0.1', 'planisphere sql --tpch 0.1', 'planisphere sql --help');
 }

@@ -1,0 +1,1 @@
+export { planPage, type PlanPageOptions } from './viewer/plan-page.js';

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { PlanisphereError, relocateError, splitStatements } from '@planisphere/sql-parser';
+import { nameOfPath, readText } from '../files.js';
 import { messageOf } from '../terminal/output.js';
 import type { Session } from './session.js';
 
@@ -15,14 +15,7 @@ export interface Script {
 export const STANDARD_INPUT: ScriptSource = { kind: 'file', path: '-' };
 
 export async function readScript(source: ScriptSource): Promise<Script> {
-  if (source.kind === 'text') return source;
-  const name = source.path === '-' ? 'standard input' : source.path;
-  try {
-    const bytes = source.path === '-' ? Buffer.concat(await process.stdin.toArray()) : readFileSync(source.path);
-    return { name, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
-  } catch (cause) {
-    throw new Error(`Cannot read ${name}: ${messageOf(cause)}`, { cause });
-  }
+  return source.kind === 'text' ? source : { name: nameOfPath(source.path), text: await readText(source.path) };
 }
 
 /** An error with no position of its own, such as a broken constraint, is placed at the statement's first line. */

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import type { Database } from '@planisphere/database';
 import {
   type BenchmarkOptions,
@@ -11,6 +10,7 @@ import {
   type Stage,
   toBaseline,
 } from '@planisphere/tpch';
+import { readJson } from '../files.js';
 import type { DatabaseFlags } from '../flags.js';
 import { withDatabase } from '../open-database.js';
 import { lastMomentSignal } from '../terminal/interrupt.js';
@@ -37,15 +37,6 @@ const STAGE_LABELS: Readonly<Record<Stage, string>> = {
   queries: 'running the queries',
   streams: 'running the streams',
 };
-
-function readJson(path: string): unknown {
-  const text = new TextDecoder().decode(readFileSync(path));
-  try {
-    return JSON.parse(text);
-  } catch (cause) {
-    throw new Error(`${path} is not JSON in UTF-8; write a baseline with --json`, { cause });
-  }
-}
 
 /** Unless the output is JSON, prints each query's line as soon as it is measured. */
 function measure(db: Database, options: BenchmarkOptions, { json }: RunFlags): Promise<BenchmarkReport> {
@@ -80,7 +71,7 @@ export async function run(flags: RunFlags): Promise<void> {
     const baseline =
       flags.baseline === undefined
         ? undefined
-        : toBaseline(readJson(flags.baseline), benchmarkSettings(db, options), queries);
+        : toBaseline(await readJson(flags.baseline), benchmarkSettings(db, options), queries);
     const report = await measure(db, options, flags);
     const changes = baseline && compareWithBaseline(report.queries, baseline, limit);
     if (flags.json) console.log(JSON.stringify({ ...report, baseline: changes && { ...limit, changes } }, null, 2));

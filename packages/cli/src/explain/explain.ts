@@ -1,0 +1,62 @@
+import { writeFileSync } from 'node:fs';
+import { Catalog, inspectSearch, optimize, type Plan, renderPlan } from '@planisphere/cascades';
+import type { Database } from '@planisphere/database';
+import { tpchQuery } from '@planisphere/tpch';
+import { readJson, readText } from '../files.js';
+import { type DatabaseFlags, queryNumber } from '../flags.js';
+import { withDatabase } from '../open-database.js';
+import { loadWithProgress } from '../tpch/load.js';
+
+export interface ExplainFlags extends DatabaseFlags {
+  readonly file?: string;
+  readonly schema?: string;
+  readonly stats?: string;
+  readonly tpch?: number;
+  readonly format: keyof typeof PRINTERS;
+  readonly html?: string;
+  readonly analyze: boolean;
+}
+
+interface Subject {
+  readonly sql: string;
+  readonly title?: string;
+}
+
+const PRINTERS = {
+  text: (plan: Plan): string => renderPlan(plan),
+  json: (plan: Plan): string => JSON.stringify(plan, null, 2),
+};
+
+async function subjectOf(query: string | undefined, { file, tpch }: ExplainFlags): Promise<Subject> {
+  if (query === undefined && file !== undefined) return { sql: await readText(file) };
+  if (query === undefined || file !== undefined) throw new Error('Give one query: as an argument, or with -f');
+  if (tpch === undefined || !/^q?\d+$/i.test(query)) return { sql: query };
+  const { number, title, sql } = tpchQuery(queryNumber(query), { scaleFactor: tpch });
+  return { sql, title: `TPC-H Q${number}: ${title}` };
+}
+
+async function readCatalog({ schema, stats }: ExplainFlags): Promise<Catalog> {
+  if (schema === undefined) throw new Error('Give the tables: with --schema, or --tpch');
+  // The catalog checks every field of the statistics.
+  return Catalog.fromSql(await readText(schema), stats === undefined ? {} : await readJson(stats));
+}
+
+async function show(subject: Subject, catalog: Catalog, db: Database | undefined, flags: ExplainFlags): Promise<void> {
+  const options = { catalog, partitions: flags.partitions };
+  if (flags.html === undefined) return console.log(PRINTERS[flags.format](optimize(subject.sql, options)));
+  const view = inspectSearch(subject.sql, options);
+  const result = flags.analyze ? await db?.run(view.plan, { profile: true }) : undefined;
+  const { planPage } = await import('@planisphere/lab');
+  writeFileSync(flags.html, planPage(view, { ...subject, profile: result?.profile }));
+  console.log(`Wrote ${flags.html}`);
+}
+
+export async function explain(query: string | undefined, flags: ExplainFlags): Promise<void> {
+  const subject = await subjectOf(query, flags);
+  const { tpch } = flags;
+  if (tpch === undefined) return show(subject, await readCatalog(flags), undefined, flags);
+  await withDatabase(flags, async (db) => {
+    await loadWithProgress(db, tpch);
+    await show(subject, db.catalog, db, flags);
+  });
+}
