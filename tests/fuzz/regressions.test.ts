@@ -10,6 +10,13 @@ const CASES = [
       SELECT a, count(*) OVER (PARTITION BY a) FROM t`,
     rows: ['A,1', 'b,1', 'c,1', ',2', ',2'],
   },
+  {
+    name: 'rewriting settles when ALL reads a grouping of one row',
+    options: { disabledRules: ['ReduceGroupKeys'] },
+    sql: `CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('b'), ('a'), (NULL);
+      SELECT a FROM t WHERE a >= ALL (SELECT DISTINCT 'abc' FROM t)`,
+    rows: ['b'],
+  },
 ];
 
 test.each(CASES)('$name', async ({ options, sql, rows }) => {

@@ -41,19 +41,29 @@ const reduceToExtremes: Rule<Join> = {
     if (test?.kind !== 'comparison' || others.length > 0 || !ORDERINGS.has(test.operator)) return undefined;
     const isOnLeft = reads(test.left, outputOf(right));
     const [value, bound] = isOnLeft ? [test.left, test.right] : [test.right, test.left];
-    if (!reads(value, outputOf(right)) || !freeColumns(value).isSubsetOf(outputOf(right)) || reads(bound, outputOf(right))) return undefined;
+    if (
+      !reads(value, outputOf(right)) ||
+      !freeColumns(value).isSubsetOf(outputOf(right)) ||
+      reads(bound, outputOf(right))
+    )
+      return undefined;
     if (isVolatile(test) || isFewRows(right)) return undefined;
 
     const [missing, extreme] = [ids.column('missing', BOOLEAN), ids.column('extreme', value.type)];
     const name = test.operator.startsWith('>') === isOnLeft ? 'max' : 'min';
-    const extremes = aggregate(project(right, [{ column: missing, value: isNull(value) }]), [missing], [{ column: extreme, name, args: [value], distinct: false }]);
+    const extremes = aggregate(
+      project(right, [{ column: missing, value: isNull(value) }]),
+      [missing],
+      [{ column: extreme, name, args: [value], distinct: false }],
+    );
     return { ...mapJoinScalars(plan, () => ({ ...test, [isOnLeft ? 'left' : 'right']: extreme })), right: extremes };
   },
 };
 
 function isFewRows(plan: LogicalPlan): boolean {
+  if (propertiesOf(plan).atMostOneRow) return true;
   if (plan.kind === 'filter' || plan.kind === 'project') return isFewRows(plan.input);
-  return plan.kind === 'aggregate' ? plan.keys.every(({ type }) => type.kind === 'boolean') : propertiesOf(plan).atMostOneRow;
+  return plan.kind === 'aggregate' && plan.keys.every(({ type }) => type.kind === 'boolean');
 }
 
 export const EXISTENCE_RULES: readonly Rule[] = [limitExistenceTest, reduceToExtremes];
