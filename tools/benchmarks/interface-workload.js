@@ -42,5 +42,8 @@ export const READS = {
   'rows()': { ours: (result) => result.rows(), theirs: (reader) => reader.getRowsJS() },
   'toObjects()': { ours: (result) => result.toObjects(), theirs: (reader) => reader.getRowObjectsJS() },
   'toText()': { ours: (result) => result.toText(), theirs: (reader) => reader.getRowsJson() },
-  'toArrow()': { ours: (result) => result.toArrow(), theirs: (reader) => reader.getColumnsJS() },
+  'toArrow(), against columns of JS values': {
+    ours: (result) => result.toArrow(),
+    theirs: (reader) => reader.getColumnsJS(),
+  },
 };

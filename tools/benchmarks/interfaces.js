@@ -8,7 +8,7 @@ import benny from 'benny';
 import { Database, quoteString } from 'planisphere';
 import { factTable, READS, writes } from './interface-workload.js';
 
-const RUNS = 5;
+const SAMPLING = { minSamples: 5, minTime: 0.001, maxTime: 0.001 };
 
 const rows = Number(process.argv[2] ?? 1_000_000);
 const wanted = ([name]) => new RegExp(process.argv[3] ?? '').test(name);
@@ -25,19 +25,17 @@ async function runAll(run, statements) {
 /** A write needs a fresh table each time, which benny would count. So each run times its own work. */
 async function compare(name, { prepare, work }) {
   const times = { ours: [], theirs: [] };
-  const cases = Object.entries(ENGINES).map(([side, run]) =>
-    benny.add(
-      side,
-      async () => {
-        await prepare?.(run);
-        const start = performance.now();
-        await work(run, side);
-        times[side].push(performance.now() - start);
-      },
-      { minSamples: RUNS, maxTime: 0.001, minTime: 0.001 },
-    ),
-  );
-  await benny.suite(name, ...cases);
+  const measure = async (side) => {
+    await prepare?.(ENGINES[side]);
+    const start = performance.now();
+    await work(ENGINES[side], side);
+    times[side].push(performance.now() - start);
+  };
+  // benny starts a trial run of each case without waiting for it, so runs queue.
+  let last = Promise.resolve();
+  const caseOf = (side) => benny.add(side, () => (last = last.then(() => measure(side))), SAMPLING);
+  await benny.suite(name, ...Object.keys(ENGINES).map(caseOf));
+  await last;
   const [ours, theirs] = Object.values(times).map((all) => all.sort((a, b) => a - b)[all.length >> 1]);
   return {
     case: name,
