@@ -151,6 +151,7 @@ export class Database {
       return await running;
     } finally {
       this.#running.delete(running);
+      if (!this.#closing) this.#runtime.prepare();
     }
   }
 

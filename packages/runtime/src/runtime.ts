@@ -3,13 +3,16 @@ import type { TableSource } from './cells/cell.js';
 import type { RowBatch } from './cells/column-data.js';
 import { copyOut } from './execution/copy-out.js';
 import { Fragments } from './execution/fragments.js';
+import { jobNamed } from './execution/jobs.js';
 import type { Profile } from './execution/profile.js';
 import { Query } from './execution/query.js';
 import { MemoryPool } from './memory/memory-pool.js';
+import { simdModule } from './simd/simd.js';
 import { checkSignal } from './threads/cancellation.js';
 import { WorkerPool } from './threads/worker-pool.js';
 
-const DEFAULT_INLINE_WORK = 32_768;
+const DEFAULT_INLINE_WORK = 65_536;
+const MIN_THREADED_BYTES = 2 ** 20;
 
 export interface RuntimeOptions {
   readonly threads: number;
@@ -38,6 +41,7 @@ export class Runtime {
   readonly memory: MemoryPool;
   readonly workers: WorkerPool;
   inlineWork: number;
+  private prepared = false;
 
   constructor(options: RuntimeOptions) {
     this.memory = new MemoryPool(options.memoryLimit);
@@ -60,6 +64,15 @@ export class Runtime {
     } finally {
       query.close();
     }
+  }
+
+  /** Once there is enough data that queries will need the threads, readies them in the background. */
+  prepare(): void {
+    if (this.prepared || this.memory.usedBytes < MIN_THREADED_BYTES) return;
+    this.prepared = true;
+    const tasks = Array(this.workers.size).fill(simdModule());
+    // A thread that cannot start will fail the query that needs it, too.
+    this.workers.run(jobNamed('adoptSimdModule'), tasks).catch(() => {});
   }
 
   /** Call it when no execution is running. */

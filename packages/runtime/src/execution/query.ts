@@ -7,10 +7,9 @@ import { Uploads } from '../memory/uploads.js';
 import { checkSignal } from '../threads/cancellation.js';
 import type { JobContext } from '../threads/job.js';
 import type { WorkerPool } from '../threads/worker-pool.js';
-import { type JobArgument, type JobName, type JobResult, JOBS } from './jobs.js';
+import { type JobArgument, jobNamed, type JobName, type JobResult, JOBS } from './jobs.js';
 import type { NodeProfile } from './profile.js';
 
-const JOB_MODULE = new URL('./query-jobs.worker.js', import.meta.url);
 /** The longest that a query keeps the caller's event loop waiting, give or take one batch. */
 const MAX_BUSY_MS = 12;
 const IN_PLACE_PAGE_BYTES = 4096;
@@ -119,7 +118,7 @@ export class Query {
     const { workers, signal, memory } = this.settings;
     const affordable = 8 * Math.floor((memory.limit - memory.usedBytes) / (8 * GRANTS_IN_MEMORY * tasks.length));
     const grantBytes = job === 'runPipelineTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
-    const results = await workers.run<JobResult<Name>>({ module: JOB_MODULE, export: job }, tasks, {
+    const results = await workers.run<JobResult<Name>>(jobNamed(job), tasks, {
       arena: this.lasting,
       scratch,
       signal,

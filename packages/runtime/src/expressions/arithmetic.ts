@@ -173,6 +173,14 @@ export function emitNumericCast(kernel: KernelBuilder, cast: Cast, operand: Oper
     const divisor = kernel.number('unit', Number(`1e${scaleOf(from)}`), 'float64');
     return { form: FLOAT, code: kernel.constant('value', `${code} / ${divisor}`), isNull };
   }
+  if (to.kind === 'date' && (from.kind === 'timestamp' || from.kind === 'timestamptz')) {
+    const [first, last] = [form.min, form.max].map((micros) => Math.floor(micros / MICROSECONDS_A_DAY));
+    return {
+      form: integerForm(first, last),
+      code: kernel.constant('day', `Math.floor(${code} / ${MICROSECONDS_A_DAY})`),
+      isNull,
+    };
+  }
   const factor = castFactor(from, to);
   if (factor === undefined) return undefined;
   const scaled = factor === 1 ? code : `${code} * ${kernel.number('factor', factor, 'float64')}`;

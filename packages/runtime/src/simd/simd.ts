@@ -35,18 +35,27 @@ export type SimdKernels = {
   readonly find: (at: number, last: number, term: number, length: number) => number;
 };
 
+let module: WebAssembly.Module | undefined;
 let kernels: SimdKernels | undefined;
 
-/** Assembled on a thread's first use, since a short-lived process may never need them. */
-export function simd(): SimdKernels {
-  return (kernels ??= assemble());
+/** Assembled on first use, since a short-lived process may never need it. */
+export function simdModule(): WebAssembly.Module {
+  return (module ??= new WebAssembly.Module(new Uint8Array(compile(simdSource()))));
 }
 
-function assemble(): SimdKernels {
+/** Takes another thread's module, and with it the machine code that V8 has made. */
+export function adoptSimdModule(shared: WebAssembly.Module): void {
+  module ??= shared;
+}
+
+export function simd(): SimdKernels {
+  return (kernels ??= instantiate());
+}
+
+function instantiate(): SimdKernels {
   for (let byte = 0; byte < 256; byte++) {
     let next = POSITIONS_AT / 4 + 8 * byte;
     for (let bit = 0; bit < 8; bit++) if (byte & (1 << bit)) I32[next++] = bit;
   }
-  const module = new WebAssembly.Module(new Uint8Array(compile(simdSource())));
-  return new WebAssembly.Instance(module, { thread: { heap: heapMemory } }).exports as SimdKernels;
+  return new WebAssembly.Instance(simdModule(), { thread: { heap: heapMemory } }).exports as SimdKernels;
 }

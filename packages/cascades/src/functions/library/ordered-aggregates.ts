@@ -6,7 +6,9 @@ import type { AccumulatedOverload, AggregateFunction } from '../definition.js';
 import type { Parameter, Returns } from '../signature.js';
 
 /** Picks the result from values in the order that was asked for. */
-type Pick = (sorted: readonly Value[], fraction: number, order: Operation<number>) => Value;
+type Pick = (sorted: readonly Value[] | Float64Array, fraction: number, order: Operation<number>) => Value;
+
+const MIN_TYPED_SORT = 32;
 
 interface Row {
   readonly value: Value;
@@ -40,7 +42,10 @@ function sorting(
         const { fraction, descending } = last;
         if (!(fraction >= 0 && fraction <= 1))
           throw invalidArgument(`the percentile ${fraction} is not between 0 and 1`);
-        return pick(values.sort(descending ? (a, b) => order(b, a) : order), fraction, order);
+        // A typed array sorts numbers as SQL does, with NaN last, and many times as fast as a comparator would.
+        const areNumbers = values.length > MIN_TYPED_SORT && values.every((value) => typeof value === 'number');
+        const sorted = areNumbers ? new Float64Array(values).sort() : values.sort(order);
+        return pick(descending ? sorted.reverse() : sorted, fraction, order);
       },
     };
   };

@@ -1,5 +1,5 @@
 import { type StoredColumn, viewColumn } from '../../sources/relation.js';
-import { domainOf, type Form } from '../../values/form.js';
+import { domainOf, FLAG, type Form } from '../../values/form.js';
 import { intervalDays, intervalMicros } from '../../values/interval.js';
 import type { LaneArray } from '../../values/lanes.js';
 import { compareTexts, textWord } from '../../values/text.js';
@@ -47,7 +47,7 @@ function floatWord(value: number, half: 0 | 1): number {
 function wordsOf(form: Form, [first, second, third]: readonly LaneArray[]): Word[] {
   switch (form.kind) {
     case 'integer':
-      return form.max - form.min < 2 ** 32 ? [(row) => (first[row] - form.min) | 0] : exactWords((row) => first[row]);
+      return exactWords((row) => first[row]);
     case 'wide': {
       const biased = (row: number): bigint => BigInt(readWide(first[row], second[row], third[row])) + (1n << 127n);
       return [96n, 64n, 32n, 0n].map((shift) => (row) => Number(BigInt.asIntN(32, biased(row) >> shift)));
@@ -62,24 +62,62 @@ function wordsOf(form: Form, [first, second, third]: readonly LaneArray[]): Word
   }
 }
 
+/** An integer lane whose values, less `origin` and times `direction`, fit in some bits. */
+interface BitField {
+  readonly lane: LaneArray;
+  readonly nulls: LaneArray | undefined;
+  readonly origin: number;
+  readonly direction: number;
+  readonly bits: number;
+}
+
+/** Several narrow keys in one word, so that one pass sorts by them all. */
+function packedDigit(fields: readonly BitField[]): Digit {
+  const word: Word = (row) => {
+    let packed = 0;
+    for (const { lane, nulls, origin, direction, bits } of fields)
+      packed = (packed << bits) | (nulls?.[row] ? 0 : Math.imul(lane[row] - origin, direction));
+    return packed;
+  };
+  return { kind: 'word', word, flip: 0 };
+}
+
 /** Sort keys as digits, the most significant first. */
 export function digitsOf(keys: readonly SortColumn[], rowCount: number): Digit[] {
-  return keys.flatMap(({ column, descending, nullsFirst }): Digit[] => {
-    const { layout, lanes } = viewColumn(column, rowCount);
-    const flags = layout.nullable ? lanes[lanes.length - 1] : undefined;
-    // NULLs must tie, and a scan that translates codes or adds a base leaves different values under them.
-    const present = (word: Word): Word => (flags ? (row) => (flags[row] ? 0 : word(row)) : word);
-    const nulls: Digit[] = flags ? [{ kind: 'word', word: (row) => flags[row], flip: nullsFirst ? -1 : 0 }] : [];
-    const flip = descending ? -1 : 0;
-    if (layout.form.kind === 'text') {
-      const [addresses, lengths] = lanes;
-      return [...nulls, { kind: 'text', addresses, lengthOf: present((row) => lengths[row]), flip }];
+  const digits: Digit[] = [];
+  let fields: BitField[] = [];
+  let freeBits = 0;
+  const add = (form: Form, lanes: readonly LaneArray[], downward: boolean, nulls?: LaneArray): void => {
+    const flip = downward ? -1 : 0;
+    if (form.kind === 'integer' && form.max - form.min < 2 ** 31) {
+      const bits = 32 - Math.clz32(form.max - form.min);
+      if (bits === 0) return;
+      if (bits > freeBits) [fields, freeBits] = [[], 32];
+      if (fields.length === 0) digits.push(packedDigit(fields));
+      fields.push({
+        lane: lanes[0],
+        nulls,
+        origin: downward ? form.max : form.min,
+        direction: downward ? -1 : 1,
+        bits,
+      });
+      freeBits -= bits;
+      return;
     }
-    return [
-      ...nulls,
-      ...wordsOf(layout.form, lanes).map((word): Digit => ({ kind: 'word', word: present(word), flip })),
-    ];
-  });
+    freeBits = 0;
+    // NULLs must tie, and a scan that translates codes leaves different values under them.
+    const present = (word: Word): Word => (nulls ? (row) => (nulls[row] ? 0 : word(row)) : word);
+    const [addresses, lengths] = lanes;
+    if (form.kind === 'text') digits.push({ kind: 'text', addresses, lengthOf: present((row) => lengths[row]), flip });
+    else for (const word of wordsOf(form, lanes)) digits.push({ kind: 'word', word: present(word), flip });
+  };
+  for (const { column, descending, nullsFirst } of keys) {
+    const { layout, lanes } = viewColumn(column, rowCount);
+    const nulls = layout.nullable ? lanes[lanes.length - 1] : undefined;
+    if (nulls) add(FLAG, [nulls], nullsFirst);
+    add(layout.form, lanes, descending, nulls);
+  }
+  return digits;
 }
 
 /** A text's word at a byte position, or past the longest text its length, which tells trailing zeros from padding. */
