@@ -47,6 +47,9 @@ describe('the command', () => {
     ['tpch gen --sf 1', '--out'],
     ['tpch gen --out x --format xml', 'tbl, csv'],
     ['sql --partitions 0', 'partitions must be a whole number from 1'],
+    ['explain --schema a.sql', 'Give one query'],
+    ['explain 9', 'Give the tables'],
+    ['explain 9 --tpch 1 --schema a.sql', 'cannot be used with'],
     ['sql -f absent.sql', 'Cannot read absent.sql'],
   ])('%s fails in one line', (args, message) => {
     const { status, stdout, stderr } = run(args);
@@ -104,6 +107,33 @@ describe('tpch', () => {
     child.kill('SIGINT');
     expect(await once(child, 'exit')).toEqual([null, 'SIGINT']);
     expect(readdirSync(folder)).toEqual([]);
+  });
+});
+
+describe('explain', () => {
+  const files = ['explain', '--schema', 'schema.sql', '--stats', 'stats.json'];
+  const writeStatistics = (statistics) => writeFileSync(join(scratch, 'stats.json'), JSON.stringify(statistics));
+  beforeAll(() => writeFileSync(join(scratch, 'schema.sql'), 'CREATE TABLE t (x INTEGER);'));
+
+  test('plans from a schema and statistics alone', () => {
+    writeStatistics({ t: { rows: 1234 } });
+    const plan = JSON.parse(run([...files, '--format', 'json', '-f', '-'], 'SELECT x FROM t;').stdout);
+    expect(plan.root).toMatchObject({ operator: 'Scan', estimatedRows: 1234 });
+    expect(run([...files, '--html', 'plan.html', 'SELECT x FROM t']).status).toBe(0);
+    expect(readFileSync(join(scratch, 'plan.html'), 'utf8')).toContain('rows 1,234 estimated<');
+  });
+
+  test('names a bad field of the statistics', () => {
+    writeStatistics({ t: { rows: 'many' } });
+    expect(run([...files, 'SELECT 1'])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^error: .*t\.rows.*\n$/),
+    });
+  });
+
+  test('runs a TPC-H query for the page', () => {
+    expect(run('explain --tpch 0.001 --html q1.html q1').stdout).toBe('Wrote q1.html\n');
+    expect(readFileSync(join(scratch, 'q1.html'), 'utf8')).toMatch(/<title>TPC-H Q1: [^]*estimated, 4 actual/);
   });
 });
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Catalog, inspectSearch, optimize, type Plan, renderPlan } from '@planisphere/cascades';
-import type { Database } from '@planisphere/database';
+import type { Database, Profile } from '@planisphere/database';
 import { tpchQuery } from '@planisphere/tpch';
 import { readJson, readText } from '../files.js';
 import { type DatabaseFlags, queryNumber } from '../flags.js';
@@ -41,13 +41,19 @@ async function readCatalog({ schema, stats }: ExplainFlags): Promise<Catalog> {
   return Catalog.fromSql(await readText(schema), stats === undefined ? {} : await readJson(stats));
 }
 
+/** A first run starts threads and compiles code, and would charge that to whichever operator comes first. */
+async function warmProfile(db: Database, plan: Plan): Promise<Profile | undefined> {
+  await db.run(plan, { profile: true });
+  return (await db.run(plan, { profile: true })).profile;
+}
+
 async function show(subject: Subject, catalog: Catalog, db: Database | undefined, flags: ExplainFlags): Promise<void> {
   const options = { catalog, partitions: flags.partitions };
   if (flags.html === undefined) return console.log(PRINTERS[flags.format](optimize(subject.sql, options)));
   const view = inspectSearch(subject.sql, options);
-  const result = flags.analyze ? await db?.run(view.plan, { profile: true }) : undefined;
+  const profile = db && flags.analyze ? await warmProfile(db, view.plan) : undefined;
   const { planPage } = await import('@planisphere/lab');
-  writeFileSync(flags.html, planPage(view, { ...subject, profile: result?.profile }));
+  writeFileSync(flags.html, planPage(view, { ...subject, profile }));
   console.log(`Wrote ${flags.html}`);
 }
 

@@ -60,7 +60,7 @@ function groupSection(
 ): Markup {
   const more = expressions.length - MOST_EXPRESSIONS;
   const anchors = goals.map((_, goal) => anchorOf({ group: id, goal }));
-  return markup`<details class="group"><summary><b>G${id}</b> ${aliases.join(', ')} <span class="faint">${expressions[0]}; estimated rows ${figure(rows)}</span></summary>
+  return markup`<details class="group"><summary><b>G${id}</b> ${aliases.join(', ')} <span class="faint">estimated rows ${figure(rows)} · expressions ${figure(expressions.length)} · requirements ${goals.length}</span></summary>
 <div><p>Expressions: <code>${expressions.slice(0, MOST_EXPRESSIONS).join('; ')}</code>${more > 0 && ` and ${figure(more)} more`}</p>
 ${goals.map((goal, index) => goalSection(goal, anchors[index], chosen.has(anchors[index])))}</div></details>\n`;
 }

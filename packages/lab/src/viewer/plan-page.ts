@@ -39,6 +39,7 @@ export function planPage(view: SearchView, { sql, title = 'Query plan', profile 
   const legend = `Rows flow upward, and wider edges carry more. A join holds its right input in memory. Costs and times include the operators beneath.`;
   const marks = ` Orange marks actual rows ${MISESTIMATE_FACTOR} times off the estimate; filters that joins pass down can also lower them.`;
   const body = markup`<p>${overview(view)}</p>
+${view.plan.hints.map((report) => !report.met && markup`<p>The hint <code>${report.hint}</code> was not met: ${report.reason}</p>`)}
 <nav><a href="#plan">Plan</a> · <a href="#memo">Memo</a> · <a href="#rules">Rules</a></nav>
 <details><summary>SQL</summary><pre id="sql">${sql}</pre></details>
 <details><summary>The plan as text</summary><pre>${renderPlan(view.plan)}</pre></details>

@@ -42,6 +42,22 @@ test('a profile adds actual rows, and marks an estimate that is far off', async 
   expect(await pageWith(() => 300)).not.toContain('class="node misestimated"');
 });
 
+test('a replicated row counts once', async ({ onTestFinished }) => {
+  const db = await Database.open({ partitions: 16 });
+  onTestFinished(() => db.close());
+  await db.query(`CREATE TABLE few (n INTEGER) DISTRIBUTED REPLICATED; INSERT INTO few VALUES (1), (2), (3);
+    CREATE TABLE many AS SELECT * FROM generate_series(1, 50000) AS numbers (n)`);
+  for (const sql of ['SELECT * FROM few', 'SELECT count(*) FROM many JOIN few ON many.n % 5 = few.n']) {
+    const view = inspectSearch(sql, { catalog: db.catalog, partitions: 16 });
+    const { profile } = await db.run(view.plan, { profile: true });
+    expect(planPage(view, { sql, profile })).toContain('rows 3 estimated, 3 actual');
+  }
+});
+
+test('a hint that was not met is shown', () => {
+  expect(pageOf('/*+ HashJoin(a nowhere) */ SELECT * FROM a')).toMatch(/The hint <code>HashJoin.* was not met/);
+});
+
 test('boxes never overlap, and keep their order', () => {
   const { tree } = fc.letrec((again) => ({
     tree: fc.record({

@@ -97,7 +97,9 @@ export class FragmentTask {
 
   private counted(node: PlanNode, pipeline: Pipeline): Pipeline {
     const profile = this.query.profileOf(node);
-    if (profile) pipeline.countRows((rows) => (profile.rows += rows));
+    // A replicated row counts once, as it does in the estimate.
+    const isCopy = node.distribution.kind === 'replicated' && this.partition > 0;
+    if (profile && !isCopy) pipeline.countRows((rows) => (profile.rows += rows));
     return pipeline;
   }
 

@@ -2,6 +2,7 @@ import type { PlanNode } from '@planisphere/cascades';
 
 /** What happened at one node, over all partitions. */
 export interface NodeProfile {
+  /** A replicated row counts once. */
   rows: number;
   /** Of a node whose rows were stored: the time until they were, with that of the nodes beneath. */
   milliseconds?: number;

@@ -60,7 +60,8 @@ export async function scan(
   const pieces = survivingPieces(cells, node, allOf([ranges, ...rangesOfFilters(filters)]));
   const pipeline = new Pipeline({ pieces, columns, memory: [] }, query.uploads);
   applyRanges(pipeline, allOf(tests));
-  const profile = filters.length > 0 && rowsIn(pieces) > 0 ? query.profileOf(node) : undefined;
+  const isCopy = node.distribution.kind === 'replicated' && partition > 0;
+  const profile = !isCopy && filters.length > 0 && rowsIn(pieces) > 0 ? query.profileOf(node) : undefined;
   const countDropped = (sign: number): void =>
     profile &&
     pipeline.countRows((rows) => (profile.rowsFilteredByJoins = (profile.rowsFilteredByJoins ?? 0) + sign * rows));
