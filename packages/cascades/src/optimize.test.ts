@@ -21,9 +21,9 @@ test('a plan prints as a tree', () => {
   });
   expect(renderPlan(single, (node) => node.aliases.join('+'))).toBe(
     [
-      'HashJoin inner on customer = id  (rows 5, cost 5)  c+o',
-      '├─ Scan orders AS o  (rows 9, cost 0)  o',
-      "└─ Scan customers AS c where name = 'Ada'  (rows 5, cost 0)  c",
+      'HashJoin inner on customer = id  (rows 5 by estimator, cost 5)  c+o',
+      '├─ Scan orders AS o  (rows 9 by estimator, cost 0)  o',
+      "└─ Scan customers AS c where name = 'Ada'  (rows 5 by estimator, cost 0)  c",
     ].join('\n'),
   );
 });

@@ -8,7 +8,7 @@ export type * from './engine/operator-rule.js';
 export type { IndexAccess, TableAccess } from './engine/table-access.js';
 export { type OptimizeOptions } from './search/options.js';
 export { OPTIONAL_SEARCH_RULES } from './search/rules.js';
-export type { Estimator, EstimatorStep } from './statistics/estimator.js';
+export type { Estimator, EstimatorAnswer, EstimatorSearch, EstimatorStep } from './statistics/estimator.js';
 export type * from './cost/cost-model.js';
 export { type CostModelName, costModels } from './cost/built-in-models.js';
 export { type ErrorCode, PlanisphereError } from './errors.js';

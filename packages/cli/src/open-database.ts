@@ -3,12 +3,13 @@ import type { DatabaseFlags } from './flags.js';
 
 /** Opens a database as the flags say, for as long as `work` takes. */
 export async function withDatabase<Value>(
-  { threads, partitions, memoryLimit }: DatabaseFlags,
+  { threads, partitions, memoryLimit, learning }: DatabaseFlags & { readonly learning?: boolean },
   work: (db: Database) => Promise<Value>,
 ): Promise<Value> {
   const db = await Database.open({
     threads,
     partitions,
+    learning,
     memoryLimit: memoryLimit === undefined ? undefined : parseByteSize(memoryLimit),
   });
   try {

@@ -1,7 +1,11 @@
 import { type Catalog, hintComment, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
+import { Learner } from '@planisphere/cost-learning';
 import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
 import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
 import { Store } from '@planisphere/storage';
+import { History } from './learning/history.js';
+import { type Knowledge, Learning } from './learning/learning.js';
+import { samplerOf } from './learning/snapshot-sampler.js';
 import { Result } from './results/result.js';
 import { applySet, showSettings } from './settings/set-and-show.js';
 import {
@@ -44,6 +48,9 @@ const YIELD_EVERY_MS = 20;
 
 /** Tables in memory, and the threads that query them. Calls may overlap: reads see snapshots, and writes queue. */
 export class Database {
+  /** What the optimizer learns from the statements that run. */
+  readonly learning: Learning;
+  readonly #knowledge: Knowledge = { learner: new Learner(), history: new History() };
   readonly #runtime: Runtime;
   readonly #store: Store;
   readonly #initialSettings: Settings;
@@ -56,6 +63,12 @@ export class Database {
     this.#settings = this.#initialSettings = settings;
     this.#runtime = new Runtime(settings);
     this.#store = new Store(this.#runtime, settings);
+    const sampler = samplerOf(() => this.#store.snapshot);
+    this.learning = new Learning(this.#knowledge, sampler, (sql, rows, parameters) =>
+      this.#withSql(sql, parameters, () =>
+        new StatementRun(parse(sql), this.#contextOf(parameters, {}, sql)).observe(rows),
+      ),
+    );
   }
 
   /** An empty database. Its threads start when a statement first needs them. */
@@ -88,7 +101,7 @@ export class Database {
       let result: Result | undefined;
       for (const [position, syntax] of statements.entries()) {
         const text = sql.slice(statements[position - 1]?.span.end, syntax.span.end);
-        result = await this.#execute(syntax, this.#contextOf(parameters, options, hintComment(text)), parsingMs);
+        result = await this.#execute(syntax, this.#contextOf(parameters, options, text), parsingMs);
         if (performance.now() - this.#lastYield < YIELD_EVERY_MS) continue;
         await new Promise(setImmediate);
         this.#lastYield = performance.now();
@@ -100,7 +113,7 @@ export class Database {
   /** The plan that `query` would run. */
   explain(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Plan> {
     return this.#withSql(sql, parameters, () =>
-      new StatementRun(parse(sql), this.#contextOf(parameters, options, hintComment(sql))).plan(),
+      new StatementRun(parse(sql), this.#contextOf(parameters, options, sql)).plan(),
     );
   }
 
@@ -167,14 +180,16 @@ export class Database {
     });
   }
 
-  #contextOf(parameters: readonly unknown[], options: QueryOptions, hints = this.#settings.hints): StatementContext {
+  #contextOf(parameters: readonly unknown[], options: QueryOptions, sql = ''): StatementContext {
     checkOptions(options, QUERY_RULES);
     const { signal, profile = false } = options;
     checkSignal(signal);
     const { partitions } = this.#settings;
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
+    const hints = hintComment(sql) ?? this.#settings.hints;
     const optimizer = { ...this.#settings, hints, ...Object.fromEntries(given) };
-    return { runtime: this.#runtime, store: this.#store, partitions, optimizer, parameters, signal, profile };
+    const [runtime, store, knowledge] = [this.#runtime, this.#store, this.#knowledge];
+    return { runtime, store, knowledge, sql, partitions, optimizer, parameters, signal, profile };
   }
 
   async #execute(syntax: Statement, context: StatementContext, parsingMs: number): Promise<Result> {

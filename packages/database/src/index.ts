@@ -1,4 +1,5 @@
 export { Database, type QueryOptions, type TaskOptions } from './database.js';
+export type { Learning } from './learning/learning.js';
 export type { Result, ResultColumn } from './results/result.js';
 export { runJob } from './run-job.js';
 export { defaultMemoryLimit, parseByteSize } from './settings/memory-size.js';

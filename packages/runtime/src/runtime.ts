@@ -26,8 +26,8 @@ export interface ExecutionOptions {
   readonly tables: TableSource;
   readonly partitions?: number;
   readonly signal?: AbortSignal;
-  /** Asks for `Execution.profile`. */
-  readonly profile?: boolean;
+  /** Asks for `Execution.profile`. With `counts` it has no code, and costs next to nothing. */
+  readonly profile?: boolean | 'counts';
 }
 
 export interface Execution {
@@ -54,13 +54,13 @@ export class Runtime {
     const { memory, workers, inlineWork } = this;
     const { tables, signal, partitions = 1 } = options;
     checkSignal(signal);
-    const profile = options.profile ? { nodes: new Map(), code: [] } : undefined;
+    const profile = options.profile ? { nodes: new Map(), code: options.profile === true ? [] : undefined } : undefined;
     const query = new Query({ memory, workers, tables, inlineWork, signal, profile });
     try {
       const batches: RowBatch[] = [];
       for (const output of await new Fragments(query, partitions).run(root, columns))
         batches.push(...(await copyOut(query, memory, output)));
-      return { batches, profile };
+      return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [] } };
     } finally {
       query.close();
     }

@@ -35,13 +35,14 @@ export class Hints {
   correcting(estimator: Estimator | undefined): Estimator | undefined {
     if (!this.all.some((hint) => hint.rows)) return estimator;
     return (step) => {
-      let rows = estimator?.(step);
+      let answer = estimator?.(step);
       for (const hint of step.kind === 'scan' || step.kind === 'join' ? this.all : []) {
         if (!hint.rows || !areItems(hint.rows.items, step.aliases)) continue;
-        rows = hint.rows.correct(rows ?? step.defaultRows);
+        const rows = typeof answer === 'object' ? answer.rows : answer;
+        answer = { rows: hint.rows.correct(rows ?? step.defaultRows), source: 'hint' };
         this.applied.add(hint);
       }
-      return rows;
+      return answer;
     };
   }
 

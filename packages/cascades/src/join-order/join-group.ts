@@ -13,10 +13,21 @@ import type { RelationSet } from './relation-set.js';
 const LINKED_COLUMN_WIDTH = 4;
 const MIN_PENDING_SELECTIVITY = 1e-6;
 
+/** How an estimator's answers differ from the statistics for some joins that have no relation in common. */
+interface Correction {
+  readonly factor: number;
+  /** The number of joins that the answers cover. */
+  readonly joins: number;
+}
+
+const NO_CORRECTION: Correction = { factor: 1, joins: 0 };
+
 /** The group of a set of relations. Its properties depend on the set alone, not on the order that joins it. */
 export class JoinGroup extends Group {
   private knownPlan: LogicalPlan | undefined;
   private knownAliases: readonly string[] | undefined;
+  private inherited = NO_CORRECTION;
+  private knownCorrection: Correction | undefined;
   private knownColumnCount = -1;
   private knownWidth = -1;
 
@@ -31,9 +42,13 @@ export class JoinGroup extends Group {
 
   get defaultRows(): number {
     const { set, pendingFilters } = this;
-    if (!pendingFilters) return set.estimatedRows;
+    if (!pendingFilters) return clampRows(set.estimatedRows * this.inheritedCorrection().factor);
     const selectivity = pendingFilters.reduce((product, link) => product * link.factor, 1);
     return clampRows(set.group.rows / Math.max(selectivity, MIN_PENDING_SELECTIVITY));
+  }
+
+  override get relationCount(): number {
+    return this.set.relations.length;
   }
 
   get plan(): LogicalPlan {
@@ -110,6 +125,26 @@ export class JoinGroup extends Group {
     if (!equal) return super.equalColumnIn(input, column);
     for (const member of equal.members) if (input.produces(member.column)) return member.column;
     return undefined;
+  }
+
+  /** What is known of the set's parts holds for the whole: that of the split whose sides are best known. */
+  private inheritedCorrection(): Correction {
+    if (!this.memo.context.estimator) return NO_CORRECTION;
+    let best = NO_CORRECTION;
+    for (const { leftSet, rightSet } of this.set.pairs) {
+      const [left, right] = [JoinGroup.correctionOf(leftSet), JoinGroup.correctionOf(rightSet)];
+      const joins = left.joins + right.joins;
+      if (joins > best.joins) best = { factor: left.factor * right.factor, joins };
+    }
+    return (this.inherited = best);
+  }
+
+  private static correctionOf({ group, relations }: RelationSet): Correction {
+    if (relations.length === 1 || !(group instanceof JoinGroup)) return NO_CORRECTION;
+    if (group.knownCorrection) return group.knownCorrection;
+    const rows = clampRows(group.rows);
+    if (!group.isAnswered) return (group.knownCorrection = group.inherited);
+    return (group.knownCorrection = { factor: rows / group.set.estimatedRows, joins: relations.length - 1 });
   }
 
   /** The share of a relation's rows whose keys occur at all in the relations that it is joined with. */

@@ -10,6 +10,10 @@ import type { Memo } from './memo.js';
 export abstract class Group implements Estimate, RelationShape {
   readonly id: number;
   readonly expressions: Expression[] = [];
+  /** Where `rows` came from, if an estimator was asked for it. */
+  estimateSource: string | undefined;
+  /** Whether the estimator gave `rows`. */
+  protected isAnswered = false;
   private knownRows = -1;
   private columnEstimates: Map<ColumnId, ColumnEstimate> | undefined;
 
@@ -25,10 +29,16 @@ export abstract class Group implements Estimate, RelationShape {
   get rows(): number {
     if (this.knownRows < 0) {
       const { estimator } = this.memo.context;
-      const given = estimator && this.step && askEstimator(estimator, this.step, this);
-      this.knownRows = Math.min(given ?? this.defaultRows, MAX_ROWS);
+      const answer = estimator && this.step && askEstimator(estimator, this.step, this.memo.estimatorSearch, this);
+      if (estimator && this.step) this.estimateSource = answer?.source ?? 'statistics';
+      this.isAnswered = answer !== undefined;
+      this.knownRows = Math.min(answer?.rows ?? this.defaultRows, MAX_ROWS);
     }
     return this.knownRows;
+  }
+
+  get relationCount(): number {
+    return 1;
   }
 
   /** The rows that the statistics lead to. */

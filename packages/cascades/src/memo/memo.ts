@@ -12,8 +12,8 @@ import { isJoinTree } from '../join-order/join-tree.js';
 import { type JoinOrderReport, orderJoins } from '../join-order/order-joins.js';
 import type { SearchReport } from '../plan/plan.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
-import type { Estimator } from '../statistics/estimator.js';
-import { inEvaluationOrder } from '../statistics/filter-estimate.js';
+import type { Estimator, EstimatorSearch } from '../statistics/estimator.js';
+import { FilterEstimate, inEvaluationOrder } from '../statistics/filter-estimate.js';
 import { TableEstimate } from '../statistics/table-estimate.js';
 import type { ArmExpression, OperatorExpression, ScanExpression, SharedResult } from './expression.js';
 import type { Group } from './group.js';
@@ -40,13 +40,25 @@ export class Memo {
   readonly storedDistributions: (readonly Column[])[] = [];
   /** The scans of tables that require a key. */
   readonly keyedScans: { readonly group: Group; readonly expression: ScanExpression }[] = [];
+  readonly estimatorSearch: EstimatorSearch;
   private readonly groupOfPlan = new Map<LogicalPlan, Group>();
   private readonly sharedResults = new Map<number, SharedResult>();
   private readonly joinOrders: JoinOrderReport[] = [];
   private openRecursions = 0;
   private depth = 0;
 
-  constructor(readonly context: MemoContext) {}
+  constructor(readonly context: MemoContext) {
+    const { catalog } = context;
+    this.estimatorSearch = {
+      catalog,
+      scanRows: (scan, conditions) => new FilterEstimate(new TableEstimate(scan, catalog), conditions).rows,
+      sharedDefinition: (id) => {
+        const shared = this.sharedResults.get(id);
+        if (!shared || shared.readsRecursion) return undefined;
+        return { plan: shared.definition.group.plan, columns: shared.definition.columns };
+      },
+    };
+  }
 
   /** The group of a plan, of whose columns only those in `needed` are read. A tree of joins enters in all its orders. */
   insert(plan: LogicalPlan, needed: ColumnSet): Group {
@@ -72,7 +84,8 @@ export class Memo {
   /** A new group for one expression. `plan` is the same operator over its inputs' plans. */
   add(plan: LogicalPlan, expression: OperatorExpression, needed: ColumnSet): Group {
     const group = new OperatorGroup(this, plan, expression, needed);
-    if (expression.kind === 'scan' && expression.access.requiredKey.length > 0) this.keyedScans.push({ group, expression });
+    if (expression.kind === 'scan' && expression.access.requiredKey.length > 0)
+      this.keyedScans.push({ group, expression });
     this.groupOfPlan.set(plan, group);
     return group;
   }

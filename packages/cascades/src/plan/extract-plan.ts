@@ -15,9 +15,10 @@ export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNod
     const input = choice.inputs[children.length];
     children.push(computed.length === 0 ? extractPlan(input, needed) : extractWith(computed, input, needed));
   }
-  const { aliases, rows: estimatedRows } = expression.output;
+  const { aliases, rows: estimatedRows, estimateSource, id } = expression.output;
   const distribution = deliveredDistribution(operator, expression, children);
-  return Object.assign({}, operator, { children, columns, aliases, estimatedRows, cost, distribution });
+  const origin = estimateSource === undefined ? undefined : { estimateSource, step: id };
+  return Object.assign({}, operator, { children, columns, aliases, estimatedRows, cost, distribution }, origin);
 }
 
 function extractWith(assignments: readonly Assignment[], choice: Choice, columns: readonly Column[]): PlanNode {
@@ -37,7 +38,9 @@ function inputColumns(
   const { inputs } = expression;
   if (inputs.length === 0) return [];
   const needed = neededBeneath(operator, columns);
-  return inputs.length === 1 && operator.operator !== 'LookupJoin' ? [needed] : inputs.map((input) => needed.filter((column) => input.produces(column)));
+  return inputs.length === 1 && operator.operator !== 'LookupJoin'
+    ? [needed]
+    : inputs.map((input) => needed.filter((column) => input.produces(column)));
 }
 
 function neededBeneath(operator: PhysicalOperator, columns: readonly Column[]): Column[] {

@@ -14,6 +14,9 @@ export interface PlanNodeBase {
   /** The FROM items beneath, sorted. */
   readonly aliases: readonly string[];
   readonly estimatedRows: number;
+  /** If an estimator was asked for the node's rows: who gave them, and the id of the step that it was asked about. */
+  readonly estimateSource?: string;
+  readonly step?: number;
   /** Of the whole subtree. */
   readonly cost: number;
   readonly distribution: Distribution;

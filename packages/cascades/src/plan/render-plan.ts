@@ -8,7 +8,8 @@ export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): s
   const lines: string[] = [];
   const render = (node: PlanNode, branch: string, indent: string): void => {
     const placement = plan.partitions > 1 ? `, ${printer.distribution(node.distribution)}` : '';
-    const estimates = `(rows ${figure(node.estimatedRows)}, cost ${figure(node.cost)}${placement})`;
+    const source = node.estimateSource === undefined ? '' : ` by ${node.estimateSource}`;
+    const estimates = `(rows ${figure(node.estimatedRows)}${source}, cost ${figure(node.cost)}${placement})`;
     const note = annotate?.(node);
     lines.push(`${branch}${printer.describe(node)}  ${estimates}${note ? `  ${note}` : ''}`);
     node.children.forEach((child, position) => {
@@ -30,4 +31,3 @@ function whyStopped({ stopped, joinOrder }: SearchReport): string {
   const reason = stopped === 'budget' ? 'more pairs than the budget' : 'too many inputs for an exhaustive search';
   return `Join order is ${joinOrder}: a join has ${reason}.`;
 }
-

@@ -1,11 +1,27 @@
-import type { LogicalPlan } from '../algebra/logical-plan.js';
+import type { Arm, LogicalPlan, Scan } from '../algebra/logical-plan.js';
 import { inputsOf } from '../algebra/plan-structure.js';
+import type { Catalog } from '../catalog/catalog.js';
 import { PlanisphereError } from '../errors.js';
 import type { Group } from '../memo/group.js';
 import type { Scalar } from '../scalar/scalar.js';
 
+/** What an estimator may ask of the optimization that a step belongs to. */
+export interface EstimatorSearch {
+  readonly catalog: Catalog;
+  /** The rows that the statistics give for a table under some conditions. */
+  scanRows(scan: Scan, conditions: readonly Scalar[]): number;
+  /** What a shared scan reads, or undefined if that changes with each round of a recursion. */
+  sharedDefinition(id: number): Arm | undefined;
+}
+
 /** A step whose rows the optimizer wants to know. Each field is computed when it is read. */
 export interface EstimatorStep {
+  /** Unique within one optimization. The plan's nodes that give the step's rows have it as their `step`. */
+  readonly id: number;
+  /** The same object for all steps of one optimization. */
+  readonly search: EstimatorSearch;
+  /** The inputs of a join's tree that the step brings together, and 1 for other steps. */
+  readonly relationCount: number;
   /** A scan includes the conditions on its table, and a join those on its inputs together. */
   readonly kind: 'scan' | 'filter' | 'join' | 'aggregate';
   /** The FROM items beneath, sorted. */
@@ -16,21 +32,36 @@ export interface EstimatorStep {
   readonly predicates: readonly Scalar[];
   /** One of the equivalent ways to compute the step. */
   readonly plan: LogicalPlan;
-  /** What the optimizer would assume from statistics. */
+  /** What the optimizer would assume from statistics, and from the estimator's answers for the steps beneath. */
   readonly defaultRows: number;
 }
 
+/** Rows, with a name for their origin that the plan shows. */
+export interface EstimatorAnswer {
+  readonly rows: number;
+  readonly source: string;
+}
+
 /** Gives a step's rows, or undefined to leave it to the statistics. It is asked at most once for each step. */
-export type Estimator = (step: EstimatorStep) => number | undefined;
+export type Estimator = (step: EstimatorStep) => number | EstimatorAnswer | undefined;
 
 class GroupStep implements EstimatorStep {
   readonly #group: Group;
 
   constructor(
     readonly kind: EstimatorStep['kind'],
+    readonly search: EstimatorSearch,
     group: Group,
   ) {
     this.#group = group;
+  }
+
+  get id(): number {
+    return this.#group.id;
+  }
+
+  get relationCount(): number {
+    return this.#group.relationCount;
   }
 
   get aliases(): readonly string[] {
@@ -62,9 +93,17 @@ function operatorsOf(plan: LogicalPlan): LogicalPlan[] {
   return operators;
 }
 
-export function askEstimator(estimator: Estimator, kind: EstimatorStep['kind'], group: Group): number | undefined {
-  const rows = estimator(new GroupStep(kind, group));
-  if (rows === undefined || (Number.isFinite(rows) && rows >= 0)) return rows;
+export function askEstimator(
+  estimator: Estimator,
+  kind: EstimatorStep['kind'],
+  search: EstimatorSearch,
+  group: Group,
+): EstimatorAnswer | undefined {
+  const given = estimator(new GroupStep(kind, search, group));
+  if (given === undefined) return undefined;
+  const answer = typeof given === 'object' && given !== null ? given : { rows: given, source: 'estimator' };
+  const { rows } = answer;
+  if (Number.isFinite(rows) && rows >= 0) return answer;
   throw new PlanisphereError(
     'INVALID_ARGUMENT',
     `the estimator gave ${String(rows)} for the ${kind} of ${group.aliases.join(', ')}; ` +

@@ -25,6 +25,7 @@ export interface RunFlags extends DatabaseFlags {
   readonly seed?: number;
   readonly streams?: number;
   readonly compare?: boolean;
+  readonly learn?: boolean;
   readonly json?: boolean;
   readonly baseline?: string;
   readonly maxRegression?: number;
@@ -67,7 +68,7 @@ export async function run(flags: RunFlags): Promise<void> {
   const options = { scaleFactor, queries, runs, seed, streams, compare };
   const limit = { measure: flags.regressionOn ?? 'rows', percent: flags.maxRegression ?? 10 };
   noteRounding(scaleFactor);
-  await withDatabase(flags, async (db) => {
+  await withDatabase({ ...flags, learning: flags.learn ?? false }, async (db) => {
     const baseline =
       flags.baseline === undefined
         ? undefined

@@ -1,4 +1,4 @@
-import { PlanisphereError, suggest } from '@planisphere/cascades';
+import { BOOLEAN, parseValue, PlanisphereError, suggest } from '@planisphere/cascades';
 import type { Name, SetOption, Show } from '@planisphere/sql-parser';
 import { type Result, textResult } from '../results/result.js';
 import { parseByteSize } from './memory-size.js';
@@ -13,6 +13,8 @@ function parseNumber(text: string): unknown {
 const PARSERS = new Map<string, (text: string) => unknown>([
   ['threads', parseNumber],
   ['memoryLimit', parseByteSize],
+  ['learning', (text) => parseValue(text, BOOLEAN)],
+  ['sampling', (text) => parseValue(text, BOOLEAN)],
   ['budget', parseNumber],
   ['costModel', (text) => text],
   ['disabledRules', (text) => text.split(/[\s,]+/).filter(Boolean)],
@@ -50,7 +52,7 @@ export function applySet({ name, value }: SetOption, current: Settings, initial:
 function show(value: unknown): string {
   if (value === undefined) return 'default';
   if (Array.isArray(value) || value instanceof Set) return [...value].join(', ');
-  return typeof value === 'number' || typeof value === 'string' ? String(value) : 'custom';
+  return typeof value === 'object' || typeof value === 'function' ? 'custom' : String(value);
 }
 
 export function showSettings({ name }: Show, settings: Settings): Result {

@@ -7,7 +7,12 @@ import { defaultMemoryLimit } from './memory-size.js';
 const MAX_THREADS = 256;
 
 /** The optimizer's options, for a whole database or for one statement. */
-export type OptimizerOptions = Omit<OptimizeOptions, 'catalog' | 'partitions' | 'parameters'>;
+export interface OptimizerOptions extends Omit<OptimizeOptions, 'catalog' | 'partitions' | 'parameters'> {
+  /** Whether statements are recorded, and estimates use what was observed. True by default. */
+  readonly learning?: boolean | undefined;
+  /** Whether estimates use the tables' samples. True by default. */
+  readonly sampling?: boolean | undefined;
+}
 
 interface EngineSettings {
   /** Worker threads. By default, one for each core. */
@@ -20,7 +25,7 @@ interface EngineSettings {
   readonly cellRows: number;
   /** Work up to this size runs on the caller's thread. 0 sends all to the workers. */
   readonly inlineWork: number;
-  /** The most rows of a table that are sampled for its statistics. */
+  /** The most rows of a table that are kept as a sample for estimates. */
   readonly sampleRows: number;
 }
 
@@ -48,6 +53,8 @@ export const FLAG: OptionRule = { expected: 'true or false', accepts: (value) =>
 const FUNCTION: OptionRule = { expected: 'a function', accepts: (value) => typeof value === 'function' };
 
 export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
+  learning: FLAG,
+  sampling: FLAG,
   estimator: FUNCTION,
   costModel: {
     expected: `a function or one of ${Object.keys(costModels).join(', ')}`,
@@ -115,5 +122,7 @@ export function settingsOf(options: DatabaseOptions): Settings {
     cellRows: options.cellRows ?? MAX_CELL_ROWS,
     inlineWork: options.inlineWork ?? 65_536,
     sampleRows: options.sampleRows ?? 65_536,
+    learning: options.learning ?? true,
+    sampling: options.sampling ?? true,
   });
 }

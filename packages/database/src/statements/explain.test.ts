@@ -5,7 +5,7 @@ const TABLE = 'CREATE TABLE t AS SELECT i AS a, i % 10 AS b FROM generate_series
 const textOf = async (db, sql) => (await rowsOf(db, sql)).join('\n');
 
 test.each([
-  ['EXPLAIN', /Scan t where .*\(rows 100, [^[]*$/],
+  ['EXPLAIN', /Scan t where .*\(rows 100 by samples, [^[]*$/],
   ['EXPLAIN (ANALYZE false)', /^[^[]*$/],
   ['EXPLAIN ANALYZE', /Scan t .*\[actual rows 100\b[^]*Planning: [\d.]+ ms\nExecution: /],
   ['EXPLAIN VERBOSE', /gives \(a\)/],

@@ -3,6 +3,7 @@ import {
   type BoundCopy,
   type BoundExplain,
   type BoundStatement,
+  type Catalog,
   IdSource,
   type LogicalQuery,
   optimizeQuery,
@@ -10,9 +11,12 @@ import {
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
-import type { Execution, RowBatch, Runtime } from '@planisphere/runtime';
+import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
+import { type Execution, type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
+import type { Knowledge } from '../learning/learning.js';
+import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
 import { checkRunnable } from './check-plan.js';
@@ -26,6 +30,9 @@ type Planned = BoundExplain['statement'];
 export interface StatementContext {
   readonly runtime: Runtime;
   readonly store: Store;
+  readonly knowledge: Knowledge;
+  /** The statement's own text. */
+  readonly sql: string;
   readonly partitions: number;
   readonly optimizer: OptimizerOptions;
   readonly parameters: readonly unknown[];
@@ -35,6 +42,9 @@ export interface StatementContext {
 
 const READING_KINDS = new Set<Statement['kind']>(['query', 'describe', 'showTables']);
 
+/** A statement that changes the schema would keep the history's views in it. */
+const MAY_READ_HISTORY = new Set<Statement['kind']>([...READING_KINDS, 'explain', 'insert']);
+
 function onlyReads(syntax: Statement): boolean {
   if (syntax.kind !== 'explain') return READING_KINDS.has(syntax.kind);
   return !explainOptionsOf(syntax.options).analyze || onlyReads(syntax.statement);
@@ -43,7 +53,8 @@ function onlyReads(syntax: Statement): boolean {
 export function executePlan(
   plan: Plan,
   tables: Snapshot,
-  { runtime, signal, profile }: StatementContext,
+  { runtime, signal, profile: asked }: StatementContext,
+  profile: boolean | 'counts' = asked,
 ): Promise<Execution> {
   checkRunnable(plan);
   const columns = plan.outputs.map(({ column }) => column);
@@ -89,6 +100,7 @@ async function writeRows(statement: Planned, batches: readonly RowBatch[], draft
 /** Takes one statement that concerns tables from its syntax tree to its result. */
 export class StatementRun {
   private readonly ids = new IdSource();
+  private learner: StatementLearner | undefined;
 
   /** `planningMs` starts as the time that parsing took. */
   constructor(
@@ -107,6 +119,19 @@ export class StatementRun {
     return this.context.store.read((snapshot) => this.optimize(this.bindPlanned(snapshot).query, snapshot));
   }
 
+  /** Learns that the query has so many rows. */
+  observe(rows: number): Promise<boolean> {
+    if (this.syntax.kind !== 'query') {
+      throw new PlanisphereError('INVALID_QUERY', 'only the rows of a query can be observed', {
+        span: this.syntax.span,
+      });
+    }
+    return this.context.store.read((snapshot) => {
+      const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
+      return this.learner?.observe(plan, rows) ?? false;
+    });
+  }
+
   private timed<Outcome>(step: () => Outcome): Outcome {
     const start = performance.now();
     const outcome = step();
@@ -115,9 +140,16 @@ export class StatementRun {
   }
 
   private bind({ catalog }: Snapshot): BoundStatement {
-    return this.timed(() =>
-      bindStatement(this.syntax, { catalog, ids: this.ids, parameters: this.context.parameters }),
-    );
+    const { parameters, knowledge, sql } = this.context;
+    const bindIn = (catalog: Catalog): BoundStatement =>
+      this.timed(() => bindStatement(this.syntax, { catalog, ids: this.ids, parameters }));
+    try {
+      return bindIn(catalog);
+    } catch (error) {
+      const isUnknown = error instanceof PlanisphereError && error.code === 'UNKNOWN_TABLE';
+      if (!isUnknown || !MAY_READ_HISTORY.has(this.syntax.kind) || !/system/i.test(sql)) throw error;
+      return bindIn(knowledge.history.addViews(catalog));
+    }
   }
 
   private bindPlanned(snapshot: Snapshot): Planned {
@@ -127,24 +159,49 @@ export class StatementRun {
     throw new PlanisphereError('INVALID_QUERY', `${commandOf(this.syntax)} has no plan`, { span: this.syntax.span });
   }
 
-  private optimize(query: LogicalQuery, { catalog }: Snapshot): Plan {
-    const { optimizer, partitions } = this.context;
-    return this.timed(() => optimizeQuery(query, this.ids, { ...optimizer, catalog, partitions }));
+  private optimize(query: LogicalQuery, snapshot: Snapshot): Plan {
+    const { optimizer, partitions, knowledge } = this.context;
+    const sources: EstimateSource[] = optimizer.learning ? ['planStore', 'neighbours'] : [];
+    if (optimizer.sampling) sources.push('samples');
+    this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, optimizer.estimator);
+    const options = { ...optimizer, estimator: this.learner.estimator, catalog: snapshot.catalog, partitions };
+    return this.timed(() => optimizeQuery(query, this.ids, options));
+  }
+
+  /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
+  private async execute(plan: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<Execution> {
+    const { optimizer, knowledge, sql } = this.context;
+    if (!optimizer.learning) return executePlan(plan, snapshot, this.context, asked);
+    const start = performance.now();
+    const { batches, profile } = await executePlan(plan, snapshot, this.context, asked || 'counts');
+    const executionMs = performance.now() - start;
+    const steps = this.learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [];
+    knowledge.history.add({ sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, steps });
+    return { batches, profile: asked ? profile : undefined };
+  }
+
+  /** Another table may come to have the same name and size as one that was dropped, altered or emptied. */
+  private forgetReplaced(before: Snapshot, after: Snapshot): void {
+    for (const [name, version] of before.versions) {
+      const isKept = after.versions.get(name) === version && after.catalog.table(name) === before.catalog.table(name);
+      if (!isKept) this.context.knowledge.learner.forget(name);
+    }
   }
 
   private async read(snapshot: Snapshot): Promise<Result> {
     if (this.syntax.kind === 'explain') return this.explain(this.syntax.options, this.bindPlanned(snapshot), snapshot);
     const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
-    return resultOfPlan(commandOf(this.syntax), plan, await executePlan(plan, snapshot, this.context), this.planningMs);
+    return resultOfPlan(commandOf(this.syntax), plan, await this.execute(plan, snapshot), this.planningMs);
   }
 
   private async write(draft: Draft): Promise<Result> {
-    const statement = this.bind(draft.snapshot);
+    const before = draft.snapshot;
+    const statement = this.bind(before);
     const done = (rowCount = 0, details?: QueryDetails): Result =>
       new Result(commandOf(this.syntax), rowCount, details);
     if ('query' in statement) {
       const plan = this.optimize(statement.query, draft.snapshot);
-      const { batches, profile } = await executePlan(plan, draft.snapshot, this.context);
+      const { batches, profile } = await this.execute(plan, draft.snapshot);
       return done(await writeRows(statement, batches, draft), { plan, profile, planningMs: this.planningMs });
     }
     switch (statement.kind) {
@@ -154,9 +211,11 @@ export class StatementRun {
         return done(await draft.copy(withClock(statement)));
       case 'schemaChange':
         await draft.changeSchema(statement);
+        this.forgetReplaced(before, draft.snapshot);
         return done();
       case 'truncate':
         draft.truncate(statement.tables);
+        this.forgetReplaced(before, draft.snapshot);
         return done();
       case 'analyze':
         for (const table of statement.tables) await draft.analyze(table);
@@ -179,7 +238,7 @@ export class StatementRun {
     const plan = this.optimize(statement.query, snapshot);
     const start = performance.now();
     const runs = options.analyze || options.code;
-    const execution = runs ? await executePlan(plan, snapshot, { ...this.context, profile: true }) : undefined;
+    const execution = runs ? await this.execute(plan, snapshot, true) : undefined;
     if (execution && draft) await writeRows(statement, execution.batches, draft);
     const measurement = {
       profile: execution?.profile,

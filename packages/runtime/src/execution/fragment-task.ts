@@ -17,6 +17,7 @@ import { Pipeline } from '../pipeline/pipeline.js';
 import type { Relation } from '../sources/relation.js';
 import { sourceOfRelations } from '../sources/source.js';
 import { type Fragments, type Inputs, sentColumns } from './fragments.js';
+import { PartialCounts } from './partial-counts.js';
 import type { Query } from './query.js';
 
 type NodeOf<Operator extends PlanNode['operator']> = Extract<PlanNode, { operator: Operator }>;
@@ -44,9 +45,17 @@ function streamedChild(node: PlanNode): PlanNode | undefined {
   return node.children[node.operator === 'Share' ? 1 : 0];
 }
 
+function stopsEarly(node: PlanNode): boolean {
+  return node.operator === 'Limit' ? node.count !== null : node.operator === 'TopN' && node.orderBy.length === 0;
+}
+
 /** One fragment on one partition. It compiles each pipeline when its inputs are stored, and so knows their sizes and ranges. */
 export class FragmentTask {
   private readonly query: Query;
+  private readonly partialCounts = new PartialCounts((node) => {
+    const profile = this.query.profileOf(node);
+    if (profile) profile.partial = true;
+  });
   private recursion: Recursion | undefined;
 
   constructor(
@@ -89,14 +98,20 @@ export class FragmentTask {
       builds.set(join, build);
       routes.addBuild(join, build);
     }
-    let pipeline = this.counted(leaf, await this.open(leaf, routes.atLeaf));
-    for (const node of chain.reverse())
-      pipeline = this.counted(node, await this.apply(node, pipeline, builds.get(node)));
+    const joined = new Set<BuildSide>();
+    let pipeline = this.counted(leaf, await this.open(leaf, routes.atLeaf), joined);
+    for (const node of chain.reverse()) {
+      const build = builds.get(node);
+      if (build) joined.add(build);
+      if (stopsEarly(node)) this.partialCounts.stopEarly(pipeline);
+      pipeline = this.counted(node, await this.apply(node, pipeline, build), joined);
+    }
     return pipeline;
   }
 
-  private counted(node: PlanNode, pipeline: Pipeline): Pipeline {
+  private counted(node: PlanNode, pipeline: Pipeline, joined: ReadonlySet<BuildSide>): Pipeline {
     const profile = this.query.profileOf(node);
+    if (profile) this.partialCounts.add(node, pipeline, joined);
     // A replicated row counts once, as it does in the estimate.
     const isCopy = node.distribution.kind === 'replicated' && this.partition > 0;
     if (profile && !isCopy) pipeline.countRows((rows) => (profile.rows += rows));

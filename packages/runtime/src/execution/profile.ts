@@ -4,6 +4,8 @@ import type { PlanNode } from '@planisphere/cascades';
 export interface NodeProfile {
   /** A replicated row counts once. */
   rows: number;
+  /** Set when `rows` may be short of the node's own, because a limit stopped it or a join's filter dropped rows. */
+  partial?: true;
   /** Of a node whose rows were stored: the time until they were, with that of the nodes beneath. */
   milliseconds?: number;
   /** Rows that a scan dropped by the filters of joins above it. */

@@ -33,7 +33,7 @@ export interface QuerySettings {
   readonly tables: TableSource;
   readonly inlineWork: number;
   readonly signal?: AbortSignal;
-  readonly profile?: { readonly nodes: Map<PlanNode, NodeProfile>; readonly code: string[] };
+  readonly profile?: { readonly nodes: Map<PlanNode, NodeProfile>; readonly code?: string[] };
 }
 
 /** The memory, pinned tables and threads of one execution. */

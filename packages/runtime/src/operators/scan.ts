@@ -59,6 +59,8 @@ export async function scan(
   }
   const pieces = survivingPieces(cells, node, allOf([ranges, ...rangesOfFilters(filters)]));
   const pipeline = new Pipeline({ pieces, columns, memory: [] }, query.uploads);
+  if (filters.length > 0 && pieces.length < cells.length && pieces.length < survivingPieces(cells, node, ranges).length)
+    pipeline.filteredBy.push(...filters.map(({ build }) => build));
   applyRanges(pipeline, allOf(tests));
   const isCopy = node.distribution.kind === 'replicated' && partition > 0;
   const profile = !isCopy && filters.length > 0 && rowsIn(pieces) > 0 ? query.profileOf(node) : undefined;

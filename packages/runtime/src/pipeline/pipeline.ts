@@ -6,6 +6,7 @@ import type { Scope } from '../expressions/scope.js';
 
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
+import type { BuildSide } from '../operators/join/build-side.js';
 import { isSearchable } from '../simd/text-search.js';
 import { rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { lanesOf, type LaneType } from '../values/form.js';
@@ -30,6 +31,8 @@ export class Pipeline implements ActionSink {
   unbounded = false;
   /** To release once it has run. */
   readonly memory: Arena[];
+  /** The build sides whose filters drop rows of the source. */
+  readonly filteredBy: BuildSide[] = [];
   /** Each is told how many rows passed its place. */
   readonly counters: ((rows: number) => void)[] = [];
   private readonly vectors: Vector[] = [];

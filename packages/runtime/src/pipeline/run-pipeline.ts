@@ -39,7 +39,7 @@ export async function runPipeline(
   settings: RunSettings,
 ): Promise<TaskResult[]> {
   const program = pipeline.finish(sink);
-  if (!settings.unlisted) query.profile?.code.push(describeProgram(program));
+  if (!settings.unlisted) query.profile?.code?.push(describeProgram(program));
   const progress = scratch.allocate(8);
   int32At(progress, 2).fill(0);
   let results: TaskResult[] | undefined;

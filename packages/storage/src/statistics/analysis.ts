@@ -3,9 +3,9 @@ import type { RowBatch } from '@planisphere/runtime';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { cellBytes, isSorted, rangeOf, type StoredCell } from '../tables/stored-cell.js';
 import type { TableVersion } from '../tables/table-version.js';
-import { analyzeColumn, type ColumnAnalysis, type ColumnTask } from './analyze-column.js';
+import { analyzeColumn, type ColumnAnalysis, type ColumnTask, MAX_TALLIED_ROWS } from './analyze-column.js';
 import { toStatisticValue } from './distribution.js';
-import { chooseSample } from './sample.js';
+import { chooseSample, shuffledRows } from './sample.js';
 
 /** A table is analyzed again once this share of it has changed, so a row is read a bounded number of times. */
 const STALE_SHARE = 0.2;
@@ -19,7 +19,7 @@ export interface Analysis {
   /** The table's `changedRows` at the time. */
   readonly changedRows: number;
   readonly columns: readonly ColumnStatistics[];
-  /** Whole rows, spread evenly over the table. */
+  /** Whole rows, spread evenly over the table, in random order. */
   readonly sample: RowBatch;
 }
 
@@ -34,10 +34,17 @@ function onlyColumn(stored: StoredCell, position: number): StoredCell {
 function columnTasks(table: TableDefinition, { partitions, rowCount }: TableVersion, sampleRows: number): ColumnTask[] {
   const cells = partitions.flat();
   const bytes = cells.reduce((sum, stored) => sum + cellBytes(stored), 1);
-  const sampled = chooseSample(cells, Math.min(sampleRows, Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes)));
+  const drawn = Math.min(
+    Math.max(sampleRows, MAX_TALLIED_ROWS),
+    Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes),
+    rowCount,
+  );
+  const sampled = chooseSample(cells, drawn);
+  const kept = shuffledRows(drawn).slice(0, sampleRows);
   return table.columns.map(({ type }, position) => ({
     cells: cells.map((stored) => onlyColumn(stored, position)),
     sampled,
+    kept,
     type,
   }));
 }
@@ -47,7 +54,7 @@ function combine(
   tasks: readonly ColumnTask[],
   columns: readonly ColumnAnalysis[],
 ): Analysis {
-  const sampledRows = tasks.at(0)?.sampled.reduce((sum, { length }) => sum + length, 0) ?? 0;
+  const sampledRows = tasks.at(0)?.kept.length ?? 0;
   return {
     rowCount,
     changedRows,

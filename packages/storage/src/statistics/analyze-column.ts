@@ -1,17 +1,19 @@
 import type { ColumnStatistics, DataType, Value } from '@planisphere/cascades';
-import { type ColumnData, valueReader } from '@planisphere/runtime';
+import { type ColumnData, takeRows, valueReader } from '@planisphere/runtime';
 import { columnBytes, liveRowCount, type StoredCell } from '../tables/stored-cell.js';
 import { countDistinct } from './count-distinct.js';
 import { describeDistribution, tallyValues } from './distribution.js';
 import { sampleColumn, type SampledRows } from './sample.js';
 
-/** Histograms and common values gain little from more of the sample than this. */
-const MAX_TALLIED_ROWS = 16_384;
+/** Histograms and common values come from this many rows, however many are kept as a sample. */
+export const MAX_TALLIED_ROWS = 16_384;
 
 export interface ColumnTask {
   /** With just the one column, since each task is copied to a worker. */
   readonly cells: readonly StoredCell[];
   readonly sampled: SampledRows;
+  /** Those of the sampled rows that stay in memory, by their place among them. */
+  readonly kept: Int32Array;
   readonly type: DataType;
 }
 
@@ -34,15 +36,13 @@ function averageWidth({ cells }: ColumnTask): number {
 }
 
 export function analyzeColumn(task: ColumnTask): ColumnAnalysis {
-  const { cells, sampled, type } = task;
+  const { cells, sampled, kept, type } = task;
   const rows = liveRowCount(cells);
-  const sample = sampleColumn(cells, sampled, 0, type);
+  const drawn = sampleColumn(cells, sampled, 0, type);
+  const rowCount = sampled.reduce((sum, { length }) => sum + length, 0);
+  const [sample] = takeRows({ rowCount, columns: [drawn] }, kept).columns;
   if (rows === 0) return { statistics: { distinct: 0 }, sample };
-  const values = valuesToTally(
-    sample,
-    type,
-    sampled.reduce((sum, { length }) => sum + length, 0),
-  );
+  const values = valuesToTally(drawn, type, rowCount);
   const tallies = tallyValues(values, type);
   const { present, distinct } =
     values.length === rows

@@ -30,6 +30,17 @@ export function chooseSample(cells: readonly StoredCell[], size: number): Sample
   });
 }
 
+/** The numbers below `count` in a random order: the same one every time. */
+export function shuffledRows(count: number): Int32Array {
+  const rows = new Int32Array(count);
+  for (let row = 0; row < count; row++) {
+    const place = (mixBits(~row) >>> 0) % (row + 1);
+    rows[row] = rows[place];
+    rows[place] = row;
+  }
+  return rows;
+}
+
 /** One column of the sampled rows. */
 export function sampleColumn(
   cells: readonly StoredCell[],

@@ -22,6 +22,11 @@ export class Store {
     this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.sampleRows));
   }
 
+  /** The current state. Its rows may be freed at the next write; `read` keeps them. */
+  get snapshot(): Snapshot {
+    return this.current;
+  }
+
   /** The current schema with its statistics, which stay readable after the rows are gone. */
   catalog(): Catalog {
     const { catalog } = this.current;

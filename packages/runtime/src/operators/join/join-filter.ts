@@ -128,10 +128,14 @@ async function passingShare(query: Query, scan: Pipeline, addTest: (target: Pipe
 /** Adds the filters that a sample of the source shows to be worth it, the most selective first. */
 export async function applyJoinFilters(query: Query, scan: Pipeline, filters: readonly JoinFilter[]): Promise<void> {
   if (scan.sourceRows === 0 || (scan.sourceRows < MIN_FILTERED_ROWS && query.isSmall(scan.sourceRows))) return;
-  if (filters.some(({ build }) => build.rowCount === 0)) return scan.select('rejectAll', () => '0');
+  const empty = filters.find(({ build }) => build.rowCount === 0);
+  if (empty) {
+    scan.filteredBy.push(empty.build);
+    return scan.select('rejectAll', () => '0');
+  }
   const memory = query.newArena();
   scan.memory.push(memory);
-  const tests: { addTest: (target: Pipeline) => void; share: number }[] = [];
+  const tests: { addTest: (target: Pipeline) => void; share: number; build: BuildSide }[] = [];
   for (const filter of filters) {
     const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
     const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
@@ -139,8 +143,11 @@ export async function applyJoinFilters(query: Query, scan: Pipeline, filters: re
     const address = await fill(query, filter, set, memory);
     const addTest = (target: Pipeline): void => set.addTest(target, filter.column, address);
     const share = await passingShare(query, scan, addTest);
-    if (share <= set.usefulShare) tests.push({ addTest, share });
+    if (share <= set.usefulShare) tests.push({ addTest, share, build: filter.build });
   }
   tests.sort((a, b) => a.share - b.share);
-  for (const { addTest } of tests.slice(0, MAX_FILTERS)) addTest(scan);
+  for (const { addTest, build } of tests.slice(0, MAX_FILTERS)) {
+    addTest(scan);
+    scan.filteredBy.push(build);
+  }
 }

@@ -1,0 +1,57 @@
+import type { Features } from '../steps/features.js';
+import type { Hash } from '../steps/hash.js';
+import type { Neighbour } from './models.js';
+import type { ExampleObservation } from './predicate-cache.js';
+
+const MAX_NEIGHBOURS = 8;
+/** A distance of 1 is a simple test whose selectivity differs by a factor of e. */
+const MAX_DISTANCE = 2;
+/** The distance between the least and the greatest value seen of a constant. */
+const CONSTANT_SPAN = 8;
+
+/** Calls `visit` with each axis that either has a test on, and how much more the first's removes. */
+function compareTests(a: Features['tests'], b: Features['tests'], visit: (axis: Hash, offset: number) => void): void {
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
+    if (j === b.length || (i < a.length && a[i][0] < b[j][0])) visit(a[i][0], a[i++][1]);
+    else if (i === a.length || b[j][0] < a[i][0]) visit(b[j][0], -b[j++][1]);
+    else visit(a[i][0], a[i++][1] - b[j++][1]);
+  }
+}
+
+/** For each constant, the distance that a difference of 1 makes. */
+function constantScales(examples: readonly ExampleObservation[], { constants }: Features): number[] {
+  return constants.map((constant, at) => {
+    const values = examples.map(({ example }) => example.constants[at]);
+    const span = Math.max(constant, ...values) - Math.min(constant, ...values);
+    return span === 0 ? 0 : CONSTANT_SPAN / span;
+  });
+}
+
+/** The examples of one shape that are near a query, the nearest first. */
+export function nearestNeighbours(ofShape: readonly ExampleObservation[], query: Features): Neighbour[] {
+  const examples = ofShape.filter(({ example }) => example.constants.length === query.constants.length);
+  const scales = constantScales(examples, query);
+  const constantOffsets = ({ constants }: Features): number[] =>
+    constants.map((constant, at) => (constant - query.constants[at]) * scales[at]);
+  const nearest = examples
+    .map((observation) => {
+      let distance = constantOffsets(observation.example).reduce((sum, offset) => sum + Math.abs(offset), 0);
+      compareTests(observation.example.tests, query.tests, (_, offset) => (distance += Math.abs(offset)));
+      return { observation, distance };
+    })
+    .filter(({ distance }) => distance <= MAX_DISTANCE)
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, MAX_NEIGHBOURS);
+  const testOffsets = nearest.map(({ observation }) => {
+    const offsets = new Map<Hash, number>();
+    compareTests(observation.example.tests, query.tests, (axis, offset) => offsets.set(axis, offset));
+    return offsets;
+  });
+  const axes = [...new Set(testOffsets.flatMap((offsets) => [...offsets.keys()]))];
+  return nearest.map(({ observation: { example, rows }, distance }, index) => ({
+    offsets: [...constantOffsets(example), ...axes.map((axis) => testOffsets[index].get(axis) ?? 0)],
+    distance,
+    rows,
+    value: Math.log(Math.max(rows, 1)) - Math.max(example.anchor, 0),
+  }));
+}

@@ -1,0 +1,7 @@
+export { type EstimateOptions, Learner, type LearnerOptions } from './learner.js';
+export type { EstimateSource } from './session.js';
+export type { CapturedStep, NodeCount, StatementLearner } from './statement.js';
+export { mlKnnModel, type Neighbour, type SimilarityModel, weightedNeighbours } from './feedback/models.js';
+export type { SampleColumn, Sampler, TableSample } from './samples/sampler.js';
+export { signatureOf } from './steps/signature.js';
+export { qError } from './q-error.js';

@@ -1,0 +1,158 @@
+import type { EstimatorAnswer, EstimatorStep, LogicalPlan } from '@planisphere/cascades';
+import { beliefOf, weightOf } from './feedback/correction.js';
+import type { SimilarityModel } from './feedback/models.js';
+import { nearestNeighbours } from './feedback/neighbours.js';
+import { type Example, growthSince, type TableState } from './feedback/observation.js';
+import type { PlanStore } from './feedback/plan-store.js';
+import { rowsOfPeers } from './feedback/sparse-samples.js';
+import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } from './samples/sample-estimator.js';
+import type { Sampler } from './samples/sampler.js';
+import type { RecentMap } from './state/recent-map.js';
+import { type Block, Blocks } from './steps/block.js';
+import { Describer, onlyTables } from './steps/features.js';
+import { type Hash, hashPair } from './steps/hash.js';
+import { Signatures, signatureText } from './steps/signature.js';
+
+/** Where an estimate can come from, besides the statistics. */
+export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
+
+/** A sample this certain, an error of 2%, has nothing to gain from neighbours. */
+const SETTLED_VARIANCE = 0.0004;
+/** A sample this uncertain rests on a few hits at most. */
+const SPARSE_VARIANCE = 0.2;
+/** How far the statistics tend to be off, as a variance of logarithms, with and without what they can only guess at. */
+const [GUESSED_VARIANCE, HISTOGRAM_VARIANCE] = [4, 0.5];
+/** Neighbours with less of a say than this are not heard. */
+const MIN_WEIGHT = 0.1;
+/** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
+const MAX_RELATIONS = 64;
+
+export interface SessionSettings {
+  readonly store: PlanStore;
+  readonly sampleResults: RecentMap<Hash, SampleResult>;
+  readonly sources: readonly EstimateSource[];
+  readonly model: SimilarityModel;
+  readonly sampler: Sampler | undefined;
+  readonly sampleBudget: number;
+}
+
+/** Estimates the steps of one optimization, and learns their true rows. */
+export class Session {
+  private readonly blocks: Blocks;
+  private readonly signatures: Signatures;
+  private readonly shapes: Signatures;
+  private readonly describer: Describer;
+  private readonly samples: SampleEstimator | undefined;
+  private readonly tables = new Map<string, TableState>();
+
+  constructor(
+    private readonly search: EstimatorStep['search'],
+    private readonly settings: SessionSettings,
+  ) {
+    const { sampler, sources, sampleResults, sampleBudget } = settings;
+    this.blocks = new Blocks(search);
+    this.signatures = new Signatures(this.blocks, 'exact');
+    this.shapes = new Signatures(this.blocks, 'shape');
+    this.describer = new Describer(search);
+    const samples = sampler && sources.includes('samples');
+    this.samples = samples ? new SampleEstimator(sampler, search.catalog, sampleResults, sampleBudget) : undefined;
+  }
+
+  estimate(step: EstimatorStep): EstimatorAnswer | undefined {
+    if (step.relationCount > MAX_RELATIONS) return undefined;
+    const { store, sources } = this.settings;
+    const { plan } = step;
+    const block = this.blocks.of(plan);
+    const isKnown = store.knows(block.outline);
+    const observed = isKnown && sources.includes('planStore') ? this.recall(plan) : undefined;
+    if (observed !== undefined) return { rows: observed, source: 'plan store' };
+    const sampled = this.sample(step, block);
+    const isOpen = isKnown && sources.includes('neighbours') && (sampled?.variance ?? 1) > SETTLED_VARIANCE;
+    return (isOpen && this.correct(step, block, sampled)) || (sampled && { rows: sampled.rows, source: 'samples' });
+  }
+
+  signatureOf(step: EstimatorStep): string | undefined {
+    const identity = step.relationCount > MAX_RELATIONS ? undefined : this.signatures.of(step.plan);
+    return identity && signatureText(identity);
+  }
+
+  /** Gives false for a step that has no signature. */
+  learn(step: EstimatorStep, rows: number): boolean {
+    const { plan } = step;
+    const signature = step.relationCount > MAX_RELATIONS ? undefined : this.signatures.of(plan)?.hash;
+    if (signature === undefined) return false;
+    const block = this.blocks.of(plan);
+    if (isWholeTable(block) && this.search.catalog.statistics(step.tables[0])) return true;
+    const { store } = this.settings;
+    const tables = [...new Set(this.blocks.tablesOf(plan).map(({ scan }) => scan.table.name))].map(this.stateOf);
+    const before = store.get(signature);
+    if (before?.rows === rows && growthSince(before, this.stateOf) === 1) return true;
+    const grows = block.relations.some(({ kind }) => kind === 'table');
+    store.add({ signature, outline: block.outline, rows, grows, tables, example: this.exampleOf(step, block) });
+    return true;
+  }
+
+  private readonly stateOf = (name: string): TableState => {
+    let state = this.tables.get(name);
+    if (state) return state;
+    const { catalog } = this.search;
+    const changedRows = catalog.table(name) && this.settings.sampler?.changedRows?.(name);
+    state = { name, rows: catalog.statistics(name)?.rows ?? 0, changedRows: changedRows ?? null };
+    this.tables.set(name, state);
+    return state;
+  };
+
+  private recall(plan: LogicalPlan): number | undefined {
+    const identity = this.signatures.of(plan);
+    const observation = identity && this.settings.store.get(identity.hash);
+    const growth = observation && growthSince(observation, this.stateOf);
+    return observation && growth !== undefined ? observation.rows * growth : undefined;
+  }
+
+  private sample(step: EstimatorStep, block: Block): SampleEstimate | undefined {
+    const relations = this.samples && onlyTables(block);
+    if (!relations || !this.samples.isWorthwhile(relations, block.conditions)) return undefined;
+    const identity = this.signatures.of(step.plan);
+    return identity && this.samples.estimate(relations, block.conditions, identity.hash, step.defaultRows);
+  }
+
+  /**
+   * Examples are measured against the samples where those were used, since similar steps share their sampled rows and
+   * so their errors. Otherwise they are measured against the histograms.
+   */
+  private exampleOf(step: EstimatorStep, block: Block, sampled = this.sample(step, block)): Example | null {
+    const relations = onlyTables(block);
+    const shape = relations && this.shapes.of(step.plan);
+    if (!relations || !shape) return null;
+    const { tests, constants, anchor } = this.describer.describe(relations, shape);
+    if (!sampled) return { shape: shape.hash, tests, constants, anchor };
+    return { shape: hashPair(shape.hash, 1), tests, constants, anchor: Math.log(Math.max(sampled.rows, LEAST_ROWS)) };
+  }
+
+  private correct(step: EstimatorStep, block: Block, sampled?: SampleEstimate): EstimatorAnswer | undefined {
+    const { store, model } = this.settings;
+    const example = isWholeTable(block) ? null : this.exampleOf(step, block, sampled);
+    if (!example) return undefined;
+    const examples = store.examples
+      .ofShape(example.shape)
+      .filter((one) => growthSince(one, this.stateOf) !== undefined);
+    const isSparse = sampled !== undefined && sampled.variance > SPARSE_VARIANCE;
+    const typical = isSparse ? rowsOfPeers(examples, example.anchor) : undefined;
+    const isGuess = example.constants.length > 0 || block.relations.length > 1;
+    const base = {
+      mean: Math.log(Math.max(typical ?? sampled?.rows ?? step.defaultRows, 1)),
+      variance: sampled?.variance ?? (isGuess ? GUESSED_VARIANCE : HISTOGRAM_VARIANCE),
+    };
+    const neighbours = nearestNeighbours(examples, example);
+    const learned = neighbours.length > 0 ? beliefOf(neighbours, example.anchor, model, sampled?.variance) : base;
+    const weight = learned === base ? 0 : weightOf(base, learned);
+    if (typical === undefined && !(weight >= MIN_WEIGHT)) return undefined;
+    const rows = Math.exp(base.mean + weight * (learned.mean - base.mean));
+    return Number.isFinite(rows) ? { rows, source: sampled ? 'samples and neighbours' : 'neighbours' } : undefined;
+  }
+}
+
+function isWholeTable({ relations, conditions }: Block): boolean {
+  const [first] = relations;
+  return relations.length === 1 && first.kind === 'table' && first.conditions.length + conditions.length === 0;
+}

@@ -1,0 +1,133 @@
+import {
+  BIGINT,
+  BOOLEAN,
+  type Catalog,
+  type DataType,
+  DOUBLE,
+  type PlanNode,
+  printScalar,
+  TEXT,
+  TIMESTAMPTZ,
+  typeName,
+} from '@planisphere/cascades';
+import type { CapturedStep } from '@planisphere/cost-learning';
+import { quoteName, quoteString } from '@planisphere/sql-parser';
+
+const MAX_QUERIES = 1000;
+const MAX_STEPS_A_QUERY = 200;
+const MAX_TEXT_LENGTH = 4096;
+const EXPORT_VERSION = 1;
+
+type Field = string | number | boolean | null;
+type Row = Readonly<Record<string, Field>>;
+
+/** A statement that ran to its end. */
+export interface FinishedQuery {
+  readonly sql: string;
+  readonly rows: number;
+  readonly planningMs: number;
+  readonly executionMs: number;
+  readonly steps: readonly CapturedStep[];
+}
+
+const QUERY_COLUMNS = {
+  query_id: BIGINT,
+  finished_at: TIMESTAMPTZ,
+  sql: TEXT,
+  rows: BIGINT,
+  planning_ms: DOUBLE,
+  execution_ms: DOUBLE,
+};
+
+const STEP_COLUMNS = {
+  query_id: BIGINT,
+  kind: TEXT,
+  operator: TEXT,
+  aliases: TEXT,
+  predicates: TEXT,
+  signature: TEXT,
+  source: TEXT,
+  estimated_rows: DOUBLE,
+  actual_rows: BIGINT,
+  partial: BOOLEAN,
+  milliseconds: DOUBLE,
+};
+
+interface Entry {
+  readonly query: Readonly<Record<keyof typeof QUERY_COLUMNS, Field>>;
+  readonly steps: readonly Readonly<Record<keyof typeof STEP_COLUMNS, Field>>[];
+}
+
+/** A slice alone would keep the whole of a long text in memory. */
+function shortened(text: string): string {
+  return text.length > MAX_TEXT_LENGTH ? `${structuredClone(text.slice(0, MAX_TEXT_LENGTH))}…` : text;
+}
+
+function literal(value: Field, type: DataType): string {
+  return `CAST(${value === null ? 'NULL' : quoteString(String(value))} AS ${typeName(type)})`;
+}
+
+function withView(catalog: Catalog, name: string, types: Record<string, DataType>, rows: readonly Row[]): Catalog {
+  if (catalog.entry(name)) return catalog;
+  const columns = Object.entries(types).map(([name, type]) => ({ name, type }));
+  const tuple = (row: Row): string => `(${columns.map(({ name, type }) => literal(row[name] ?? null, type)).join()})`;
+  const names = columns.map(({ name }) => quoteName(name)).join();
+  const sql = `SELECT * FROM (VALUES ${[...rows, {}].map(tuple).join()}) AS entry (${names}) WHERE query_id IS NOT NULL`;
+  return catalog.with({ kind: 'view', definition: { name, columns, sql, dependencies: [] } });
+}
+
+/** The latest statements and their steps, in memory only. */
+export class History {
+  private readonly entries: Entry[] = [];
+  private nextId = 1;
+
+  add({ sql, rows, planningMs, executionMs, steps }: FinishedQuery): void {
+    const id = this.nextId++;
+    const query = {
+      query_id: id,
+      finished_at: new Date().toISOString(),
+      sql: shortened(sql.replace(/^[\s;]+/, '')),
+      rows,
+      planning_ms: planningMs,
+      execution_ms: executionMs,
+    };
+    const described = steps.slice(0, MAX_STEPS_A_QUERY).map(({ node, kind, signature, count }) => ({
+      query_id: id,
+      kind,
+      operator: node.operator,
+      aliases: shortened(node.aliases.join(', ')),
+      predicates: shortened(predicatesOf(node)) || null,
+      signature: signature ?? null,
+      source: node.estimateSource ?? null,
+      estimated_rows: node.estimatedRows,
+      actual_rows: count.rows,
+      partial: count.partial ?? false,
+      milliseconds: count.milliseconds ?? null,
+    }));
+    if (this.entries.push({ query, steps: described }) > MAX_QUERIES) this.entries.shift();
+  }
+
+  clear(): void {
+    this.entries.length = 0;
+  }
+
+  /** The catalog with the history as two views, unless their names are taken. */
+  addViews(catalog: Catalog): Catalog {
+    const queries = this.entries.map(({ query }) => query);
+    const steps = this.entries.flatMap((entry) => entry.steps);
+    return withView(withView(catalog, 'system.queries', QUERY_COLUMNS, queries), 'system.steps', STEP_COLUMNS, steps);
+  }
+
+  toJsonLines(): string {
+    return this.entries
+      .map(({ query, steps }) => `${JSON.stringify({ version: EXPORT_VERSION, ...query, steps })}\n`)
+      .join('');
+  }
+}
+
+function predicatesOf(node: PlanNode): string {
+  const isKeyed = node.operator === 'HashJoin' || node.operator === 'MergeJoin';
+  const keys = isKeyed ? node.keys.map(({ left, right }) => `${printScalar(left)} = ${printScalar(right)}`) : [];
+  const conditions = 'conditions' in node ? node.conditions.map((condition) => printScalar(condition)) : [];
+  return [...keys, ...conditions].join(' AND ');
+}
