@@ -4,7 +4,7 @@ import { constant } from '../../scalar/constant.js';
 import { cast, commonTypeOf, compare, literalTypeBeside } from '../../scalar/conversion.js';
 import type { FrameBound, Scalar, WindowFrame } from '../../scalar/scalar.js';
 import { comparesDirectly, isIntegerType, isNumericType } from '../../types/coercion.js';
-import { BIGINT, INTERVAL, UNKNOWN } from '../../types/data-type.js';
+import { BIGINT, decimal, INTERVAL, UNKNOWN } from '../../types/data-type.js';
 import { at, fail, failUnsupported } from '../failures.js';
 import type { Ordering } from '../queries/ordering.js';
 import type { Scope } from '../scope.js';
@@ -27,6 +27,9 @@ const BOUND_ORDER: readonly syntax.FrameBound['kind'][] = [
 
 /** No partition has more rows, so a larger offset means the same. */
 const MAX_ROW_OFFSET = 2 ** 31 - 1;
+
+/** Holds every BIGINT, and its sums gain a digit in place of overflowing. */
+const ANY_INTEGER = decimal(19, 0);
 
 /** A frame, and the order that it needs: a RANGE offset may widen the sort key's type. */
 interface Framing {
@@ -61,7 +64,7 @@ function countedFrame({ unit, start, end }: syntax.WindowFrame, scope: Scope): W
 function rangeFrame(node: syntax.WindowFrame, ordering: Ordering, scope: Scope): Framing {
   const key = shareOperand(ordering.value, node, scope);
   // The bound of a key near the end of its type's range must not overflow.
-  const wideKey = isIntegerType(key.type) ? cast(key, BIGINT) : key;
+  const wideKey = isIntegerType(key.type) ? cast(key, ANY_INTEGER) : key;
   if (key.type.kind === 'time') failUnsupported('a RANGE offset from a TIME, which wraps at midnight,', node);
   const movedKey = (offsetNode: syntax.Expression, back: boolean): Scalar => {
     const written = bindExpression(offsetNode, scope);
