@@ -95,6 +95,11 @@ describe('calls that overlap', () => {
 describe('a statement that is stopped changes nothing and frees its memory', () => {
   test.each([
     ['CANCELLED', `INSERT INTO t (a) ${RUNAWAY}`, 100],
+    [
+      'CANCELLED',
+      "UPDATE t SET b = (SELECT max(md5(repeat('x', 10000000 + i))) FROM generate_series(1, 10000) s(i))",
+      100,
+    ],
     ['OUT_OF_MEMORY', "INSERT INTO t SELECT i, repeat('x', 1000) || i FROM generate_series(4, 10000000) s(i)"],
     ['OUT_OF_MEMORY', 'SELECT median(i) FROM generate_series(1, 1000000000) s(i)'],
     ['DIVISION_BY_ZERO', 'CREATE TABLE u AS SELECT 1 / (i - 200000) FROM generate_series(1, 300000) s(i)'],

@@ -86,12 +86,15 @@ export function isVolatile(scalar: Scalar): boolean {
   return containsScalar(scalar, variesItself);
 }
 
+function holdsFor(call: Call, trait: ScalarFunction['mayFail'] = false): boolean {
+  return typeof trait === 'function' ? trait(call) : trait;
+}
+
 /** Whether the scalar can raise an error even if its operands do not. */
 export function failsItself(scalar: Scalar): boolean {
   if (scalar.kind === 'cast') return castMayFail(scalar.operand.type, scalar.type);
   if (scalar.kind !== 'call') return scalar.kind === 'subquery';
-  const { mayFail: fails = false } = behaviourOf(scalar);
-  return typeof fails === 'function' ? fails(scalar) : fails;
+  return holdsFor(scalar, behaviourOf(scalar).mayFail);
 }
 
 /** Whether some row makes the scalar raise an error, overflow included. */
@@ -101,5 +104,5 @@ export function mayFail(scalar: Scalar): boolean {
 
 /** Whether the scalar calls a function whose time nothing bounds, so that it must run where it can be stopped. */
 export function mayRunAway(scalar: Scalar): boolean {
-  return containsScalar(scalar, (part) => part.kind === 'call' && behaviourOf(part).mayRunAway === true);
+  return containsScalar(scalar, (part) => part.kind === 'call' && holdsFor(part, behaviourOf(part).mayRunAway));
 }

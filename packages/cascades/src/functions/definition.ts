@@ -37,7 +37,7 @@ export interface ScalarFunction extends Documented {
   /** Whether some arguments raise an error. */
   readonly mayFail?: boolean | ((call: Call) => boolean);
   /** Whether one call may take far longer than its arguments are long, as a regular expression may. */
-  readonly mayRunAway?: boolean;
+  readonly mayRunAway?: boolean | ((call: Call) => boolean);
 }
 
 /** The state of one aggregate in one group. */

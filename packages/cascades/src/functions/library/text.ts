@@ -55,6 +55,13 @@ function trimming(fromStart: boolean, fromEnd: boolean): ComputedOverload[] {
   return [...optionalAfter(1, overload(['text', 'text'], 'text', trim)), overload(['bytea', 'bytea'], 'bytea', trim)];
 }
 
+const MAX_SHORT_LENGTH = 1000;
+
+/** For a function whose second argument sets the length of its result. */
+function mayBeLong({ args: [, length] }: Call): boolean {
+  return length.kind !== 'constant' || Number(length.literal) > MAX_SHORT_LENGTH;
+}
+
 function padding(attach: (text: string, fill: string) => string): ComputedOverload[] {
   const pad = (text: string, length: number, fill = ' '): string => {
     checkTextLength(length);
@@ -266,6 +273,7 @@ export const TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'Fills on the left to a length, with spaces by default, or cuts to it.',
     example: ["lpad('7', 3, '0')", '007'],
     mayFail: true,
+    mayRunAway: mayBeLong,
     overloads: padding((text, fill) => fill + text),
   },
   {
@@ -273,6 +281,7 @@ export const TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'Fills on the right.',
     example: ["rpad('hi', 5, 'xy')", 'hixyx'],
     mayFail: true,
+    mayRunAway: mayBeLong,
     overloads: padding((text, fill) => text + fill),
   },
   {
@@ -280,6 +289,7 @@ export const TEXT_FUNCTIONS: readonly ScalarFunction[] = [
     description: 'The text a number of times.',
     example: ["repeat('ab', 3)", 'ababab'],
     mayFail: true,
+    mayRunAway: mayBeLong,
     overloads: [overload(['text', 'integer'], 'text', repeat)],
   },
   {
