@@ -5,7 +5,11 @@ import { alignPieces, cutPieces, packMorsels } from '../sources/morsels.js';
 import type { Piece } from '../sources/source.js';
 import { describeProgram } from './describe.js';
 import type { Pipeline } from './pipeline.js';
-import type { Step, TaskResult } from './program.js';
+import type { Morsels, Program, Step, TaskResult } from './program.js';
+
+/** Up to this many times the work that counts as small, waking the workers may cost more than they save. */
+const MIDDLING_FACTOR = 8;
+const PATIENCE_MS = 4;
 
 export interface RunSettings {
   /** Whether running part of it twice does no harm, so that a slow start on the caller's thread can be abandoned. */
@@ -30,6 +34,38 @@ function morselsOf(
   return alignedOn ? alignPieces(pieces, alignedOn) : pieces.map((piece) => [piece]);
 }
 
+/** For a small source, which is not worth cutting up. */
+function wholeMorsels({ source: { pieces, partitioned }, serial }: Pipeline): (readonly Piece[])[] {
+  return partitioned && !serial ? pieces.map((piece) => [piece]) : [pieces];
+}
+
+/** Starts a small or middling pipeline on this thread, and leaves to the workers whatever would take too long here. */
+async function runTasks(
+  query: Query,
+  pipeline: Pipeline,
+  program: Program,
+  scratch: Arena,
+  settings: RunSettings,
+): Promise<TaskResult[]> {
+  const work = pipeline.unbounded ? Infinity : pipeline.sourceRows * (settings.workShare ?? 1);
+  const progress = scratch.allocate(8);
+  const counters = int32At(progress, 2).fill(0);
+  const shared = (): Morsels => packMorsels(settings.morsels ?? morselsOf(pipeline, query.threads));
+  let morsels = query.isSmall(work) ? packMorsels(settings.morsels ?? wholeMorsels(pipeline)) : shared();
+  const startsHere = query.isSmall(pipeline.serial || settings.morsels ? work : work / MIDDLING_FACTOR);
+  const task = { program, morsels, progress, patience: PATIENCE_MS };
+  const started = startsHere ? query.tryInPlace('runPipelineTask', task, scratch, settings.repeatable) : [];
+  if (!started) {
+    settings.reset?.();
+    counters.fill(0);
+    morsels = shared();
+  }
+  const remaining = morsels.starts.length - 1 - counters[0];
+  if (started?.length && remaining <= 0) return started;
+  const tasks = Array(Math.max(1, Math.min(query.threads, remaining))).fill({ program, morsels, progress });
+  return [...(started ?? []), ...(await query.runOnWorkers('runPipelineTask', tasks, scratch))];
+}
+
 /** Runs a pipeline into a sink, and releases its inputs. What the tasks collect lies in `scratch`. */
 export async function runPipeline(
   query: Query,
@@ -40,27 +76,7 @@ export async function runPipeline(
 ): Promise<TaskResult[]> {
   const program = pipeline.finish(sink);
   if (!settings.unlisted) query.profile?.code?.push(describeProgram(program));
-  const progress = scratch.allocate(8);
-  int32At(progress, 2).fill(0);
-  let results: TaskResult[] | undefined;
-  if (!pipeline.unbounded && query.isSmall(pipeline.sourceRows * (settings.workShare ?? 1))) {
-    const { pieces, partitioned } = pipeline.source;
-    const morsels = packMorsels(
-      settings.morsels ?? (partitioned && !pipeline.serial ? pieces.map((piece) => [piece]) : [pieces]),
-    );
-    results = query.tryInPlace('runPipelineTask', { program, morsels, progress }, scratch, settings.repeatable);
-  }
-  if (!results) {
-    settings.reset?.();
-    int32At(progress, 2).fill(0);
-    const morsels = settings.morsels ?? morselsOf(pipeline, query.threads);
-    const tasks = Array(Math.max(1, Math.min(query.threads, morsels.length))).fill({
-      program,
-      morsels: packMorsels(morsels),
-      progress,
-    });
-    results = await query.runOnWorkers('runPipelineTask', tasks, scratch);
-  }
+  const results = await runTasks(query, pipeline, program, scratch, settings);
   for (const { counts } of results) pipeline.counters.forEach((report, counter) => report(counts[counter]));
   for (const memory of pipeline.memory) query.release(memory);
   await query.breathe();

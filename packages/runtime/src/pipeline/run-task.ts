@@ -115,6 +115,17 @@ function scanMorsel({ pieces, starts }: Morsels, task: Task, first: Consumer): v
   }
 }
 
+/** For a task that has so far taken every morsel itself. The first moments are slow, and say little of the rest. */
+function patienceTest({ morsels, patience }: PipelineTask, task: Task): () => boolean {
+  if (patience === undefined) return () => false;
+  const started = performance.now();
+  return () => {
+    const elapsed = performance.now() - started;
+    const remaining = (elapsed * (morsels.starts.length - 2 - task.morsel)) / (task.morsel + 1);
+    return elapsed > patience / 4 && remaining > patience;
+  };
+}
+
 /** Takes morsels until none is left, and pushes their rows through the stages a batch at a time. */
 export function runPipelineTask(argument: PipelineTask, context: JobContext): TaskResult {
   const { program, morsels } = argument;
@@ -123,12 +134,14 @@ export function runPipelineTask(argument: PipelineTask, context: JobContext): Ta
   for (const stage of program.stages.toReversed()) stages.unshift(new BoundStage(stage, task, stages[0] ?? NOWHERE));
   const last = stages[stages.length - 1].step;
   const collector = last instanceof Collector ? last : undefined;
+  const outOfPatience = patienceTest(argument, task);
   while (!collector?.hasEnough()) {
     const morsel = Atomics.add(task.progress, 0, 1);
     if (morsel >= morsels.starts.length - 1) break;
     task.morsel = morsel;
     scanMorsel(morsels, task, stages[0]);
     for (const { step } of stages) step.endMorsel?.();
+    if (outOfPatience()) break;
   }
   for (const { step } of stages) step.finish?.();
   return { counts: task.counts, collected: collector?.result() };

@@ -1,10 +1,12 @@
 import { clear, float64At, int32At } from '../memory/slabs.js';
 import type { AggregateStep } from '../pipeline/program.js';
 import type { BoundKernel, Consumer, Task } from '../pipeline/task.js';
+import { MAX_BATCH_ROWS } from '../simd/heap.js';
 import { type Accumulator, accumulatorFactory } from './accumulator.js';
 
 /** A table that may be flushed early is, at about this size, so that it stays in the cache. */
 const FULL_BYTES = 8 * 2 ** 20;
+const MIN_ROWS_A_GROUP = 1.25;
 const CHARGE_BYTES = 4 * 2 ** 20;
 
 /**
@@ -22,6 +24,8 @@ export class Aggregator implements Consumer {
   /** Receives what a kernel read only to warm the cache, so that V8 keeps the reads. */
   touched = 0;
   private clearedTo = 0;
+  private rowsSinceFlush = 0;
+  private isWorthFilling = true;
   private readonly kernels: readonly BoundKernel[];
   private readonly emit: BoundKernel | undefined;
   private readonly factories: readonly (() => Accumulator)[];
@@ -53,7 +57,7 @@ export class Aggregator implements Consumer {
     if (this.step.lookup.kind !== 'only') this.makeRoom(count);
     for (const kernel of this.kernels) kernel(count, this);
     if (!this.emit) this.next.push(count);
-    if (this.step.flush === 'full' && 8 * this.end > FULL_BYTES) this.flush();
+    if (this.step.flush === 'full') this.flushIfFull(count);
   }
 
   endMorsel(): void {
@@ -76,6 +80,16 @@ export class Aggregator implements Consumer {
       const count = Math.min(task.batchRows, (this.end - this.emitFrom) / step.stride) | 0;
       this.next.push(emit(count, this));
     }
+  }
+
+  /** Where few rows share a group, a large table only costs cache misses, so it is then flushed after every batch. */
+  private flushIfFull(newRows: number): void {
+    this.rowsSinceFlush += newRows;
+    if (this.isWorthFilling && 8 * this.end <= FULL_BYTES) return;
+    this.isWorthFilling &&= this.rowsSinceFlush > (MIN_ROWS_A_GROUP * this.end) / this.step.stride;
+    this.rowsSinceFlush = 0;
+    if (!this.isWorthFilling) this.slots = this.slots.subarray(0, 4 * MAX_BATCH_ROWS);
+    this.flush();
   }
 
   private flush(): void {
