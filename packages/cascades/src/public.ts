@@ -10,6 +10,8 @@ export { type OptimizeOptions } from './search/options.js';
 export { OPTIONAL_SEARCH_RULES } from './search/rules.js';
 export type { Estimator, EstimatorAnswer, EstimatorSearch, EstimatorStep } from './statistics/estimator.js';
 export type * from './cost/cost-model.js';
+export { timeModel } from './cost/time-model.js';
+export { type CostWeights, DEFAULT_WEIGHTS, WEIGHT_NAMES, type WeightName } from './cost/weights.js';
 export { type CostModelName, costModels } from './cost/built-in-models.js';
 export { type ErrorCode, PlanisphereError } from './errors.js';
 

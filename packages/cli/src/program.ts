@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { defineExplainCommand } from './explain/command.js';
 import { withExamples } from './flags.js';
+import { defineCalibrateCommand, defineExperimentCommand } from './lab/commands.js';
 import { defineSqlCommand } from './sql/command.js';
 import { describeError } from './terminal/output.js';
 import { defineTpchCommands } from './tpch/commands.js';
@@ -16,6 +17,8 @@ function createProgram(): Command {
   defineSqlCommand(program.command('sql'));
   defineExplainCommand(program.command('explain'));
   defineTpchCommands(program.command('tpch'));
+  defineExperimentCommand(program.command('experiment'));
+  defineCalibrateCommand(program.command('calibrate'));
   return withExamples(program, 'planisphere tpch run --sf 0.1', 'planisphere sql --tpch 0.1', 'planisphere sql --help');
 }
 

@@ -1,5 +1,6 @@
 export { Database, type QueryOptions, type TaskOptions } from './database.js';
 export type { Learning } from './learning/learning.js';
+export { csvField, looksLikeFormula } from './results/csv.js';
 export type { Result, ResultColumn } from './results/result.js';
 export { runJob } from './run-job.js';
 export { defaultMemoryLimit, parseByteSize } from './settings/memory-size.js';

@@ -1,1 +1,19 @@
 export { planPage, type PlanPageOptions } from './viewer/plan-page.js';
+
+export type { ExperimentConfig } from './experiment/config.js';
+export type { EstimatorContext, EstimatorMaker, Example, RowEstimator } from './experiment/contenders/row-estimator.js';
+export { type ExperimentOptions, exportExperiment, runExperiment } from './experiment/experiment.js';
+export { readConfig } from './experiment/read-config.js';
+export type { ContenderReport, ExperimentReport, QueryOutcome } from './experiment/report.js';
+export { describeStep, type SubPlan } from './experiment/sub-plan.js';
+export type { Question } from './experiment/survey.js';
+export { SHIPPED_EXPERIMENTS } from './shipped/shipped.js';
+
+export { calibrate } from './calibration/calibrate.js';
+export type { ByModel, Calibration, CalibrationOptions, HeldOutQuery } from './calibration/calibrate.js';
+
+export { benchmarkPage } from './reports/benchmark-page.js';
+export { calibrationTables } from './reports/calibration-tables.js';
+export { experimentPage } from './reports/experiment-page.js';
+export { experimentCsv, experimentScope, summaryTables } from './reports/experiment-tables.js';
+export type { TextTable } from './reports/figures.js';

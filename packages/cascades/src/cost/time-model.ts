@@ -29,7 +29,7 @@ function timeCost(weights: CostWeights, step: CostStep): number {
       return hashJoinCost(weights, step) + emitCost(weights, step);
     case 'MergeJoin':
       return (
-        inputRows(step, 0) * weights.mergeRow + holdCost(weights, step, 1, weights.mergeRow) + emitCost(weights, step)
+        inputRows(step, 0) * weights.mergeProbe + holdCost(weights, step, 1, weights.mergeBuild) + emitCost(weights, step)
       );
     case 'NestedLoopJoin':
       return holdCost(weights, step, 1, 0) + pairs(step) * weights.comparedPair + emitCost(weights, step);

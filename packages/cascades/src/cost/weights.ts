@@ -16,7 +16,8 @@ export interface CostWeights {
   readonly filteredProbe: number;
   /** On top of a lookup, once a table is far larger than the cache. */
   readonly cacheMiss: number;
-  readonly mergeRow: number;
+  readonly mergeBuild: number;
+  readonly mergeProbe: number;
   readonly rangeProbe: number;
   readonly comparedPair: number;
   readonly aggregateRow: number;

@@ -36,6 +36,7 @@ function defineRun(command: Command): void {
     .option('--compare', 'run DuckDB beside it, and check the answers against that (needs @duckdb/node-api)')
     .option('--learn', 'let later runs use the row counts of earlier ones')
     .option('--json', 'print the whole report as JSON')
+    .option('--report <file>', 'also write an HTML page with plots')
     .option('--baseline <file>', 'compare with an earlier --json report, and fail on a regression')
     .option('--max-regression <percent>', 'the growth that --baseline allows in any query (default: 10)', percentage)
     .addOption(

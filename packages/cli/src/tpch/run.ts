@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import type { Database } from '@planisphere/database';
 import {
   type BenchmarkOptions,
@@ -27,6 +28,7 @@ export interface RunFlags extends DatabaseFlags {
   readonly compare?: boolean;
   readonly learn?: boolean;
   readonly json?: boolean;
+  readonly report?: string;
   readonly baseline?: string;
   readonly maxRegression?: number;
   readonly regressionOn?: RegressionLimit['measure'];
@@ -80,6 +82,10 @@ export async function run(flags: RunFlags): Promise<void> {
       console.log(
         [...summaryLines(report), ...(changes ? baselineLines(changes, limit) : []), '', report.notice].join('\n'),
       );
+    if (flags.report !== undefined) {
+      const { benchmarkPage } = await import('@planisphere/lab');
+      await writeFile(flags.report, await benchmarkPage(report));
+    }
     const failures = failureMessages(report, changes ?? [], limit);
     if (failures.length > 0) throw new Error(failures.join('; '));
   });

@@ -34,6 +34,10 @@ export interface QueryReport extends Timing {
   readonly planDigest: string;
   /** The rows that the plan's operators gave, added up. */
   readonly intermediateRows: number;
+  /** For each operator that gave all its rows, the factor between them and their estimate. */
+  readonly qErrors: readonly number[];
+  /** The most memory that the query held at once, apart from the tables. */
+  readonly peakBytes: number;
   readonly check: Check;
   readonly duckdb?: Timing;
 }
@@ -85,7 +89,8 @@ export interface BenchmarkReport {
   readonly throughput?: ThroughputReport;
 }
 
-export function describeMachine(duckdb: string | undefined): Machine {
+/** This machine, with the version of DuckDB if that ran too. */
+export function describeMachine(duckdb?: string): Machine {
   return {
     processor: cpus().at(0)?.model ?? 'unknown',
     cores: availableParallelism(),

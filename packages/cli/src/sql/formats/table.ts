@@ -9,7 +9,7 @@ const NUMERIC_KINDS = new Set(['smallint', 'integer', 'bigint', 'decimal', 'real
 const WIDEST_COLUMN = 200;
 
 /** Control characters are spelled out, so that data can neither break the layout nor command the terminal. */
-function display(value: string | null): string {
+export function display(value: string | null): string {
   const escape = (character: string): string =>
     character === '\n' ? '\\n' : `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
   return value === null ? 'NULL' : value.replace(/\p{Cc}/gu, escape);

@@ -1,0 +1,172 @@
+import {
+  type CostModel,
+  costModels,
+  type CostWeights,
+  type PlanSpace,
+  planNodes,
+  planSpace,
+  timeModel,
+} from '@planisphere/cascades';
+import { fitWeights, percentilesOf, qError, rankCorrelation, type TimedPlan } from '@planisphere/cost-learning';
+import { Database } from '@planisphere/database';
+import { loadTables, QUERY_NUMBERS, scaleOf, tpchQuery } from '@planisphere/tpch';
+import { costOf, drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
+import { rankedMs, timePlan, type Timing } from '../measurement/stopwatch.js';
+import { EXCHANGE_QUERIES, JOIN_QUERIES, OPERATOR_QUERIES, trainingTables } from './training-workload.js';
+
+/** How much to measure. */
+export interface CalibrationOptions {
+  /** TPC-H's scale factor, 0.1 by default. The training tables are of about the same size. */
+  readonly scaleFactor?: number | undefined;
+  /** The plans to draw for each held-out query. 12 by default. */
+  readonly plans?: number | undefined;
+  readonly seed?: number | undefined;
+  readonly onProgress?: ((stage: string, share: number) => void) | undefined;
+}
+
+/** A figure under the weights just fitted, under those that ship, and under `cout`. */
+export interface ByModel {
+  readonly fitted: number;
+  readonly shipped: number;
+  readonly cout: number;
+}
+
+/** How well cost orders the sampled plans of one TPC-H query. */
+export interface HeldOutQuery {
+  readonly query: number;
+  readonly plans: number;
+  /** Plans that ran out of time or memory. They tie for the slowest. */
+  readonly unfinished: number;
+  readonly rankCorrelation: ByModel;
+}
+
+/** Fitted weights, and how they do on queries that took no part in the fit. It is also the weights file's layout. */
+export interface Calibration {
+  readonly version: 1;
+  readonly weights: CostWeights;
+  readonly trainingPlans: number;
+  /** The median factor between predicted and measured time, over the plans that finished. */
+  readonly timeError: { readonly training: number; readonly heldOut: number };
+  readonly heldOut: readonly HeldOutQuery[];
+  readonly medianRankCorrelation: ByModel;
+}
+
+interface MeasuredPlan extends PricedPlan {
+  readonly ms: number;
+}
+
+const EVENTS_AT_SCALE_1 = 6_000_000;
+const TRAINING_PLANS_A_JOIN = 6;
+const EXCHANGE_PARTITIONS = 4;
+const RUNS = 3;
+const TIMEOUT_MS_AT_SCALE_1 = 4000;
+const LEAST_TIMEOUT_MS = 250;
+/** With fewer, a rank correlation can take too few values to mean anything. */
+const LEAST_RANKED_PLANS = 4;
+
+const median = (values: readonly number[]): number => percentilesOf(values)?.p50 ?? NaN;
+
+async function onOneThread<Value>(partitions: number, work: (db: Database) => Promise<Value>): Promise<Value> {
+  const db = await Database.open({ threads: 1, partitions, learning: false });
+  return work(db).finally(() => db.close());
+}
+
+function toTimedPlans(plans: readonly MeasuredPlan[]): TimedPlan[] {
+  // One thread runs the partitions in turn, and the model prices one of them.
+  return plans
+    .filter(({ ms }) => ms < Infinity)
+    .map(({ plan, steps, ms }) => ({ steps: [...steps.values()], nanoseconds: (ms * 1e6) / plan.partitions }));
+}
+
+class Calibrator {
+  private readonly scaleFactor: number;
+  private readonly timing: Timing;
+
+  constructor(private readonly options: CalibrationOptions) {
+    this.scaleFactor = scaleOf(options.scaleFactor ?? 0.1).factor;
+    this.timing = { runs: RUNS, timeoutMs: Math.ceil(Math.max(LEAST_TIMEOUT_MS, TIMEOUT_MS_AT_SCALE_1 * this.scaleFactor)) };
+  }
+
+  /** Times the cheapest plan of each query, and some others of each of `joinQueries`. */
+  train(partitions: number, queries: readonly string[], joinQueries: readonly string[] = []): Promise<MeasuredPlan[]> {
+    return onOneThread(partitions, async (db) => {
+      await db.query(trainingTables(Math.ceil(EVENTS_AT_SCALE_1 * this.scaleFactor)));
+      const plans = [...queries, ...joinQueries].flatMap((sql) => {
+        const space = planSpace(sql, { catalog: db.catalog, partitions });
+        if (joinQueries.includes(sql)) return this.draw(space, TRAINING_PLANS_A_JOIN);
+        return { plan: space.best, steps: space.stepsOf(space.best) };
+      });
+      const measured: MeasuredPlan[] = [];
+      for (const plan of plans) {
+        this.options.onProgress?.('timing the training plans', measured.length / plans.length);
+        measured.push(await this.measure(db, plan));
+      }
+      return measured;
+    });
+  }
+
+  /** Times sampled plans of TPC-H's join queries, which are priced from the optimizer's own estimates. */
+  holdOut(): Promise<Map<number, MeasuredPlan[]>> {
+    const { scaleFactor, options } = this;
+    return onOneThread(1, async (db) => {
+      await loadTables(db, { scaleFactor });
+      const measured = new Map<number, MeasuredPlan[]>();
+      for (const query of QUERY_NUMBERS) {
+        options.onProgress?.("timing TPC-H's plans", (query - 1) / QUERY_NUMBERS.length);
+        const space = planSpace(tpchQuery(query, { scaleFactor }).sql, { catalog: db.catalog });
+        const drawn = this.draw(space, options.plans ?? 12);
+        const hasJoin = planNodes(space.best.root).some(({ operator }) => operator.endsWith('Join'));
+        if (!hasJoin || drawn.length < LEAST_RANKED_PLANS) continue;
+        const plans: MeasuredPlan[] = [];
+        for (const plan of drawn) plans.push(await this.measure(db, plan));
+        measured.set(query, plans);
+      }
+      return measured;
+    });
+  }
+
+  private draw(space: PlanSpace, count: number): PricedPlan[] {
+    return drawPlans(space, count, this.options.seed ?? 1);
+  }
+
+  private async measure(db: Database, priced: PricedPlan): Promise<MeasuredPlan> {
+    return { ...priced, ms: rankedMs(await timePlan(db, priced.plan, this.timing)) };
+  }
+}
+
+function byModel(figure: (name: keyof ByModel) => number): ByModel {
+  return { fitted: figure('fitted'), shipped: figure('shipped'), cout: figure('cout') };
+}
+
+/** Fits the default cost model's weights to this machine on generated tables, and tries them on TPC-H. */
+export async function calibrate(options: CalibrationOptions = {}): Promise<Calibration> {
+  const calibrator = new Calibrator(options);
+  const training = toTimedPlans([
+    ...(await calibrator.train(1, OPERATOR_QUERIES, JOIN_QUERIES)),
+    ...(await calibrator.train(EXCHANGE_PARTITIONS, EXCHANGE_QUERIES)),
+  ]);
+  const { weights, startUpNanoseconds } = await fitWeights(training);
+  const models: Record<keyof ByModel, CostModel> = { fitted: timeModel(weights), shipped: costModels.default, cout: costModels.cout };
+  const timeError = ({ steps, nanoseconds }: TimedPlan): number =>
+    qError(steps.reduce((sum, step) => sum + models.fitted(step) + startUpNanoseconds, 0), nanoseconds);
+
+  const measured = await calibrator.holdOut();
+  const heldOut = [...measured].map(([query, plans]) => {
+    const times = plans.map(({ ms }) => ms);
+    const correlationOf = (name: keyof ByModel): number =>
+      rankCorrelation(plans.map((plan) => costOf(plan, models[name])), times) ?? 0;
+    const unfinished = times.filter((ms) => ms === Infinity).length;
+    return { query, plans: plans.length, unfinished, rankCorrelation: byModel(correlationOf) };
+  });
+  return {
+    version: 1,
+    weights,
+    trainingPlans: training.length,
+    timeError: {
+      training: median(training.map(timeError)),
+      heldOut: median(toTimedPlans([...measured.values()].flat()).map(timeError)),
+    },
+    heldOut,
+    medianRankCorrelation: byModel((name) => median(heldOut.map((query) => query.rankCorrelation[name]))),
+  };
+}
