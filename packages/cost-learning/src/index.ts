@@ -5,3 +5,7 @@ export { mlKnnModel, type Neighbour, type SimilarityModel, weightedNeighbours } 
 export type { SampleColumn, Sampler, TableSample } from './samples/sampler.js';
 export { signatureOf } from './steps/signature.js';
 export { qError } from './q-error.js';
+
+export { fitWeights, type TimedPlan, type WeightFit } from './calibration/fit-weights.js';
+export { type Percentiles, percentilesOf } from './metrics/percentiles.js';
+export { rankCorrelation } from './metrics/rank-correlation.js';

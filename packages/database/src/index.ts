@@ -8,6 +8,7 @@ export type { DatabaseOptions, OptimizerOptions, Settings } from './settings/set
 
 export { PlanisphereError, renderPlan } from '@planisphere/cascades';
 export type { DataType, ErrorCode, Plan, PlanNode, PublicValue } from '@planisphere/cascades';
+export { qError } from '@planisphere/cost-learning';
 export { MAX_CELL_ROWS } from '@planisphere/runtime';
 export type {
   ColumnData,

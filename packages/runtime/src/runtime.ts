@@ -55,12 +55,14 @@ export class Runtime {
     const { tables, signal, partitions = 1 } = options;
     checkSignal(signal);
     const profile = options.profile ? { nodes: new Map(), code: options.profile === true ? [] : undefined } : undefined;
+    const startBytes = (memory.peakBytes = memory.usedBytes);
     const query = new Query({ memory, workers, tables, inlineWork, signal, profile });
     try {
       const batches: RowBatch[] = [];
       for (const output of await new Fragments(query, partitions).run(root, columns))
         batches.push(...(await copyOut(query, memory, output)));
-      return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [] } };
+      const peakBytes = memory.peakBytes - startBytes;
+      return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [], peakBytes } };
     } finally {
       query.close();
     }

@@ -1,5 +1,6 @@
 export { compareWithBaseline, toBaseline } from './benchmark/baseline.js';
 export type { Baseline, QueryChange, RegressionLimit } from './benchmark/baseline.js';
+export { planDigest } from './benchmark/plan-profile.js';
 export { describeMachine, NOTICE, REPORT_VERSION, settledMs } from './benchmark/report.js';
 export type {
   BenchmarkReport,

@@ -7,7 +7,14 @@ import {
   planSpace,
   timeModel,
 } from '@planisphere/cascades';
-import { fitWeights, percentilesOf, qError, rankCorrelation, type TimedPlan } from '@planisphere/cost-learning';
+import {
+  fitWeights,
+  Learner,
+  percentilesOf,
+  qError,
+  rankCorrelation,
+  type TimedPlan,
+} from '@planisphere/cost-learning';
 import { Database } from '@planisphere/database';
 import { loadTables, QUERY_NUMBERS, scaleOf, tpchQuery } from '@planisphere/tpch';
 import { costOf, drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
@@ -84,7 +91,10 @@ class Calibrator {
 
   constructor(private readonly options: CalibrationOptions) {
     this.scaleFactor = scaleOf(options.scaleFactor ?? 0.1).factor;
-    this.timing = { runs: RUNS, timeoutMs: Math.ceil(Math.max(LEAST_TIMEOUT_MS, TIMEOUT_MS_AT_SCALE_1 * this.scaleFactor)) };
+    this.timing = {
+      runs: RUNS,
+      timeoutMs: Math.ceil(Math.max(LEAST_TIMEOUT_MS, TIMEOUT_MS_AT_SCALE_1 * this.scaleFactor)),
+    };
   }
 
   /** Times the cheapest plan of each query, and some others of each of `joinQueries`. */
@@ -110,10 +120,11 @@ class Calibrator {
     const { scaleFactor, options } = this;
     return onOneThread(1, async (db) => {
       await loadTables(db, { scaleFactor });
+      const { estimator } = new Learner({ sources: ['samples'], sampler: db.learning.sampler });
       const measured = new Map<number, MeasuredPlan[]>();
       for (const query of QUERY_NUMBERS) {
         options.onProgress?.("timing TPC-H's plans", (query - 1) / QUERY_NUMBERS.length);
-        const space = planSpace(tpchQuery(query, { scaleFactor }).sql, { catalog: db.catalog });
+        const space = planSpace(tpchQuery(query, { scaleFactor }).sql, { catalog: db.catalog, estimator });
         const drawn = this.draw(space, options.plans ?? 12);
         const hasJoin = planNodes(space.best.root).some(({ operator }) => operator.endsWith('Join'));
         if (!hasJoin || drawn.length < LEAST_RANKED_PLANS) continue;
@@ -146,15 +157,25 @@ export async function calibrate(options: CalibrationOptions = {}): Promise<Calib
     ...(await calibrator.train(EXCHANGE_PARTITIONS, EXCHANGE_QUERIES)),
   ]);
   const { weights, startUpNanoseconds } = await fitWeights(training);
-  const models: Record<keyof ByModel, CostModel> = { fitted: timeModel(weights), shipped: costModels.default, cout: costModels.cout };
+  const models: Record<keyof ByModel, CostModel> = {
+    fitted: timeModel(weights),
+    shipped: costModels.default,
+    cout: costModels.cout,
+  };
   const timeError = ({ steps, nanoseconds }: TimedPlan): number =>
-    qError(steps.reduce((sum, step) => sum + models.fitted(step) + startUpNanoseconds, 0), nanoseconds);
+    qError(
+      steps.reduce((sum, step) => sum + models.fitted(step) + startUpNanoseconds, 0),
+      nanoseconds,
+    );
 
   const measured = await calibrator.holdOut();
   const heldOut = [...measured].map(([query, plans]) => {
     const times = plans.map(({ ms }) => ms);
     const correlationOf = (name: keyof ByModel): number =>
-      rankCorrelation(plans.map((plan) => costOf(plan, models[name])), times) ?? 0;
+      rankCorrelation(
+        plans.map((plan) => costOf(plan, models[name])),
+        times,
+      ) ?? 0;
     const unfinished = times.filter((ms) => ms === Infinity).length;
     return { query, plans: plans.length, unfinished, rankCorrelation: byModel(correlationOf) };
   });

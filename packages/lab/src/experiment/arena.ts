@@ -1,7 +1,8 @@
 import { type Catalog, type Plan, planSpace } from '@planisphere/cascades';
 import type { Database } from '@planisphere/database';
+import { planDigest } from '@planisphere/tpch';
 import { digestOf } from '../measurement/digest.js';
-import { drawPlans, planDigest, type PricedPlan } from '../measurement/sampled-plans.js';
+import { drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
 import { type Failure, timePlan } from '../measurement/stopwatch.js';
 import type { Settings } from './config.js';
 import { EXHAUSTIVE, type SurveyedQuery } from './survey.js';
@@ -31,7 +32,10 @@ export class Arena {
     readonly queries: readonly SurveyedQuery[],
   ) {
     this.catalog = db.catalog;
-    this.training = inSeededOrder(queries.filter(({ part }) => part === 'train'), settings.seed);
+    this.training = inSeededOrder(
+      queries.filter(({ part }) => part === 'train'),
+      settings.seed,
+    );
     this.test = queries.filter(({ part }) => part === 'test');
   }
 

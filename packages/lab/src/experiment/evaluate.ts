@@ -1,22 +1,36 @@
 import { type CostModel, optimize } from '@planisphere/cascades';
 import { percentilesOf, rankCorrelation } from '@planisphere/cost-learning';
-import { costOf, planDigest } from '../measurement/sampled-plans.js';
+import { planDigest } from '@planisphere/tpch';
+import { costOf } from '../measurement/sampled-plans.js';
 import { rankedMs } from '../measurement/stopwatch.js';
 import type { Arena, SampledPlan } from './arena.js';
 import type { Contender } from './contenders/contender.js';
 import type { RowEstimator } from './contenders/row-estimator.js';
 import { pError } from './p-error.js';
 import type { ContenderReport, QueryOutcome } from './report.js';
-import { byJoinCount, learningCurve, type ScoredEstimate, scoreEstimates, spreadOf, trainedEstimator } from './score-estimates.js';
+import {
+  byJoinCount,
+  learningCurve,
+  type ScoredEstimate,
+  scoreEstimates,
+  spreadOf,
+  trainedEstimator,
+} from './score-estimates.js';
 import { EXHAUSTIVE, naming, type SurveyedQuery } from './survey.js';
 
 type Planner = Extract<Contender, { kind: 'planner' }>;
 type PlanningReport = Omit<ContenderReport, 'name' | 'rankCorrelation' | 'sampledPlans'>;
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-const delegatedIn = (estimates: readonly ScoredEstimate[]): number => estimates.filter((each) => each.isDelegated).length;
+const delegatedIn = (estimates: readonly ScoredEstimate[]): number =>
+  estimates.filter((each) => each.isDelegated).length;
 
-async function planAndRun(arena: Arena, query: SurveyedQuery, source: RowEstimator, costModel: CostModel): Promise<QueryOutcome> {
+async function planAndRun(
+  arena: Arena,
+  query: SurveyedQuery,
+  source: RowEstimator,
+  costModel: CostModel,
+): Promise<QueryOutcome> {
   const { catalog, truth, settings } = arena;
   const start = performance.now();
   const plan = optimize(query.sql, { catalog, estimator: (step) => source.estimate(step), costModel, ...EXHAUSTIVE });
@@ -63,7 +77,9 @@ async function evaluatePlanner(arena: Arena, { makeEstimator, costModel }: Plann
 }
 
 function pricesOf(contender: Contender, plans: readonly SampledPlan[]): number[] {
-  return plans.map((plan) => (contender.kind === 'planner' ? costOf(plan, contender.costModel) : (contender.scores.get(plan.id) ?? NaN)));
+  return plans.map((plan) =>
+    contender.kind === 'planner' ? costOf(plan, contender.costModel) : (contender.scores.get(plan.id) ?? NaN),
+  );
 }
 
 export async function evaluate(arena: Arena, contender: Contender): Promise<ContenderReport> {
@@ -78,7 +94,10 @@ export async function evaluate(arena: Arena, contender: Contender): Promise<Cont
   const prices = sampled.map((plans) => pricesOf(contender, plans));
   const queries = planning.queries.map((outcome, index) => ({
     ...outcome,
-    rankCorrelation: rankCorrelation(prices[index], sampled[index].map(({ time }) => rankedMs(time))),
+    rankCorrelation: rankCorrelation(
+      prices[index],
+      sampled[index].map(({ time }) => rankedMs(time)),
+    ),
   }));
   return {
     name: contender.name,
@@ -86,7 +105,9 @@ export async function evaluate(arena: Arena, contender: Contender): Promise<Cont
     rankCorrelation: percentilesOf(queries.flatMap((outcome) => outcome.rankCorrelation ?? []))?.p50,
     queries,
     sampledPlans: queries.flatMap(({ query }, index) =>
-      sampled[index].flatMap(({ id, time }, plan) => (typeof time === 'number' ? { id, query, cost: prices[index][plan], ms: time } : [])),
+      sampled[index].flatMap(({ id, time }, plan) =>
+        typeof time === 'number' ? { id, query, cost: prices[index][plan], ms: time } : [],
+      ),
     ),
   };
 }

@@ -2,7 +2,14 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { experimentCsv, experimentPage, exportExperiment, readConfig, runExperiment, SHIPPED_EXPERIMENTS } from '../index.js';
+import {
+  experimentCsv,
+  experimentPage,
+  exportExperiment,
+  readConfig,
+  runExperiment,
+  SHIPPED_EXPERIMENTS,
+} from '../index.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'planisphere-lab-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -15,7 +22,11 @@ function write(name, text) {
 }
 
 const linesOf = (records) => records.map((record) => JSON.stringify(record)).join('\n');
-const readLines = (name) => readFileSync(join(folder, name), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+const readLines = (name) =>
+  readFileSync(join(folder, name), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 const queryAt = (limit) =>
   `SELECT sum(a.x * b.x * c.x) FROM t a, t b, u c WHERE a.k = b.k AND a.id = c.x AND a.x < ${limit} AND a.y < ${limit}`;
@@ -53,7 +64,12 @@ describe('contenders', () => {
       prepare: (questions) => expect(questions.filter((question) => 'rows' in question)).toEqual([]),
       estimate: () => undefined,
     });
-    const workload = { queries: [{ sql: queryAt(77), part: 'train' }, { sql: queryAt(88), part: 'test' }] };
+    const workload = {
+      queries: [
+        { sql: queryAt(77), part: 'train' },
+        { sql: queryAt(88), part: 'test' },
+      ],
+    };
     const { contenders } = await run({ workload, contenders: [{ name: 'own', estimator }] });
     expect(lessons).toEqual([expect.stringContaining('77'), '']);
     expect(lessons[0]).not.toContain('88');
@@ -68,17 +84,30 @@ describe('contenders', () => {
 
   test('files answer for exported sub-plans and plans', async () => {
     const timed = { runs: 1, sampledPlans: 3 };
-    const contenders = [{ name: 'rows', rowsFile: 'rows.jsonl' }, { name: 'scores', scoresFile: 'scores.jsonl' }];
+    const contenders = [
+      { name: 'rows', rowsFile: 'rows.jsonl' },
+      { name: 'scores', scoresFile: 'scores.jsonl' },
+    ];
     await exportExperiment({ ...BASE, ...timed, contenders }, join(folder, 'exported'));
     const tested = (name) => readLines(`exported/${name}.jsonl`).filter((line) => line.test);
     const plans = tested('plans');
-    expect(plans[0].operators[0]).toMatchObject({ operator: expect.any(String), inputs: [1], rows: 1, ms: expect.any(Number) });
-    write('rows.jsonl', `\ufeff${linesOf(tested('sub-plans').map(({ id, rows }) => ({ id, rows: 2 * rows })))}\r\n\r\n`);
+    expect(plans[0].operators[0]).toMatchObject({
+      operator: expect.any(String),
+      inputs: [1],
+      rows: 1,
+      ms: expect.any(Number),
+    });
+    write(
+      'rows.jsonl',
+      `\ufeff${linesOf(tested('sub-plans').map(({ id, rows }) => ({ id, rows: 2 * rows })))}\r\n\r\n`,
+    );
     write('scores.jsonl', linesOf(plans.map(({ id }, index) => ({ id, score: -index }))));
 
     const [rows, scores] = (await run({ ...timed, contenders })).contenders;
     expect(rows).toMatchObject({ qError: { p50: 2, max: 2 }, delegatedShare: 0 });
-    expect(scores.sampledPlans.map(({ id, cost }) => [id, cost + 0])).toEqual(plans.map(({ id }, index) => [id, 0 - index]));
+    expect(scores.sampledPlans.map(({ id, cost }) => [id, cost + 0])).toEqual(
+      plans.map(({ id }, index) => [id, 0 - index]),
+    );
     expect(scores.qError).toBeUndefined();
   });
 
@@ -93,7 +122,10 @@ describe('contenders', () => {
 describe('a run', () => {
   test('is reproduced by its seed', async () => {
     const figures = async (seed) =>
-      (await run({ seed, contenders: ['combined'] })).contenders[0].queries.map((outcome) => ({ ...outcome, planningMs: 0 }));
+      (await run({ seed, contenders: ['combined'] })).contenders[0].queries.map((outcome) => ({
+        ...outcome,
+        planningMs: 0,
+      }));
     expect(await figures(1)).toEqual(await figures(1));
     expect(await figures(1)).not.toEqual(await figures(2));
   });
@@ -102,10 +134,12 @@ describe('a run', () => {
     const trueCounts = 'counts.jsonl';
     await run({ trueCounts });
     const counts = readLines(trueCounts);
-    await expect(run({ trueCounts, data: { sql: `${BASE.data.sql}; DELETE FROM u WHERE x = 5` } })).rejects.toThrow('other data');
+    await expect(run({ trueCounts, data: { sql: `${BASE.data.sql}; DELETE FROM u WHERE x = 5` } })).rejects.toThrow(
+      'other data',
+    );
 
-    write(trueCounts, linesOf(counts.slice(1).map(({ id }) => ({ id, rows: 1e9 }))));
-    expect((await run({ trueCounts })).contenders[0].qError.p50).toBeGreaterThan(1000);
+    write(trueCounts, linesOf(counts.slice(1).map(({ id, rows }) => ({ id, rows: 2 * rows }))));
+    expect((await run({ trueCounts, contenders: ['samples'] })).contenders[0].qError.p50).toBeCloseTo(2, 0);
     expect(readLines(trueCounts).slice(counts.length - 1)).toEqual([counts[0]]);
   });
 
@@ -119,8 +153,19 @@ describe('a run', () => {
 
   test("keeps users' names as text in the page and the CSV", async () => {
     const name = '=1+1,"><script>';
-    const workload = { queries: [{ name, sql: `${queryAt(9)} AND '<b>' > ''`, part: 'test' }, { sql: queryAt(8), part: 'train' }] };
-    const report = await run({ title: name, workload, contenders: [{ name, estimator: 'knn' }], runs: 1, sampledPlans: 2 });
+    const workload = {
+      queries: [
+        { name, sql: `${queryAt(9)} AND '<b>' > ''`, part: 'test' },
+        { sql: queryAt(8), part: 'train' },
+      ],
+    };
+    const report = await run({
+      title: name,
+      workload,
+      contenders: [{ name, estimator: 'knn' }],
+      runs: 1,
+      sampledPlans: 2,
+    });
     const page = await experimentPage(report);
     expect(page.match(/<figcaption>/g)).toHaveLength(5);
     expect(page).not.toMatch(/<script|<b>/);
@@ -130,7 +175,10 @@ describe('a run', () => {
 
 describe('files', () => {
   test('a config is JSON or a module', async () => {
-    for (const path of [write('c.json', JSON.stringify(BASE)), write('c.mjs', `export default ${JSON.stringify(BASE)}`)]) {
+    for (const path of [
+      write('c.json', JSON.stringify(BASE)),
+      write('c.mjs', `export default ${JSON.stringify(BASE)}`),
+    ]) {
       expect(await readConfig(path)).toMatchObject({ folder, config: { data: BASE.data, seed: 1 } });
     }
     await expect(readConfig(write('bad.json', '{"data":'))).rejects.toThrow('bad.json is not JSON');

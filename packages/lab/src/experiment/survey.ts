@@ -10,7 +10,7 @@ export interface Question extends SubPlan {
 }
 
 export interface SurveyedQuery extends WorkloadQuery {
-  /** The sub-plans that every contender is asked, whatever it answers. Only these are scored. */
+  /** The sub-plans that every contender is asked, whatever it answers, less the obvious. Only these are scored. */
   readonly scored: readonly Question[];
   /** Those, and the sub-plans of rewritten forms that the search tries when it knows the true counts. */
   readonly questions: readonly Question[];
@@ -32,6 +32,11 @@ export async function naming<Value>(place: string, work: () => Value | Promise<V
   }
 }
 
+/** A whole table, or an aggregate without keys. Scoring these would flatter every contender. */
+function isObvious({ plan }: EstimatorStep): boolean {
+  return plan.kind === 'scan' || (plan.kind === 'aggregate' && plan.keys.length === 0);
+}
+
 /** Finds the sub-plans that the search asks about, and has them counted. */
 export async function surveyQuery(query: WorkloadQuery, catalog: Catalog, truth: TrueCounts): Promise<SurveyedQuery> {
   const questions = new Map<string, Question>();
@@ -46,7 +51,7 @@ export async function surveyQuery(query: WorkloadQuery, catalog: Catalog, truth:
     return hasNew;
   };
   optimize(query.sql, { catalog, estimator, ...FIXED_QUESTIONS });
-  const scored = [...questions.values()];
+  const scored = [...questions.values()].filter(({ step }) => !isObvious(step));
   await countNew();
   // New counts can lead the search to new questions.
   do optimize(query.sql, { catalog, estimator, ...EXHAUSTIVE, disabledRules: ['PruneByCost'] });

@@ -1,5 +1,6 @@
 import type { CostModel, CostStep, Plan, PlanNode, PlanSpace } from '@planisphere/cascades';
-import { digestOf, randomShare } from './digest.js';
+import { planDigest } from '@planisphere/tpch';
+import { randomShare } from './digest.js';
 
 /** A plan, with its operators as a cost model sees them. */
 export interface PricedPlan {
@@ -9,15 +10,6 @@ export interface PricedPlan {
 
 /** A small space may have fewer shapes than were asked for, so drawing stops after this many tries for each. */
 const DRAWS_A_PLAN = 20;
-
-function shapeOf(node: PlanNode): unknown {
-  return [node.operator, 'type' in node ? node.type : null, node.aliases, node.children.map(shapeOf)];
-}
-
-/** Equal for plans of one query with the same operators in the same places, whatever their estimates. */
-export function planDigest(plan: Plan): string {
-  return digestOf(shapeOf(plan.root));
-}
 
 /** Up to `count` different plans, drawn uniformly and so without regard to any cost model. */
 export function drawPlans(space: PlanSpace, count: number, seed: number): PricedPlan[] {

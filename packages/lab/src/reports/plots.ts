@@ -23,7 +23,15 @@ export async function drawCharts(chartsOf: (plot: Plot) => (Chart | false)[]): P
   const { document } = parseHTML('<!doctype html><html></html>');
   const figures = chartsOf(plot).map((chart) => {
     if (!chart) return false;
-    const drawn = plot.plot({ document, width: 600, marginLeft: 50, marginTop: 28, marginBottom: 36, style: 'font-size: 12px', ...chart.options });
+    const drawn = plot.plot({
+      document,
+      width: 600,
+      marginLeft: 50,
+      marginTop: 28,
+      marginBottom: 36,
+      style: { fontSize: '12px' },
+      ...chart.options,
+    });
     return markup`<figure><figcaption>${chart.caption}</figcaption>${new Markup(drawn.outerHTML)}</figure>`;
   });
   return markup`<div class="charts">${figures}</div>`;

@@ -29,6 +29,8 @@ const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`
  */
 export class MemoryPool {
   readonly slabs: SharedSlab[] = [];
+  /** The most that `usedBytes` has been since this was last set. */
+  peakBytes = 0;
   private readonly blocks = new Map<Address, number>();
   /** In address order, so that neighbours merge and the same warm pages are used again. */
   private readonly free: Extent[] = [];
@@ -47,7 +49,10 @@ export class MemoryPool {
     const bytes = Math.max(1, Math.ceil(wanted / ALIGNMENT)) * ALIGNMENT;
     this.checkRoom(bytes);
     if (bytes > MAX_BLOCK_BYTES) {
-      throw new PlanisphereError('OUT_OF_MEMORY', `One column of an intermediate result needs ${megabytes(bytes)}; the most is 2 GB`);
+      throw new PlanisphereError(
+        'OUT_OF_MEMORY',
+        `One column of an intermediate result needs ${megabytes(bytes)}; the most is 2 GB`,
+      );
     }
     let index = this.free.findIndex((extent) => extent.bytes >= bytes);
     if (index < 0) index = this.addSlab(bytes);
@@ -58,6 +63,7 @@ export class MemoryPool {
     if (extent.bytes === 0) this.free.splice(index, 1);
     this.blocks.set(address, bytes);
     this.blockBytes += bytes;
+    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     return address;
   }
 
@@ -75,6 +81,7 @@ export class MemoryPool {
   reserve(bytes: number): () => void {
     this.checkRoom(bytes);
     this.reservedBytes += bytes;
+    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     return () => void (this.reservedBytes -= bytes);
   }
 
