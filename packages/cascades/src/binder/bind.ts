@@ -31,6 +31,8 @@ function bindCopy(node: Copy, catalog: Catalog): BoundCopy {
   if (node.direction === 'to' || subject.kind === 'query') failUnsupported('COPY TO', node);
   const table = requireTable(catalog, subject.table);
   const columns = subject.columns.length > 0 ? columnPositions(table, subject.columns) : [...table.columns.keys()];
+  const unnumbered = table.columns.find(({ identity }, position) => identity && !columns.includes(position));
+  if (unnumbered) failUnsupported(`COPY without values for the identity column "${unnumbered.name}"`, subject);
   return { kind: 'copy', table, columns, path, options, span };
 }
 

@@ -31,6 +31,8 @@ export interface BoundCreateTableAs {
 export interface BoundInsert {
   readonly kind: 'insert';
   readonly table: TableDefinition;
+  /** The positions of the identity columns that take their next numbers. The query gives NULL for them. */
+  readonly numbered: readonly number[];
   readonly query: LogicalQuery;
 }
 

@@ -141,7 +141,8 @@ const FAULTS = {
   CONSTRAINT_VIOLATION: [['«TRUNCATE teams»', '"players" refers to "teams"']],
   UNSUPPORTED: [
     ['SELECT «ARRAY[1]»', 'array'],
-    ['INSERT INTO «players» (goals) VALUES (1)', 'SERIAL column "id" needs a value'],
+    ['INSERT INTO players (id) VALUES (1), («DEFAULT»)', 'numbering only some rows of "id"'],
+    ["COPY «players (goals)» FROM 'goals.csv'", 'without values for the identity column "id"'],
     ['SELECT NULL::«jsonb»', 'type jsonb'],
     ['SELECT name COLLATE «"de_DE"» FROM teams', 'collation'],
     ['DELETE FROM teams RETURNING «id»', 'RETURNING'],

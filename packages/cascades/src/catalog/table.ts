@@ -7,8 +7,8 @@ export interface ColumnDefinition {
   readonly type: DataType;
   readonly notNull: boolean;
   readonly default?: Scalar;
-  /** Declared SERIAL. There are no sequences, so every row must be given its number. */
-  readonly serial?: true;
+  /** Whether `INSERT` numbers the rows: always, or when it gives the column no value, as for SERIAL. */
+  readonly identity?: 'always' | 'by default';
 }
 
 /** Columns are given by their positions in the table. A key that is not enforced informs estimates alone. */

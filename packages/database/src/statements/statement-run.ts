@@ -89,7 +89,7 @@ async function writeRows(statement: Planned, batches: readonly RowBatch[], draft
       await draft.changeSchema(statement.change);
       return draft.insert(statement.table, batches);
     case 'insert':
-      return draft.insert(statement.table, batches);
+      return draft.insert(statement.table, batches, statement.numbered);
     case 'update':
       return draft.update(statement.table, statement.assigned, batches);
     case 'delete':

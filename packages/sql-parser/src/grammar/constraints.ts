@@ -49,6 +49,7 @@ const COLUMN_CLAUSE_STARTS: TokenTable<true> = {
   NULL: true,
   DEFAULT: true,
   COLLATE: true,
+  GENERATED: true,
 };
 const ATTRIBUTES = { ENFORCED: 'enforcement', DEFERRABLE: 'deferral', INITIALLY: 'timing' } as const;
 const BYTE_ORDER_COLLATIONS = new Set(['c', 'posix', 'default', 'ucs_basic']);
@@ -116,6 +117,7 @@ interface ColumnClauses {
   readonly constraints: Constraint[];
   notNull?: boolean;
   default?: Expression;
+  identity?: ColumnDefinition['identity'];
 }
 
 /** A column, whose constraints are added to the table's. */
@@ -132,6 +134,7 @@ export const columnDefinition: Rule<ColumnDefinition, [constraints: Constraint[]
     type,
     notNull: clauses.notNull ?? false,
     default: clauses.default,
+    ...(clauses.identity && { identity: clauses.identity }),
     span: spanFrom(start),
   };
 });
@@ -151,8 +154,18 @@ const columnClause: Rule<void, [clauses: ColumnClauses, start: number, name: Nam
       expect('DEFAULT');
       const value = arithmetic();
       action(() => {
-        if (clauses.default) throw conflict('two defaults', start);
+        if (clauses.default ?? clauses.identity) throw conflict('two defaults', start);
         clauses.default = value;
+      });
+    },
+    (clauses, start) => {
+      expect('GENERATED');
+      const always = accept('ALWAYS');
+      when(!always, () => expectAll('BY', 'DEFAULT'));
+      expectAll('AS', 'IDENTITY');
+      action(() => {
+        if (clauses.default ?? clauses.identity) throw conflict('two defaults', start);
+        clauses.identity = always ? 'always' : 'by default';
       });
     },
     () => {

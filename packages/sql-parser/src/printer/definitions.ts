@@ -57,7 +57,8 @@ function printCreate(
 
 function printColumn(column: ColumnDefinition): string {
   const defaultClause = column.default && `DEFAULT ${printArithmetic(column.default)}`;
-  return words(printName(column.name), printType(column.type), defaultClause, column.notNull && 'NOT NULL');
+  const identity = column.identity && `GENERATED ${column.identity.toUpperCase()} AS IDENTITY`;
+  return words(printName(column.name), printType(column.type), defaultClause, identity, column.notNull && 'NOT NULL');
 }
 
 function printConstraint(constraint: Constraint): string {

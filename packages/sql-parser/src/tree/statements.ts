@@ -116,6 +116,8 @@ export interface ColumnDefinition extends Located {
   readonly type: TypeName;
   readonly notNull: boolean;
   readonly default: Expression | undefined;
+  /** `GENERATED ... AS IDENTITY`. */
+  readonly identity?: 'always' | 'by default';
 }
 
 /** A constraint on a table. */

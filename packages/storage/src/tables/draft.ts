@@ -6,6 +6,7 @@ import type { JobRunner } from '../jobs/job-runner.js';
 import { analyze, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
+import { numberRows } from './identities.js';
 import { loadFromJob } from './load-job.js';
 import { placeRows } from './place-rows.js';
 import { joinPartitions, type Placement } from './placement.js';
@@ -30,6 +31,7 @@ interface RowChange {
   readonly removed?: readonly RowBatch[];
   /** In an update, the columns in which an added row may differ from the removed one. */
   readonly assigned?: readonly number[];
+  readonly identities?: TableVersion['identities'];
 }
 
 /** The runtime caches what it derives from a partition's cells by their list. */
@@ -52,7 +54,12 @@ export class Draft {
   }
 
   truncate(tables: readonly TableDefinition[]): void {
-    this.snapshot = this.snapshot.with(this.emptied(tables));
+    this.snapshot = this.snapshot.with(
+      this.emptied(tables).map(([name, empty]) => [
+        name,
+        { ...empty, identities: this.snapshot.version(name).identities },
+      ]),
+    );
   }
 
   /** Gathers a table's statistics now, however fresh they are. */
@@ -60,8 +67,10 @@ export class Draft {
     await this.setVersion(table, { ...this.snapshot.version(table.name), analysis: undefined });
   }
 
-  async insert(table: TableDefinition, batches: readonly RowBatch[]): Promise<number> {
-    return this.change(table, { added: await this.place(table, batches) });
+  /** The columns at the `numbered` positions take their next numbers. */
+  async insert(table: TableDefinition, rows: readonly RowBatch[], numbered: readonly number[] = []): Promise<number> {
+    const { batches, identities } = numberRows(table, rows, numbered, this.snapshot.version(table.name).identities);
+    return this.change(table, { added: await this.place(table, batches), identities });
   }
 
   /** The batches have each row's id, and then its new values. */
@@ -133,7 +142,8 @@ export class Draft {
     const rowCount = before.rowCount + addedRows - removedRows;
     const changedRows = before.changedRows + addedRows + removedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
-    await this.setVersion(table, { partitions, rowCount, nextRowId, changedRows, analysis });
+    const { identities = before.identities } = change;
+    await this.setVersion(table, { partitions, rowCount, nextRowId, identities, changedRows, analysis });
     return Math.max(addedRows, removedRows);
   }
 

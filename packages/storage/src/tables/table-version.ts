@@ -8,6 +8,8 @@ export interface TableVersion extends TableData {
   readonly partitions: Partitions;
   readonly rowCount: number;
   readonly nextRowId: number;
+  /** The last number that each identity column was given, by its position. */
+  readonly identities: ReadonlyMap<number, number>;
   /** The rows ever added or removed. It tells when an analysis is stale, and whose turn it is for a dealt row. */
   readonly changedRows: number;
   /** Of this version or a recent one. A small table is analyzed when a plan first needs it. */
@@ -20,6 +22,7 @@ export function emptyVersion(table: TableDefinition, partitions: number): TableV
     partitions: Array.from({ length }, () => []),
     rowCount: 0,
     nextRowId: 0,
+    identities: new Map(),
     changedRows: 0,
     analysis: undefined,
   };

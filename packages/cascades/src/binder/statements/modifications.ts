@@ -26,17 +26,28 @@ function targetTable(node: Insert | Update | Delete, { catalog }: Binding): Tabl
   return requireTable(catalog, node.table);
 }
 
-function defaultOf(column: ColumnDefinition, node: Located, { now }: Binding): Scalar {
-  if (column.serial)
-    fail('UNSUPPORTED', `SERIAL column "${column.name}" needs a value: sequences are not supported`, node);
+function defaultOf(column: ColumnDefinition, { now }: Binding): Scalar {
   if (!column.default) return constant(null, column.type);
   return now === undefined ? column.default : pinClock(column.default, now);
 }
 
 function bindStoredValue(node: Expression, column: ColumnDefinition, scope: Scope): Scalar {
-  return node.kind === 'default'
-    ? defaultOf(column, node, scope.binding)
-    : storedAs(bindExpression(node, scope), column, node);
+  if (node.kind !== 'default') return givenValue(bindExpression(node, scope), column, node);
+  if (column.identity) failUnsupported(`numbering only some rows of "${column.name}"`, node);
+  return defaultOf(column, scope.binding);
+}
+
+function givenValue(value: Scalar, column: ColumnDefinition, place: Located): Scalar {
+  if (column.identity === 'always')
+    fail('INVALID_QUERY', `column "${column.name}" is GENERATED ALWAYS, so it cannot be given a value`, place);
+  return storedAs(value, column, place);
+}
+
+/** The rows to insert, with NULL in the identity columns that are left to be numbered. */
+type InsertedRows = Relation & Pick<BoundInsert, 'numbered'>;
+
+function numberedColumns({ columns }: TableDefinition, positions: readonly (number | undefined)[]): number[] {
+  return [...columns.keys()].filter((target) => columns[target].identity && positions[target] === undefined);
 }
 
 /** For each column of the table, the position of its value in an inserted row, if it has one. */
@@ -50,44 +61,52 @@ function valuePositions(node: Insert, table: TableDefinition, width: number, pla
 }
 
 /** Each value is converted to its column's type on its own, with no common type between the rows. */
-function insertedValues(node: Insert, values: Values, table: TableDefinition, surroundings: Surroundings): Relation {
+function insertedValues(
+  node: Insert,
+  values: Values,
+  table: TableDefinition,
+  surroundings: Surroundings,
+): InsertedRows {
   requireEqualLengths(values);
   const scope = openScope(surroundings, VALUES);
   const { binding } = scope;
-  const positions = valuePositions(node, table, values.rows[0].length, values);
+  const positions = valuePositions(node, table, values.rows[0].length, values).map((position) =>
+    position !== undefined && values.rows.some((row) => row[position].kind !== 'default') ? position : undefined,
+  );
   const cells = table.columns.map((column, target): ((row: readonly Expression[]) => Scalar) => {
     const position = positions[target];
     if (position !== undefined) return (row) => bindStoredValue(row[position], column, scope);
-    const value = defaultOf(column, node.table, binding);
+    const value = defaultOf(column, binding);
     return () => value;
   });
   const rows = values.rows.map((row) => cells.map((cell) => cell(row)));
   const columns = table.columns.map(({ name, type }) => binding.ids.column(name, type));
   const outputs = columns.map((column) => ({ name: column.name, column }));
-  return { plan: valuesPlan(columns, rows, scope), outputs, orderBy: [] };
+  return { plan: valuesPlan(columns, rows, scope), outputs, orderBy: [], numbered: numberedColumns(table, positions) };
 }
 
-function insertedRows(node: Insert, table: TableDefinition, surroundings: Surroundings): Relation {
+function insertedRows(node: Insert, table: TableDefinition, surroundings: Surroundings): InsertedRows {
   const { source } = node;
   const isBare = source && !source.with && !source.limit && !source.offset && source.orderBy.length === 0;
   if (isBare && source.body.kind === 'values') return insertedValues(node, source.body, table, surroundings);
   const rows = source ? bindRelation(source, surroundings) : { plan: oneRow(), outputs: [], orderBy: [] };
   const builder = new PlanBuilder(rows.plan, surroundings);
-  const outputs = valuePositions(node, table, rows.outputs.length, source ?? node).map((position, target) => {
+  const positions = valuePositions(node, table, rows.outputs.length, source ?? node);
+  const outputs = positions.map((position, target) => {
     const column = table.columns[target];
     const value =
       position === undefined
-        ? defaultOf(column, node.table, surroundings.binding)
-        : storedAs(valueOf(rows.outputs[position]), column, source ?? node);
+        ? defaultOf(column, surroundings.binding)
+        : givenValue(valueOf(rows.outputs[position]), column, source ?? node);
     return { name: column.name, column: builder.column(value, column.name) };
   });
-  return { plan: builder.build(), outputs, orderBy: rows.orderBy };
+  return { plan: builder.build(), outputs, orderBy: rows.orderBy, numbered: numberedColumns(table, positions) };
 }
 
 export function bindInsert(node: Insert, binding: Binding): BoundInsert {
   const table = targetTable(node, binding);
   const rows = bindWith(node.with, topLevel(binding), (surroundings) => insertedRows(node, table, surroundings));
-  return { kind: 'insert', table, query: finishQuery(rows, binding) };
+  return { kind: 'insert', table, numbered: rows.numbered, query: finishQuery(rows, binding) };
 }
 
 /** The rows of the target that meet WHERE, each once for every match among the other tables. */

@@ -1,6 +1,7 @@
 import type * as syntax from '@planisphere/sql-parser';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { ColumnDefinition, TableDefinition, TableDistribution } from '../../catalog/table.js';
+import { isIntegerType } from '../../types/coercion.js';
 import type { BoundCreateTableAs, SchemaChange } from '../bound-statement.js';
 import { checkLimit } from '../limits.js';
 import { fail } from '../failures.js';
@@ -54,10 +55,13 @@ function create(room: SchemaChange, table: TableDefinition): SchemaChange {
 
 function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): ColumnDefinition {
   const name = node.name.text;
-  const numbered = serialType(node.type);
-  if (numbered && !node.default) return { name, type: numbered, notNull: true, serial: true };
-  const column = { name, type: numbered ?? bindType(node.type, catalog.declarations.types), notNull: node.notNull };
-  return node.default ? { ...column, default: bindDefault(node.default, column, catalog) } : column;
+  const serial = serialType(node.type);
+  const column = { name, type: serial ?? bindType(node.type, catalog.declarations.types), notNull: node.notNull };
+  if (node.default) return { ...column, default: bindDefault(node.default, column, catalog) };
+  const identity = node.identity ?? (serial && 'by default');
+  if (!identity) return column;
+  if (!isIntegerType(column.type)) fail('INVALID_QUERY', 'an identity column must have an integer type', node.type);
+  return { ...column, notNull: true, identity };
 }
 
 export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): SchemaChange {
