@@ -11,6 +11,7 @@ import { bindDescribe, bindShowTables } from './statements/describe.js';
 import { bindDrop } from './statements/drop.js';
 import { bindCreateIndex } from './statements/indexes.js';
 import { bindDelete, bindInsert, bindUpdate } from './statements/modifications.js';
+import { schemaChange } from './statements/schema-change.js';
 import { bindAlterTable, bindCreateTable, bindCreateTableAs, bindTruncatedTables } from './statements/tables.js';
 import { bindCreateView } from './statements/views.js';
 
@@ -71,6 +72,10 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
       return bindCreateIndex(node, catalog);
     case 'alterTable':
       return bindAlterTable(node, catalog);
+    // The catalog keeps no comments, and a schema is only a prefix of its tables' names.
+    case 'comment':
+    case 'createSchema':
+      return schemaChange(catalog);
     case 'drop':
       return bindDrop(node, catalog);
     case 'explain':

@@ -1,6 +1,7 @@
 import { BOOLEAN, parseValue, PlanisphereError, suggest } from '@planisphere/cascades';
 import type { Name, SetOption, Show } from '@planisphere/sql-parser';
 import { type Result, textResult } from '../results/result.js';
+import { confirmsFixedSetting, fixedValue } from './fixed-settings.js';
 import { parseByteSize } from './memory-size.js';
 import { SETTING_NAMES, type Settings, settingsOf } from './settings.js';
 
@@ -38,7 +39,9 @@ function valueIn(settings: Settings, setting: string): unknown {
 }
 
 /** The settings after `SET`. `RESET` and `DEFAULT` go back to the value that the database was opened with. */
-export function applySet({ name, value }: SetOption, current: Settings, initial: Settings): Settings {
+export function applySet(statement: SetOption, current: Settings, initial: Settings): Settings {
+  if (confirmsFixedSetting(statement)) return current;
+  const { name, value } = statement;
   const setting = settingNamed(name);
   const parse = PARSERS.get(setting);
   if (!parse) {
@@ -62,6 +65,8 @@ export function showSettings({ name }: Show, settings: Settings): Result {
       ['name', SETTING_NAMES.map(sqlName)],
       ['setting', SETTING_NAMES.map(textOf)],
     ]);
+  const fixed = fixedValue(name.text);
+  if (fixed !== undefined) return textResult('SHOW', [[name.text, [fixed]]]);
   const setting = settingNamed(name);
   return textResult('SHOW', [[sqlName(setting), [textOf(setting)]]]);
 }

@@ -39,6 +39,7 @@ test.each([
   ['SET threads = 1; SHOW threads', '1'],
   ['SET threads = 1; RESET threads; SHOW threads', '2'],
   ["SET memoryLimit TO '64MB'; SHOW memory_limit", '67108864'],
+  ["SET TIME ZONE 'Etc/UTC'; SHOW TIME ZONE", 'UTC'],
   ['SET cost_model = cout; SHOW cost_model', 'cout'],
   ["SET budget = 'Infinity'; SHOW budget", 'Infinity'],
   ['SET budget = 5; SET budget = DEFAULT; SHOW budget', 'default'],
@@ -49,6 +50,8 @@ test.each([
 test.each([
   ['SET threads = many', 'threads must be a whole number'],
   ['SET memory_limit = lots', 'not a size'],
+  ["SET TIME ZONE 'Europe/Oslo'", 'it is always UTC'],
+  ['SET search_path = shop', 'it is always public'],
   ['SET partitions = 2', 'can only be given to Database.open'],
   ['SHOW memory_limt', 'Did you mean "memory_limit"?'],
 ])('%s is refused, and changes nothing', async (sql, message) => {

@@ -12,6 +12,8 @@ export function commandOf(statement: Statement): string {
       return 'CREATE VIEW';
     case 'createIndex':
       return 'CREATE INDEX';
+    case 'createSchema':
+      return 'CREATE SCHEMA';
     case 'alterTable':
       return 'ALTER TABLE';
     case 'drop':

@@ -2,8 +2,10 @@ import { unsupported } from '../errors/unsupported.js';
 import type {
   AlterTable,
   ColumnDefinition,
+  Comment,
   Constraint,
   CreateIndex,
+  CreateSchema,
   CreateTable,
   CreateTableAs,
   CreateView,
@@ -49,11 +51,16 @@ export const create = rule('Create', (): Statement => {
   const start = expect('CREATE').startOffset;
   const orReplace = acceptAll('OR', 'REPLACE');
   const temporary = pickOptional({ TEMP: true, TEMPORARY: true, UNLOGGED: false }) ?? false;
-  insist(!(orReplace || temporary) || !(at('INDEX') || at('UNIQUE')), 'TABLE or VIEW');
+  insist(!(orReplace || temporary) || !(at('INDEX') || at('UNIQUE') || at('SCHEMA')), 'TABLE or VIEW');
   return createdObject(start, { orReplace, temporary });
 });
 
-const createdObject: Creation<Statement> = choice('TABLE, VIEW or INDEX', () => [createTable, createView, createIndex]);
+const createdObject: Creation<Statement> = choice('TABLE, VIEW, INDEX or SCHEMA', () => [
+  createTable,
+  createView,
+  createIndex,
+  createSchema,
+]);
 
 function ifNotExists(): boolean {
   return acceptAll('IF', 'NOT', 'EXISTS');
@@ -124,6 +131,21 @@ const createIndex = rule('CreateIndex', (start: number): CreateIndex => {
   after('INCLUDE', nameList);
   storageParameters();
   return { kind: 'createIndex', ...head, table, keys, where: after('WHERE', expression), span: spanFrom(start) };
+});
+
+function createSchema(start: number): CreateSchema {
+  expect('SCHEMA');
+  return { kind: 'createSchema', ifNotExists: ifNotExists(), name: name(), span: spanFrom(start) };
+}
+
+export const comment = rule('Comment', (): Comment => {
+  const start = here();
+  expectAll('COMMENT', 'ON');
+  const object = pick({ TABLE: 'table', VIEW: 'view', COLUMN: 'column', INDEX: 'index', SCHEMA: 'schema' } as const);
+  const subject = qualifiedName();
+  expect('IS');
+  const text = when(!accept('NULL'), () => expect('string').image);
+  return { kind: 'comment', object, name: subject, text, span: spanFrom(start) };
 });
 
 export const alterTable = rule('AlterTable', (): AlterTable => {

@@ -1,7 +1,7 @@
 import type { Name } from '../tree/source.js';
 import type { Copy, CopyTable, Describe, Explain, Option, Statement, TransactionControl } from '../tree/statements.js';
 import { type AfterWith, deleteRows, insert, truncate, update } from './changes.js';
-import { alterTable, create, drop } from './definitions.js';
+import { alterTable, comment, create, drop } from './definitions.js';
 import { name, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
@@ -43,6 +43,7 @@ export const statement: Rule<Statement> = choice<Statement>('a statement', () =>
   queryOrChange,
   create,
   alterTable,
+  comment,
   drop,
   truncate,
   copy,

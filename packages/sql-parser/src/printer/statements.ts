@@ -32,6 +32,12 @@ export function print(node: Statement | Expression): string {
       return printCreateView(node);
     case 'createIndex':
       return printCreateIndex(node);
+    case 'createSchema':
+      return words('CREATE SCHEMA', node.ifNotExists && 'IF NOT EXISTS', printName(node.name));
+    case 'comment': {
+      const text = node.text === undefined ? 'NULL' : quoteString(node.text);
+      return words('COMMENT ON', node.object.toUpperCase(), printPath(node.name), 'IS', text);
+    }
     case 'alterTable':
       return printAlterTable(node);
     case 'drop':

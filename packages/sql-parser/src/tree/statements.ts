@@ -14,7 +14,9 @@ export type Statement =
   | CreateTableAs
   | CreateView
   | CreateIndex
+  | CreateSchema
   | AlterTable
+  | Comment
   | Drop
   | Explain
   | Analyze
@@ -218,6 +220,22 @@ export interface Explain extends Located {
 export interface Analyze extends Located {
   readonly kind: 'analyze';
   readonly tables: readonly QualifiedName[];
+}
+
+/** `CREATE SCHEMA [IF NOT EXISTS] name`. */
+export interface CreateSchema extends Located {
+  readonly kind: 'createSchema';
+  readonly ifNotExists: boolean;
+  readonly name: Name;
+}
+
+/** `COMMENT ON object name IS 'text'`. */
+export interface Comment extends Located {
+  readonly kind: 'comment';
+  readonly object: 'table' | 'view' | 'column' | 'index' | 'schema';
+  readonly name: QualifiedName;
+  /** Undefined for `IS NULL`. */
+  readonly text: string | undefined;
 }
 
 /** `SET name = value`, `SET name TO value` or `RESET name`. */
