@@ -43,6 +43,8 @@ describe('the same rows come from', () => {
     ['any header', 'x,y\n1,a\n2,b', { header: undefined }],
     ['a header of the names, unannounced', 'ID, Name\n1,a\n2,b', {}],
     ['a title above the names', 'Report\nof May,\n\nid,name\n1,a\n2,b', { header: 'true' }],
+    ['a title above the names, unannounced', 'Report,\n,\nid,name\n1,a\n2,b', {}],
+    ['a line that names the separator', 'sep=;\nid;name\n1;a\n2;b', {}],
     ['names in another order', 'name,id\na,1\nb,2', {}],
     ['names that show the delimiter', '"id";"name"\n1;a\n2;b', { header: 'true' }],
     ['skipped lines', 'Report "\nx,y\n1,a\n2,b', { header: 'on', skip: '1' }],
@@ -112,6 +114,13 @@ test('an error names the column that the header put there', async () => {
   await expect(load(PAIR, 'name,id\na,x')).rejects.toThrow('line 2, column 2 (id)');
 });
 
+test("a spreadsheet's empty rows are passed over when they could not be data", async () => {
+  expect(await load('id INTEGER PRIMARY KEY, name TEXT', '1,a\n,\n2,\n,\r\n,')).toEqual([
+    [1, 'a'],
+    [2, null],
+  ]);
+});
+
 test('an empty line is a NULL when there is one column', async () => {
   expect(await load('a INTEGER', '1\n\n2\n')).toEqual([[1], [null], [2]]);
 });
@@ -170,6 +179,8 @@ describe.each([
 
 test.each([
   ['Report\nx,y\n1,a', { header: 'true' }, 'SKIP n'],
+  ['Number,Label\n1,a', {}, 'if this line is a header, add HEADER true'],
+  [Buffer.from('\ufeffid,name\n1,a\n', 'utf16le'), {}, 'line 1: the text is not valid UTF-8'],
   ['', { delimiter: '||' }, 'DELIMITER must be one ASCII character'],
   ['', { delimiter: '"' }, 'differs from its QUOTE'],
   ['', { header: 'maybe' }, 'HEADER must be true or false'],

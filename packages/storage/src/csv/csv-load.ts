@@ -58,9 +58,12 @@ export class CsvLoad {
 
   private async describe({ code, message, offset, field }: Fault): Promise<PlanisphereError> {
     const column = field === undefined ? undefined : this.statement.table.columns[this.columns[field]];
-    const place = [this.file.name, `line ${await lineAt(this.file, offset)}`];
+    const line = await lineAt(this.file, offset);
+    const place = [this.file.name, `line ${line}`];
     if (field !== undefined) place.push(`column ${field + 1}${column ? ` (${column.name})` : ''}`);
-    return new PlanisphereError(code, `${place.join(', ')}: ${message}`);
+    const mayBeHeader = code === 'INVALID_VALUE' && this.dialect.header === undefined && line === this.dialect.skip + 1;
+    const advice = mayBeHeader ? '; if this line is a header, add HEADER true' : '';
+    return new PlanisphereError(code, `${place.join(', ')}: ${message}${advice}`);
   }
 
   private async readChunks(): Promise<Partitions<Cell>> {

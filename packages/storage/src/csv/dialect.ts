@@ -19,6 +19,8 @@ export interface Dialect {
   readonly quote: number;
   readonly escape: number;
   readonly nullText: string;
+  /** Whether a line of delimiters alone is passed over, because the table could not hold a row of NULLs. */
+  readonly skipsEmptyRows: boolean;
   /** Left open, the first record is a header if it has the columns' names. */
   readonly header: boolean | undefined;
   /** Lines to pass over before the header. */
@@ -75,7 +77,7 @@ function byName(options: readonly Option[]): Map<string, Option> {
   return named;
 }
 
-export function dialectOf({ options, path, span }: BoundCopy): Dialect {
+export function dialectOf({ table, columns, options, path, span }: BoundCopy): Dialect {
   const named = byName(options);
   const read = <Setting>(name: string, parse: (option: Option) => Setting): Setting | undefined => {
     const option = named.get(name);
@@ -88,12 +90,14 @@ export function dialectOf({ options, path, span }: BoundCopy): Dialect {
   const quote = read('quote', byteOf) ?? '"'.charCodeAt(0);
   if (delimiter === quote)
     throw new PlanisphereError('INVALID_ARGUMENT', 'COPY needs a DELIMITER that differs from its QUOTE', { span });
+  const nullText = read('null', textOf) ?? '';
   return {
     delimiter,
     delimiterIsGiven: named.has('delimiter'),
     quote,
     escape: read('escape', byteOf) ?? quote,
-    nullText: read('null', textOf) ?? '',
+    nullText,
+    skipsEmptyRows: nullText === '' && columns.some((position) => table.columns[position].notNull),
     header: read('header', flagOf),
     skip: read('skip', countOf) ?? 0,
   };

@@ -47,9 +47,13 @@ function* leadingRecords({ dialect, columns, dataStart }: FileLayout, head: File
   }
 }
 
-/** A title has another number of fields, or a spreadsheet has padded it with empty ones. */
-function mayBeTitle({ names }: LeadingRecord): boolean {
-  return names === undefined || names.at(-1) === '';
+/**
+ * A title has another number of fields, or a spreadsheet has padded it with empty ones. Unless a header was announced,
+ * a line that fills more than its first field is taken for data.
+ */
+function mayBeTitle({ names }: LeadingRecord, { header }: Dialect): boolean {
+  if (names === undefined) return true;
+  return names.at(-1) === '' && (header === true || names.slice(1).every((name) => name === ''));
 }
 
 /** The layout below a header that has each column's name. Unless the statement orders the columns, the header does. */
@@ -62,7 +66,7 @@ function belowNames(layout: FileLayout, head: FileWindow, { table }: BoundCopy):
       const named = new Set(record.names?.flatMap((name) => positions.get(name) ?? []));
       if (named.size === columns.length)
         return { dialect, columns: isOrdered ? columns : [...named], dataStart: record.end };
-      if (!dialect.header || !mayBeTitle(record)) break;
+      if (!mayBeTitle(record, dialect)) break;
     }
   } catch (error) {
     // With another delimiter the lines may scan well. If they do not, reading them reports the fault.
@@ -93,6 +97,9 @@ function afterSkippedLines(head: FileWindow, lines: number): number {
 /** Reads the first bytes of a file. A header of the columns' names also shows the delimiter, if none was given. */
 export function readLayout(head: FileWindow, statement: BoundCopy, dialect: Dialect): FileLayout {
   const stated = { dialect, columns: statement.columns, dataStart: afterSkippedLines(head, dialect.skip) };
+  // In UTF-16 the lines do not scan, and the fault would be reported as a wrong number of fields.
+  const firstLineEnd = nextLine(head, stated.dataStart);
+  if (firstLineEnd < head.length) checkUtf8(head, stated.dataStart, firstLineEnd);
   if (dialect.header === false) return stated;
   const others = dialect.delimiterIsGiven ? [] : USUAL_DELIMITERS.map((delimiter) => delimiter.charCodeAt(0));
   for (const delimiter of new Set([dialect.delimiter, ...others])) {
@@ -100,7 +107,7 @@ export function readLayout(head: FileWindow, statement: BoundCopy, dialect: Dial
     if (!layout) continue;
     if (dialect.header || !isAllText(statement)) return layout;
     throw malformed(
-      "the first line has the columns' names, but could be data; add HEADER true or HEADER false",
+      "a line at the top has the columns' names, but could be data; add HEADER true or HEADER false",
       stated.dataStart,
     );
   }

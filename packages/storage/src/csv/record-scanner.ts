@@ -62,8 +62,9 @@ export class RecordScanner {
   scan(row: number): number {
     const { starts, ends, quoting, endsField, capacity, fieldCount } = this;
     const { bytes, length, endsFile } = this.window;
-    const { delimiter, quote } = this.dialect;
-    let at = this.at;
+    const { delimiter, quote, skipsEmptyRows } = this.dialect;
+    const start = this.at;
+    let at = start;
     let slot = row;
     let fields = 0;
     for (; ; at++) {
@@ -83,6 +84,7 @@ export class RecordScanner {
     const next = bytes[at] === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
     if (next > length && !endsFile) return CUT_SHORT;
     this.at = Math.min(next, length);
+    if (skipsEmptyRows && fields > 1 && at - start === fields - 1) return 0;
     return fields === fieldCount ? fields : this.oddFieldCount(fields, slot);
   }
 
