@@ -4,6 +4,7 @@ import type { SimilarityModel } from './feedback/models.js';
 import { nearestNeighbours } from './feedback/neighbours.js';
 import { type Example, growthSince, type TableState } from './feedback/observation.js';
 import type { PlanStore } from './feedback/plan-store.js';
+import type { ExampleObservation } from './feedback/predicate-cache.js';
 import { rowsOfPeers } from './feedback/sparse-samples.js';
 import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } from './samples/sample-estimator.js';
 import type { Sampler } from './samples/sampler.js';
@@ -22,6 +23,8 @@ const SETTLED_VARIANCE = 0.0004;
 const SPARSE_VARIANCE = 0.2;
 /** How far the statistics tend to be off, as a variance of logarithms, with and without what they can only guess at. */
 const [GUESSED_VARIANCE, HISTOGRAM_VARIANCE] = [4, 0.5];
+/** Bounds the time of a search for neighbours. */
+const SEARCHED_EXAMPLES = 128;
 /** Neighbours with less of a say than this are not heard. */
 const MIN_WEIGHT = 0.1;
 /** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
@@ -133,17 +136,16 @@ export class Session {
     const { store, model } = this.settings;
     const example = isWholeTable(block) ? null : this.exampleOf(step, block, sampled);
     if (!example) return undefined;
-    const examples = store.examples
-      .ofShape(example.shape)
-      .filter((one) => growthSince(one, this.stateOf) !== undefined);
+    const latest = (count: number): ExampleObservation[] =>
+      store.examples.latest(example.shape, count).filter((one) => growthSince(one, this.stateOf) !== undefined);
     const isSparse = sampled !== undefined && sampled.variance > SPARSE_VARIANCE;
-    const typical = isSparse ? rowsOfPeers(examples, example.anchor) : undefined;
+    const typical = isSparse ? rowsOfPeers(latest(Infinity), example.anchor) : undefined;
     const isGuess = example.constants.length > 0 || block.relations.length > 1;
     const base = {
       mean: Math.log(Math.max(typical ?? sampled?.rows ?? step.defaultRows, 1)),
       variance: sampled?.variance ?? (isGuess ? GUESSED_VARIANCE : HISTOGRAM_VARIANCE),
     };
-    const neighbours = nearestNeighbours(examples, example);
+    const neighbours = nearestNeighbours(latest(SEARCHED_EXAMPLES), example);
     const learned = neighbours.length > 0 ? beliefOf(neighbours, example.anchor, model, sampled?.variance) : base;
     const weight = learned === base ? 0 : weightOf(base, learned);
     if (typical === undefined && !(weight >= MIN_WEIGHT)) return undefined;

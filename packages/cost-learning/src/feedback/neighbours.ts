@@ -28,20 +28,21 @@ function constantScales(examples: readonly ExampleObservation[], { constants }: 
 }
 
 /** The examples of one shape that are near a query, the nearest first. */
-export function nearestNeighbours(ofShape: readonly ExampleObservation[], query: Features): Neighbour[] {
-  const examples = ofShape.filter(({ example }) => example.constants.length === query.constants.length);
+export function nearestNeighbours(examples: readonly ExampleObservation[], query: Features): Neighbour[] {
   const scales = constantScales(examples, query);
   const constantOffsets = ({ constants }: Features): number[] =>
-    constants.map((constant, at) => (constant - query.constants[at]) * scales[at]);
-  const nearest = examples
-    .map((observation) => {
-      let distance = constantOffsets(observation.example).reduce((sum, offset) => sum + Math.abs(offset), 0);
-      compareTests(observation.example.tests, query.tests, (_, offset) => (distance += Math.abs(offset)));
-      return { observation, distance };
-    })
-    .filter(({ distance }) => distance <= MAX_DISTANCE)
-    .sort((a, b) => a.distance - b.distance)
-    .slice(0, MAX_NEIGHBOURS);
+    scales.map((scale, at) => (constants[at] - query.constants[at]) * scale);
+  const near: { observation: ExampleObservation; distance: number }[] = [];
+  let distance = 0;
+  const addDistance = (_axis: Hash, offset: number): number => (distance += Math.abs(offset));
+  for (const observation of examples) {
+    const { constants, tests } = observation.example;
+    distance = 0;
+    for (let at = 0; at < scales.length; at++) distance += Math.abs(constants[at] - query.constants[at]) * scales[at];
+    compareTests(tests, query.tests, addDistance);
+    if (distance <= MAX_DISTANCE) near.push({ observation, distance });
+  }
+  const nearest = near.sort((a, b) => a.distance - b.distance).slice(0, MAX_NEIGHBOURS);
   const testOffsets = nearest.map(({ observation }) => {
     const offsets = new Map<Hash, number>();
     compareTests(observation.example.tests, query.tests, (axis, offset) => offsets.set(axis, offset));

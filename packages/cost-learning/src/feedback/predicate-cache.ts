@@ -1,7 +1,6 @@
 import type { Hash } from '../steps/hash.js';
 import type { Example, Observation } from './observation.js';
 
-/** Bounds the time of a search. */
 const MAX_EXAMPLES_A_SHAPE = 1024;
 
 export type ExampleObservation = Observation & { readonly example: Example };
@@ -14,8 +13,8 @@ function isExample(observation: Observation): observation is ExampleObservation 
 export class PredicateCache {
   private readonly byShape = new Map<Hash, ExampleObservation[]>();
 
-  ofShape(shape: Hash): readonly ExampleObservation[] {
-    return this.byShape.get(shape) ?? [];
+  latest(shape: Hash, count: number): ExampleObservation[] {
+    return this.byShape.get(shape)?.slice(-count) ?? [];
   }
 
   add(observation: Observation): void {

@@ -3,8 +3,10 @@ import type { ExampleObservation } from './predicate-cache.js';
 const [MIN_PEERS, MAX_PEERS] = [12, 64];
 /** How far a peer's estimate may be from the step's, as a difference of logarithms. */
 const MAX_GAP = 1;
+/** How much of a gap between two estimates carries over to their true rows. */
+const GAP_SLOPE = 0.5;
 /** The power of the q-error whose mean is made least. Above 1, a few large errors weigh more than many small ones. */
-const ERROR_POWER = 2;
+const ERROR_POWER = 1.5;
 
 /**
  * When few sampled rows pass, the truth depends on the workload: some ask for rows that exist, and others for
@@ -17,7 +19,7 @@ export function rowsOfPeers(examples: readonly ExampleObservation[], anchor: num
     .filter(({ gap }) => Math.abs(gap) <= MAX_GAP)
     .sort((a, b) => Math.abs(a.gap) - Math.abs(b.gap))
     .slice(0, MAX_PEERS)
-    .map(({ gap, rows }) => Math.max(rows * Math.exp(gap / 2), 1));
+    .map(({ gap, rows }) => Math.max(rows * Math.exp(gap * GAP_SLOPE), 1));
   if (peers.length < MIN_PEERS) return undefined;
   const moment = (power: number): number => peers.reduce((sum, rows) => sum + rows ** power, 0);
   return (moment(ERROR_POWER) / moment(-ERROR_POWER)) ** (0.5 / ERROR_POWER);

@@ -2,11 +2,11 @@ import type { RowFilter } from './row-filter.js';
 import { rowRange } from './selection.js';
 
 /** How many rows' worth of trust a share gets as the prior of the same share among fewer rows. */
-const PRIOR_HITS = 2;
+const PRIOR_HITS = 3;
 /** A condition that surprises less than this is taken to be independent. */
 const MIN_SURPRISE = 1;
 /** One that surprises this much halves the trust, so that conditions which exclude each other give almost nothing. */
-const GREAT_SURPRISE = 8;
+const GREAT_SURPRISE = 4;
 
 type Bitmap = Int32Array;
 
@@ -62,7 +62,8 @@ function conditionalShare(target: Bitmap, given: readonly Bitmap[], rowCount: nu
 
 /**
  * The share of a sample's first rows that should pass all the filters, when too few do to count them. It is a chain
- * of conditional shares, so it keeps the correlations that the sample does show.
+ * of conditional shares, so it keeps the correlations that the sample does show. The chains in two opposite orders
+ * err differently, so it takes their mean.
  */
 export function rareShare(filters: readonly RowFilter[], rowCount: number): number {
   const bitmaps = filters
@@ -70,5 +71,9 @@ export function rareShare(filters: readonly RowFilter[], rowCount: number): numb
     .map((bitmap) => ({ bitmap, count: countBoth(bitmap, bitmap) }))
     .sort((a, b) => a.count - b.count)
     .map(({ bitmap }) => bitmap);
+  return Math.sqrt(chainedShare(bitmaps, rowCount) * chainedShare(bitmaps.toReversed(), rowCount));
+}
+
+function chainedShare(bitmaps: readonly Bitmap[], rowCount: number): number {
   return bitmaps.reduce((share, bitmap, i) => share * conditionalShare(bitmap, bitmaps.slice(0, i), rowCount), 1);
 }

@@ -67,6 +67,7 @@ function serialNumberOf(sample: TableSample): number {
 export class SampleEstimator {
   private readonly budget: Budget;
   private readonly selections = new Map<TableRelation, Selection | undefined>();
+  private readonly inspected = new Set<TableRelation>();
   private readonly skewed = new Set<ColumnId>();
   private counter: JoinCounter | undefined;
 
@@ -79,12 +80,16 @@ export class SampleEstimator {
     this.budget = { remaining: budget };
   }
 
-  /** Whether samples can do better than statistics, which assume that keys are evenly spread. Scans come first. */
+  /** Whether samples can do better than statistics, which assume that keys are evenly spread. */
   isWorthwhile(relations: readonly TableRelation[], conditions: readonly Scalar[]): boolean {
     if (this.budget.remaining <= 0 || relations.length > MAX_JOINED_TABLES) return false;
-    if (relations.length > 1) return conditions.some((condition) => this.joinsSkewedKey(condition));
-    for (const id of skewedColumns(relations[0], this.catalog)) this.skewed.add(id);
-    return relations[0].conditions.length > 0 && conditions.length === 0;
+    if (relations.length === 1) return relations[0].conditions.length > 0 && conditions.length === 0;
+    for (const relation of relations) {
+      if (this.inspected.has(relation)) continue;
+      this.inspected.add(relation);
+      for (const id of skewedColumns(relation, this.catalog)) this.skewed.add(id);
+    }
+    return this.skewed.size > 0 && conditions.some((condition) => this.joinsSkewedKey(condition));
   }
 
   estimate(
