@@ -4,7 +4,9 @@ import { cast, commonTypeOf, compare } from '../../scalar/conversion.js';
 import { scalarKey } from '../../scalar/key.js';
 import { and, not, or } from '../../scalar/logic.js';
 import type { Comparison, Constant, Scalar } from '../../scalar/scalar.js';
-import { BOOLEAN, UNKNOWN } from '../../types/data-type.js';
+import { columnsOf } from '../../scalar/traversal.js';
+import { isExactType } from '../../types/coercion.js';
+import { BOOLEAN, REAL, UNKNOWN } from '../../types/data-type.js';
 import { equalityKeyFor } from '../../types/order.js';
 import type { Value } from '../../types/value.js';
 import { at, fail, failUnsupported } from '../failures.js';
@@ -62,6 +64,13 @@ function isMember(
   return anyEquality(items.map((item, index) => at(placeOf(index), () => compare('=', needle, item))));
 }
 
+/** PostgreSQL reads a list of several exact constants as REALs beside a REAL, though `=` would compare doubles. */
+function besideReal(items: readonly Scalar[]): readonly Scalar[] {
+  const constants = items.filter((item) => columnsOf(item).length === 0);
+  if (constants.length < 2 || constants.some(({ type }) => type.kind === 'double')) return items;
+  return items.map((item) => (isExactType(item.type) && columnsOf(item).length === 0 ? cast(item, REAL) : item));
+}
+
 export function bindInList({ operand, items }: InList, scope: Scope): Scalar {
   if (operand.kind === 'row') {
     const row = bindSharedRow(operand, scope);
@@ -69,7 +78,7 @@ export function bindInList({ operand, items }: InList, scope: Scope): Scalar {
   }
   const needle = bindExpression(operand, scope);
   const values = items.map((item) => bindExpression(item, scope));
-  return isMember(needle, values, (index) => items[index], scope);
+  return isMember(needle, needle.type.kind === 'real' ? besideReal(values) : values, (index) => items[index], scope);
 }
 
 const ARRAY_ELEMENT = /\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^,{}"\\\s][^,{}"\\]*))(?:,(?!\s*$)|$)/gsy;
