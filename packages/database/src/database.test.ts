@@ -114,6 +114,12 @@ describe('a statement that is stopped changes nothing and frees its memory', () 
   });
 });
 
+test('the last few of many ascending rows take little memory', async () => {
+  const db = await openDatabase('', { memoryLimit: 16 * 2 ** 20 });
+  const sql = 'SELECT i FROM generate_series(1, 10000000) s(i) ORDER BY i DESC LIMIT 2';
+  expect(await rowsOf(db, sql)).toEqual([[10_000_000], [9_999_999]]);
+});
+
 test('ROLLBACK undoes rows and schema, and COMMIT keeps them', async () => {
   const db = await openDatabase(TABLE);
   const before = db.usedBytes;

@@ -104,20 +104,27 @@ function roughValue(kernel: KernelBuilder, { form, code, length }: Operand): str
   }
 }
 
-/** Drops the rows whose first key is beaten by `count` rows that the same thread has already seen. */
+/**
+ * Drops the rows whose first key is beaten by `count` rows that the same thread has seen. A whole batch is seen first,
+ * from its end: the latest rows of a growing table are often wanted, and each of them beats all before it.
+ */
 function dropBeatenRows(pipeline: Pipeline, { column, descending, nullsFirst }: SortKey, count: number): void {
-  pipeline.select('dropBeaten', (scope) => {
-    const { kernel } = scope;
-    const key = scope.read(column);
-    const threshold = kernel.bind('threshold', { kind: 'threshold', count });
+  const [ranks, bound] = [pipeline.vector('float64'), pipeline.vector('float64')];
+  const { kernel, read } = pipeline.scope('rankRows');
+  const threshold = kernel.bind('threshold', { kind: 'threshold', count });
+  kernel.block('for (let i = count - 1; i >= 0; i--)', () => {
+    const key = read(column);
     const present = `${descending ? '0 - ' : ''}(${roughValue(kernel, key)})`;
     const rank = kernel.constant(
       'rank',
       key.isNull ? `${key.isNull} ? ${nullsFirst ? '-' : ''}Infinity : ${present}` : present,
     );
+    kernel.line(`${kernel.element(ranks)} = ${rank};`);
     kernel.line(`if (${rank} < ${threshold}.bound) ${threshold}.offer(${rank});`);
-    return `+(${rank} <= ${threshold}.bound)`;
   });
+  kernel.line(`${kernel.element(bound, '0')} = ${threshold}.bound;`);
+  pipeline.addAction({ kind: 'compute', kernel: kernel.finish() });
+  pipeline.select('dropBeaten', (scope) => `+(${scope.kernel.element(ranks)} <= ${scope.kernel.element(bound, '0')})`);
 }
 
 /** Runs a pipeline, and starts another over a slice of its rows in order. The keys are among the columns. */
