@@ -76,7 +76,7 @@ describe('neighbours', () => {
     expect(qError(estimate(taught(observations), `${late(20)} AND z < 500`)[0], truth(20) / 2)).toBeLessThan(1.2);
   });
 
-  test.each([late(5000), `${late(20)} AND z < 5`, 'SELECT * FROM t WHERE x > z + 20'])('are too far from %s', (sql) => {
+  test.each([late(5000), 'SELECT * FROM t WHERE x > z + 20'])('are too far from %s', (sql) => {
     expect(estimate(taught(observations), sql)[1]).toBe('statistics');
   });
 
@@ -84,6 +84,12 @@ describe('neighbours', () => {
     const join = (z) => `SELECT * FROM t, u WHERE t.x = u.x AND z < ${z}`;
     const learner = taught([300, 400, 600].map((z) => [join(z), 3 * z]));
     expect(qError(estimate(learner, join(500))[0], 1500)).toBeLessThan(1.2);
+  });
+
+  test('follow a constant in a condition between tables', () => {
+    const join = (c) => `SELECT * FROM t, u WHERE t.x = u.x AND t.y > u.x + ${c}`;
+    const learner = taught([1, 16, 22, 31, 47].map((c) => [join(c), truth(c)]));
+    expect(qError(estimate(learner, join(26))[0], truth(26))).toBeLessThan(1.15);
   });
 
   test('may be put to a vote by ml-knn', async () => {

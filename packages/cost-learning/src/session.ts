@@ -127,7 +127,7 @@ export class Session {
     const relations = onlyTables(block);
     const shape = relations && this.shapes.of(step.plan);
     if (!relations || !shape) return null;
-    const { tests, constants, anchor } = this.describer.describe(relations, shape);
+    const { tests, constants, anchor } = this.describer.describe(relations, block.conditions, shape);
     if (!sampled) return { shape: shape.hash, tests, constants, anchor };
     return { shape: hashPair(shape.hash, 1), tests, constants, anchor: Math.log(Math.max(sampled.rows, LEAST_ROWS)) };
   }
@@ -147,7 +147,7 @@ export class Session {
     };
     const neighbours = nearestNeighbours(latest(SEARCHED_EXAMPLES), example);
     const learned = neighbours.length > 0 ? beliefOf(neighbours, example.anchor, model, sampled?.variance) : base;
-    const weight = learned === base ? 0 : weightOf(base, learned);
+    const weight = learned === base ? 0 : weightOf(base, learned, !sampled && example.constants.length > 0);
     if (typical === undefined && !(weight >= MIN_WEIGHT)) return undefined;
     const rows = Math.exp(base.mean + weight * (learned.mean - base.mean));
     return Number.isFinite(rows) ? { rows, source: sampled ? 'samples and neighbours' : 'neighbours' } : undefined;

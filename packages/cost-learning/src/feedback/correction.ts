@@ -31,7 +31,8 @@ export function beliefOf(
   return { mean: Math.max(anchor, 0) + value, variance: unshared + disagreement + 0.25 / (rows + 0.1) };
 }
 
-/** The weight that the second of two beliefs deserves, from 0 to 1. */
-export function weightOf(first: Belief, second: Belief): number {
-  return first.variance / (first.variance + second.variance);
+/** The weight that the second of two beliefs deserves, from 0 to 1. A first that is only a guess may be off by any amount. */
+export function weightOf(first: Belief, second: Belief, isGuess: boolean): number {
+  const variance = first.variance + (isGuess ? (first.mean - second.mean) ** 2 : 0);
+  return variance / (variance + second.variance);
 }

@@ -8,6 +8,8 @@ const MAX_NEIGHBOURS = 8;
 const MAX_DISTANCE = 2;
 /** The distance between the least and the greatest value seen of a constant. */
 const CONSTANT_SPAN = 8;
+/** Beside a constant, of which the statistics know nothing, a simple test counts for this much. */
+const TEST_SCALE_BESIDE_CONSTANTS = 0.3;
 
 /** Calls `visit` with each axis that either has a test on, and how much more the first's removes. */
 function compareTests(a: Features['tests'], b: Features['tests'], visit: (axis: Hash, offset: number) => void): void {
@@ -32,9 +34,10 @@ export function nearestNeighbours(examples: readonly ExampleObservation[], query
   const scales = constantScales(examples, query);
   const constantOffsets = ({ constants }: Features): number[] =>
     scales.map((scale, at) => (constants[at] - query.constants[at]) * scale);
+  const testScale = scales.length > 0 ? TEST_SCALE_BESIDE_CONSTANTS : 1;
   const near: { observation: ExampleObservation; distance: number }[] = [];
   let distance = 0;
-  const addDistance = (_axis: Hash, offset: number): number => (distance += Math.abs(offset));
+  const addDistance = (_axis: Hash, offset: number): number => (distance += Math.abs(offset) * testScale);
   for (const observation of examples) {
     const { constants, tests } = observation.example;
     distance = 0;
@@ -45,7 +48,7 @@ export function nearestNeighbours(examples: readonly ExampleObservation[], query
   const nearest = near.sort((a, b) => a.distance - b.distance).slice(0, MAX_NEIGHBOURS);
   const testOffsets = nearest.map(({ observation }) => {
     const offsets = new Map<Hash, number>();
-    compareTests(observation.example.tests, query.tests, (axis, offset) => offsets.set(axis, offset));
+    compareTests(observation.example.tests, query.tests, (axis, offset) => offsets.set(axis, offset * testScale));
     return offsets;
   });
   const axes = [...new Set(testOffsets.flatMap((offsets) => [...offsets.keys()]))];

@@ -1,6 +1,6 @@
-import type { Column, EstimatorStep } from '@planisphere/cascades';
+import { type Column, containsScalar, type EstimatorStep, type Scalar } from '@planisphere/cascades';
 import type { Block, TableRelation } from './block.js';
-import { asSimpleTest, columnLabels, hashScalar } from './conditions.js';
+import { asSimpleTest, columnLabels, hashScalar, type Labeller } from './conditions.js';
 import { type Hash, hashPair, hashText } from './hash.js';
 import type { BlockIdentity } from './signature.js';
 
@@ -23,7 +23,7 @@ export class Describer {
 
   constructor(private readonly search: EstimatorStep['search']) {}
 
-  describe(relations: readonly TableRelation[], shape: BlockIdentity): Description {
+  describe(relations: readonly TableRelation[], conditions: readonly Scalar[], shape: BlockIdentity): Description {
     const parts = relations
       .map((relation, index) => ({ name: shape.relations[index], ...this.describeTable(relation) }))
       .sort((a, b) => a.name - b.name);
@@ -31,7 +31,10 @@ export class Describer {
       tests: parts
         .flatMap(({ name, tests }) => tests.map(([axis, value]) => [hashPair(name, axis), value] as const))
         .sort(([a], [b]) => a - b),
-      constants: parts.flatMap(({ constants }) => constants),
+      constants: [
+        ...parts.flatMap(({ constants }) => constants),
+        ...constantsOf(conditions, ({ id }) => shape.label(id) ?? 0),
+      ],
       anchor: parts.reduce((sum, { anchor }) => sum + anchor, 0),
     };
   }
@@ -48,18 +51,26 @@ export class Describer {
     const logRows = (applied: typeof conditions): number => Math.log(this.search.scanRows(scan, applied));
     const whole = logRows([]);
     const tests: [Hash, number][] = [];
-    const others: { template: Hash; numbers: number[] }[] = [];
+    const others: Scalar[] = [];
     for (const condition of conditions) {
       const test = asSimpleTest(condition);
-      const numbers: number[] = [];
-      if (!test) others.push({ template: hashScalar(condition, labelOf, numbers), numbers });
+      if (!test) others.push(condition);
       else if (test.form === 'exact') tests.push([hashScalar(condition, labelOf), whole - logRows([condition])]);
       else tests.push([hashPair(labelOf(test.column), hashText(test.form)), whole - logRows([condition])]);
     }
-    others.sort((a, b) => a.template - b.template || a.numbers[0] - b.numbers[0]);
-    const constants = others.flatMap(({ numbers }) => numbers);
-    return { tests, constants, anchor: logRows(conditions.filter(asSimpleTest)) };
+    return { tests, constants: constantsOf(others, labelOf), anchor: logRows(conditions.filter(asSimpleTest)) };
   }
+}
+
+function constantsOf(conditions: readonly Scalar[], labelOf: Labeller): number[] {
+  return conditions
+    .filter((condition) => containsScalar(condition, ({ kind }) => kind === 'constant'))
+    .map((condition) => {
+      const numbers: number[] = [];
+      return { template: hashScalar(condition, labelOf, numbers), numbers };
+    })
+    .sort((a, b) => a.template - b.template || a.numbers[0] - b.numbers[0])
+    .flatMap(({ numbers }) => numbers);
 }
 
 /** The block's relations, if all of them are stored tables. */

@@ -31,12 +31,14 @@ export interface BlockIdentity extends Identity {
   readonly relations: readonly Hash[];
 }
 
+type Detail = 'exact' | 'shape';
+
 /** Thrown past the hashing of a step whose rows may differ from run to run. */
 const UNREPEATABLE = new Error('The step has no signature');
 
 /**
  * Names the steps of one optimization. An `exact` name covers all that decides a step's rows. A `shape` leaves out the
- * simple tests on its tables and the numbers in their other conditions, so that similar steps share it.
+ * simple tests on its tables and the numbers in its other conditions, so that similar steps share it.
  */
 export class Signatures {
   private readonly ofBlocks = new Map<Block, BlockIdentity>();
@@ -44,7 +46,7 @@ export class Signatures {
 
   constructor(
     private readonly blocks: Blocks,
-    private readonly detail: 'exact' | 'shape',
+    private readonly detail: Detail,
   ) {}
 
   /** Undefined for a step that calls a volatile function or reads a recursion. */
@@ -67,7 +69,8 @@ export class Signatures {
   private identifyBlock(block: Block): BlockIdentity {
     const parts = block.relations.map((relation) => this.identifyRelation(relation));
     const links = linksOf(block.conditions);
-    const describe = (names: readonly Hash[]): Hash => hashBlock(block, links, names, labelsIn(block, parts, names));
+    const describe = (names: readonly Hash[]): Hash =>
+      hashBlock(block, links, names, labelsIn(block, parts, names), this.detail);
     const relations = tellTwinsApart(
       parts.map(({ hash }) => hash),
       describe,
@@ -192,7 +195,13 @@ function hashWith(scalar: Scalar, label: Identity['label'], numbers?: number[]):
   return hashScalar(scalar, labelOf, numbers);
 }
 
-function hashBlock(block: Block, { classes, others }: Links, names: readonly Hash[], label: Identity['label']): Hash {
+function hashBlock(
+  block: Block,
+  { classes, others }: Links,
+  names: readonly Hash[],
+  label: Identity['label'],
+  detail: Detail,
+): Hash {
   const hashOf = (scalar: Scalar): Hash => hashWith(scalar, label);
   const relations = block.relations.map((relation, index) => {
     if (relation.kind !== 'attached') return names[index];
@@ -200,7 +209,8 @@ function hashBlock(block: Block, { classes, others }: Links, names: readonly Has
     return hashList([names[index], hashBag(conditions.map(hashOf)), mark?.test ? hashOf(mark.test) : 0]);
   });
   const equalities = classes.map((members) => hashBag(members.map(hashOf)));
-  return hashList([hashBag(relations), hashBag(equalities), hashBag(others.map(hashOf))]);
+  const rest = others.map((condition) => hashWith(condition, label, detail === 'shape' ? [] : undefined));
+  return hashList([hashBag(relations), hashBag(equalities), hashBag(rest)]);
 }
 
 export function signatureText({ hash }: Identity): string {
