@@ -9,6 +9,7 @@ import {
 } from '@planisphere/cascades';
 import { F64, I32 } from '../simd/heap.js';
 import * as hash from '../values/hash.js';
+import { firstUnseen } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
 import { bytesOfCharacters, compareTexts, countCharacters, equalTexts, readText, textWord } from '../values/text.js';
 import * as textTransforms from '../values/text-transforms.js';
@@ -34,6 +35,7 @@ function tooManyRows(): PlanisphereError {
 
 /** The names that generated code may use, beside its bound values. */
 export const KERNEL_LIBRARY = {
+  firstUnseen,
   I32,
   F64,
   PARTS,

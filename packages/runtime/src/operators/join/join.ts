@@ -1,4 +1,4 @@
-import { BOOLEAN, type Column, constant, not, type PhysicalJoinType } from '@planisphere/cascades';
+import { compare, constant, INTEGER, type PhysicalJoinType } from '@planisphere/cascades';
 import type { Query } from '../../execution/query.js';
 import type { Arena } from '../../memory/arena.js';
 import { type Address, clear } from '../../memory/slabs.js';
@@ -7,12 +7,13 @@ import { Pipeline } from '../../pipeline/pipeline.js';
 import { drain } from '../../pipeline/run-pipeline.js';
 import { borrowed, viewColumn } from '../../sources/relation.js';
 import { sourceOfRelations } from '../../sources/source.js';
-import { FLAG } from '../../values/form.js';
+import { integerForm } from '../../values/form.js';
 import { valueReader } from '../../values/lanes.js';
 import { applyFilter } from '../filter/filter.js';
 import type { BuildSide, JoinNode } from './build-side.js';
 import { lookupFor } from './lookups.js';
 import { Probe } from './probe.js';
+import { SKIP_MARK } from './seen-rows.js';
 
 const GIVES_BUILD_ROWS = new Set<PhysicalJoinType>(['right', 'full', 'rightSemi', 'rightAnti']);
 
@@ -35,11 +36,12 @@ function attachRow(pipeline: Pipeline, node: JoinNode, { relation }: BuildSide):
 /** A pipeline over the build rows that the probe saw, or over the others. */
 function scanBuildRows(query: Query, node: JoinNode, build: BuildSide, seen: Address): Pipeline {
   const { columns } = node.children[1];
-  const wasSeen: Column = query.ids.column('seen', BOOLEAN);
-  const stored = [{ layout: { form: FLAG, nullable: false }, lanes: [seen] }, ...build.relation.columns];
-  const source = sourceOfRelations([{ ...borrowed(build.relation), columns: stored }], [wasSeen, ...columns]);
+  const mark = query.ids.column('seen', INTEGER);
+  const form = integerForm(0, build.rowCount + SKIP_MARK);
+  const stored = [{ layout: { form, nullable: false }, lanes: [seen] }, ...build.relation.columns];
+  const source = sourceOfRelations([{ ...borrowed(build.relation), columns: stored }], [mark, ...columns]);
   const pipeline = new Pipeline(source, query.uploads);
-  applyFilter(pipeline, [node.type === 'rightSemi' ? wasSeen : not(wasSeen)]);
+  applyFilter(pipeline, [compare(node.type === 'rightSemi' ? '<>' : '=', mark, constant(0, INTEGER))]);
   return pipeline;
 }
 

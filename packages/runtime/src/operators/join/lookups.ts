@@ -4,6 +4,7 @@ import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import type { Query } from '../../execution/query.js';
 import type { Scope } from '../../expressions/scope.js';
 import type { Arena } from '../../memory/arena.js';
+import type { Address } from '../../memory/slabs.js';
 import { type Pipeline, readVectors } from '../../pipeline/pipeline.js';
 import type { Candidates } from '../expand.js';
 import type { BuildSide, JoinNode } from './build-side.js';
@@ -14,8 +15,11 @@ export interface Lookup {
   /** Code for the row's first candidate, or -1, if any candidate is a match. */
   readonly firstMatch?: (scope: Scope) => string;
   readonly unique: boolean;
-  /** Adds what must run before the probe. The result emits the probe's start on a row. */
-  prepare(): (scope: Scope) => Candidates & { matches?: () => string };
+  /**
+   * Adds what must run before the probe. The result emits the probe's start on a row. Given the build rows' marks, it
+   * may pass over those that have had a match.
+   */
+  prepare(seen?: Address): (scope: Scope) => Candidates & { matches?: () => string };
 }
 
 async function hashLookup(
@@ -51,14 +55,19 @@ async function hashLookup(
     unique: index.unique,
     firstMatch: index.dense && head,
     // The heads are fetched in a loop of their own, where the processor can overlap the cache misses.
-    prepare: () => {
+    prepare: (seen) => {
       const first = pipeline.computeInt32('findChains', head);
-      return ({ kernel }) => ({
-        first: kernel.element(first),
-        more: 'candidate >= 0',
-        next: `(${kernel.array('next', 'int32', index.next, build.rowCount + 1)}[candidate] - 1) | 0`,
-        matches: index.dense ? undefined : equalKeys(kernel),
-      });
+      return ({ kernel }) => {
+        const next = kernel.array('next', 'int32', index.next, build.rowCount + 1);
+        const marks = seen && kernel.array('seen', 'int32', seen, build.rowCount + 1);
+        const from = (row: string): string => (marks ? `firstUnseen(${marks}, ${next}, ${row})` : row);
+        return {
+          first: from(kernel.element(first)),
+          more: 'candidate >= 0',
+          next: from(`(${next}[candidate] - 1) | 0`),
+          matches: index.dense ? undefined : equalKeys(kernel),
+        };
+      };
     },
   };
 }

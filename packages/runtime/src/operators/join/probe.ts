@@ -103,7 +103,7 @@ export class Probe {
 
   private compileSearch(lookup: Lookup): void {
     const { pipeline, node, behaviour } = this;
-    const start = lookup.prepare();
+    const start = lookup.prepare(behaviour.pairs || node.conditions.length === 0 ? undefined : this.seen);
     const scope = pipeline.scope('probe');
     const { kernel } = scope;
     const pairScope = this.pairScope(scope);
