@@ -47,11 +47,16 @@ export const DEFINITIONS: ReadonlyMap<string, FunctionDefinition> = new Map(
 
 const NEEDS_MISSING_TYPE = /^(array_.*|.*_to_array|unnest|cardinality|regexp_match(es)?|jsonb?_.*|.*to_jsonb?)$/;
 
+/** Throws UNSUPPORTED for a function that PostgreSQL has for arrays or JSON. */
+export function refuseArrayFunction(name: string): void {
+  if (NEEDS_MISSING_TYPE.test(name))
+    throw new PlanisphereError('UNSUPPORTED', `function ${name} is not supported, because arrays and JSON are not`);
+}
+
 export function definitionOf(name: string, declaredNames: Iterable<string> = []): FunctionDefinition {
   const definition = DEFINITIONS.get(name);
   if (definition !== undefined) return definition;
-  if (NEEDS_MISSING_TYPE.test(name))
-    throw new PlanisphereError('UNSUPPORTED', `function ${name} is not supported, because arrays and JSON are not`);
+  refuseArrayFunction(name);
   const documented = [...DEFINITIONS].filter(([, { example }]) => example !== undefined).map(([known]) => known);
   throw new PlanisphereError('UNKNOWN_FUNCTION', `function ${name} does not exist`, {
     suggestion: suggest(name, [...declaredNames, ...documented]),

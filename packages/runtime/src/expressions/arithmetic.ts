@@ -10,6 +10,7 @@ import {
 import type { KernelBuilder } from '../codegen/kernel-builder.js';
 import { anyNull, type Operand } from '../codegen/operand.js';
 import { exactForm, FLOAT, integerForm, type IntegerForm } from '../values/form.js';
+import { MICROSECONDS_A_DAY } from '../values/interval.js';
 import { definitionOf } from './calls.js';
 
 /*
@@ -68,7 +69,6 @@ const FLOAT_OPERATORS = new Set(['+', '-', '*', '/']);
 /** Days from 1970 between which every date is valid. */
 const COMMON_DATES: Range = [-700_000, 2_900_000];
 const MAX_EXACT_POWER_OF_TEN = 22;
-const MICROSECONDS_A_DAY = 86_400_000_000;
 
 const isHeldAsInteger = (type: DataType): boolean => isExactType(type) || type.kind === 'date';
 

@@ -1,5 +1,6 @@
 import { type DataType, integerRange } from '@planisphere/cascades';
 import { Dictionary } from './dictionary.js';
+import { MICROSECONDS_A_DAY } from './interval.js';
 
 /** A value travels as a few plain numbers, its lanes, so the code that moves rows knows nothing of SQL types. */
 export type LaneType = 'int32' | 'float64';
@@ -40,8 +41,6 @@ export const LASTING_TEXT: TextForm = { kind: 'text', transient: false };
 export const TRANSIENT_TEXT: TextForm = { kind: 'text', transient: true };
 export const FLAG = integerForm(0, 1);
 export const EMPTY_TEXT: CodeForm = { kind: 'code', dictionary: Dictionary.of([]) };
-
-const MICROSECONDS_A_DAY = 86_400_000_000;
 
 export function integerForm(min: number, max: number): IntegerForm {
   if (min > max) return integerForm(0, 0);

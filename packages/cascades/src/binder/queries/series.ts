@@ -1,6 +1,7 @@
 import type { FunctionCall, TableFunction } from '@planisphere/sql-parser';
 import type { IdSource } from '../../algebra/id-source.js';
 import { resolveCall } from '../../functions/calls.js';
+import { refuseArrayFunction } from '../../functions/registry.js';
 import { constant } from '../../scalar/constant.js';
 import { cast, commonTypeOf, compare } from '../../scalar/conversion.js';
 import { scalarKey } from '../../scalar/key.js';
@@ -99,6 +100,7 @@ export function addSeries(
 /** A call in FROM. Its arguments may read the items to its left. */
 export function bindTableFunction({ call, ordinality, alias }: TableFunction, scope: Scope): FromClause {
   if (call.name.text !== SERIES_FUNCTION) {
+    at(call.name, () => refuseArrayFunction(call.name.text));
     failUnknown('UNKNOWN_FUNCTION', `table function ${call.name.text} does not exist`, call.name, [SERIES_FUNCTION]);
   }
   requirePlainCall(call);

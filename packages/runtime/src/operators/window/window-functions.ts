@@ -132,10 +132,8 @@ function byDefinition({ name, type, argumentTypes, args, passes }: WindowInputs)
   const create = implementAggregate(name, argumentTypes, type);
   let accumulator = create();
   let [first, last] = [0, 0];
-
   return ({ frameStart, frameEnd }) => {
     const end = Math.max(frameStart, frameEnd);
-
     if (frameStart !== first || end < last) [accumulator, first, last] = [create(), frameStart, frameStart];
     for (; last < end; last++) if (passes(last)) accumulator.add(...args.map((valueOf) => valueOf(last)));
     return accumulator.result();
