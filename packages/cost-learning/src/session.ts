@@ -1,17 +1,14 @@
 import type { EstimatorAnswer, EstimatorStep, LogicalPlan } from '@planisphere/cascades';
-import { beliefOf, weightOf } from './feedback/correction.js';
+import { correctSample, correctStatistics, type Examples } from './feedback/correction.js';
 import type { SimilarityModel } from './feedback/models.js';
-import { nearestNeighbours } from './feedback/neighbours.js';
 import { type Example, growthSince, type TableState } from './feedback/observation.js';
 import type { PlanStore } from './feedback/plan-store.js';
-import type { ExampleObservation } from './feedback/predicate-cache.js';
-import { rowsOfPeers } from './feedback/sparse-samples.js';
 import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } from './samples/sample-estimator.js';
 import type { Sampler } from './samples/sampler.js';
 import type { RecentMap } from './state/recent-map.js';
 import { type Block, Blocks } from './steps/block.js';
 import { Describer, onlyTables } from './steps/features.js';
-import { type Hash, hashPair } from './steps/hash.js';
+import type { Hash } from './steps/hash.js';
 import { Signatures, signatureText } from './steps/signature.js';
 
 /** Where an estimate can come from, besides the statistics. */
@@ -19,14 +16,6 @@ export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
 
 /** A sample this certain, an error of 2%, has nothing to gain from neighbours. */
 const SETTLED_VARIANCE = 0.0004;
-/** A sample this uncertain rests on a few hits at most. */
-const SPARSE_VARIANCE = 0.2;
-/** How far the statistics tend to be off, as a variance of logarithms, with and without what they can only guess at. */
-const [GUESSED_VARIANCE, HISTOGRAM_VARIANCE] = [4, 0.5];
-/** Bounds the time of a search for neighbours. */
-const SEARCHED_EXAMPLES = 128;
-/** Neighbours with less of a say than this are not heard. */
-const MIN_WEIGHT = 0.1;
 /** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
 const MAX_RELATIONS = 64;
 
@@ -46,6 +35,7 @@ export class Session {
   private readonly shapes: Signatures;
   private readonly describer: Describer;
   private readonly samples: SampleEstimator | undefined;
+  private readonly sampled = new Map<number, SampleEstimate>();
   private readonly tables = new Map<string, TableState>();
 
   constructor(
@@ -70,6 +60,7 @@ export class Session {
     const observed = isKnown && sources.includes('planStore') ? this.recall(plan) : undefined;
     if (observed !== undefined) return { rows: observed, source: 'plan store' };
     const sampled = this.sample(step, block);
+    if (sampled) this.sampled.set(step.id, sampled);
     const isOpen = isKnown && sources.includes('neighbours') && (sampled?.variance ?? 1) > SETTLED_VARIANCE;
     return (isOpen && this.correct(step, block, sampled)) || (sampled && { rows: sampled.rows, source: 'samples' });
   }
@@ -91,7 +82,8 @@ export class Session {
     const before = store.get(signature);
     if (before?.rows === rows && growthSince(before, this.stateOf) === 1) return true;
     const grows = block.relations.some(({ kind }) => kind === 'table');
-    store.add({ signature, outline: block.outline, rows, grows, tables, example: this.exampleOf(step, block) });
+    const example = this.exampleOf(step, block, this.sampled.get(step.id) ?? this.sample(step, block));
+    store.add({ signature, outline: block.outline, rows, grows, tables, example });
     return true;
   }
 
@@ -119,38 +111,25 @@ export class Session {
     return identity && this.samples.estimate(relations, block.conditions, identity.hash, step.defaultRows);
   }
 
-  /**
-   * Examples are measured against the samples where those were used, since similar steps share their sampled rows and
-   * so their errors. Otherwise they are measured against the histograms.
-   */
-  private exampleOf(step: EstimatorStep, block: Block, sampled = this.sample(step, block)): Example | null {
+  private exampleOf(step: EstimatorStep, block: Block, sampled: SampleEstimate | undefined): Example | null {
     const relations = onlyTables(block);
     const shape = relations && this.shapes.of(step.plan);
     if (!relations || !shape) return null;
     const { tests, constants, anchor } = this.describer.describe(relations, block.conditions, shape);
-    if (!sampled) return { shape: shape.hash, tests, constants, anchor };
-    return { shape: hashPair(shape.hash, 1), tests, constants, anchor: Math.log(Math.max(sampled.rows, LEAST_ROWS)) };
+    const logRows = sampled ? Math.log(Math.max(sampled.rows, LEAST_ROWS)) : null;
+    return { shape: shape.hash, tests, constants, anchor, sampled: logRows };
   }
 
   private correct(step: EstimatorStep, block: Block, sampled?: SampleEstimate): EstimatorAnswer | undefined {
     const { store, model } = this.settings;
     const example = isWholeTable(block) ? null : this.exampleOf(step, block, sampled);
     if (!example) return undefined;
-    const latest = (count: number): ExampleObservation[] =>
+    const examples: Examples = (count) =>
       store.examples.latest(example.shape, count).filter((one) => growthSince(one, this.stateOf) !== undefined);
-    const isSparse = sampled !== undefined && sampled.variance > SPARSE_VARIANCE;
-    const typical = isSparse ? rowsOfPeers(latest(Infinity), example.anchor) : undefined;
-    const isGuess = example.constants.length > 0 || block.relations.length > 1;
-    const base = {
-      mean: Math.log(Math.max(typical ?? sampled?.rows ?? step.defaultRows, 1)),
-      variance: sampled?.variance ?? (isGuess ? GUESSED_VARIANCE : HISTOGRAM_VARIANCE),
-    };
-    const neighbours = nearestNeighbours(latest(SEARCHED_EXAMPLES), example);
-    const learned = neighbours.length > 0 ? beliefOf(neighbours, example.anchor, model, sampled?.variance) : base;
-    const weight = learned === base ? 0 : weightOf(base, learned, !sampled && example.constants.length > 0);
-    if (typical === undefined && !(weight >= MIN_WEIGHT)) return undefined;
-    const rows = Math.exp(base.mean + weight * (learned.mean - base.mean));
-    return Number.isFinite(rows) ? { rows, source: sampled ? 'samples and neighbours' : 'neighbours' } : undefined;
+    const rows = sampled
+      ? correctSample(example, sampled.variance, examples, model)
+      : correctStatistics(example, { rows: step.defaultRows, isJoin: block.relations.length > 1 }, examples, model);
+    return rows === undefined ? undefined : { rows, source: sampled ? 'samples and neighbours' : 'neighbours' };
   }
 }
 

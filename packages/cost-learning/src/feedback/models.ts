@@ -14,10 +14,10 @@ export type SimilarityModel = (neighbours: readonly Neighbour[]) => number;
 /** How steeply the value is expected to change along an axis, as a variance. */
 const SLOPE_VARIANCE = 1;
 /** How far a neighbour at distance 1 is expected to lie from the trend, as a variance. */
-const CURVE_VARIANCE = 0.05;
+const CURVE_VARIANCE = 0.15;
 
 /** How little a neighbour says: the more the farther it is, and the fewer its rows. */
-export function noiseOf({ distance, rows }: Neighbour): number {
+function noiseOf({ distance, rows }: Neighbour): number {
   return CURVE_VARIANCE * distance ** 2 + 0.25 / (rows + 0.1) + 1e-6;
 }
 

@@ -1,15 +1,16 @@
 import type { Features } from '../steps/features.js';
 import type { Hash } from '../steps/hash.js';
 import type { Neighbour } from './models.js';
+import type { Example } from './observation.js';
 import type { ExampleObservation } from './predicate-cache.js';
 
 const MAX_NEIGHBOURS = 8;
 /** A distance of 1 is a simple test whose selectivity differs by a factor of e. */
-const MAX_DISTANCE = 2;
+const MAX_DISTANCE = 2.5;
 /** The distance between the least and the greatest value seen of a constant. */
 const CONSTANT_SPAN = 8;
 /** Beside a constant, of which the statistics know nothing, a simple test counts for this much. */
-const TEST_SCALE_BESIDE_CONSTANTS = 0.3;
+const TEST_SCALE_BESIDE_CONSTANTS = 0.5;
 
 /** Calls `visit` with each axis that either has a test on, and how much more the first's removes. */
 function compareTests(a: Features['tests'], b: Features['tests'], visit: (axis: Hash, offset: number) => void): void {
@@ -29,8 +30,8 @@ function constantScales(examples: readonly ExampleObservation[], { constants }: 
   });
 }
 
-/** The examples of one shape that are near a query, the nearest first. */
-export function nearestNeighbours(examples: readonly ExampleObservation[], query: Features): Neighbour[] {
+/** The examples of one shape that are near a query, the nearest first. `anchorOf` gives what was expected of one. */
+export function nearestNeighbours(examples: readonly ExampleObservation[], query: Features, anchorOf: (example: Example) => number): Neighbour[] {
   const scales = constantScales(examples, query);
   const constantOffsets = ({ constants }: Features): number[] =>
     scales.map((scale, at) => (constants[at] - query.constants[at]) * scale);
@@ -56,6 +57,6 @@ export function nearestNeighbours(examples: readonly ExampleObservation[], query
     offsets: [...constantOffsets(example), ...axes.map((axis) => testOffsets[index].get(axis) ?? 0)],
     distance,
     rows,
-    value: Math.log(Math.max(rows, 1)) - Math.max(example.anchor, 0),
+    value: Math.log(Math.max(rows, 1)) - anchorOf(example),
   }));
 }

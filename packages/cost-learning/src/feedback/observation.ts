@@ -14,6 +14,8 @@ export interface TableState {
 /** An observed step as an example for similar ones. */
 export interface Example extends Description {
   readonly shape: Hash;
+  /** The logarithm of the rows that the samples gave, if they were used. */
+  readonly sampled: number | null;
 }
 
 /** The true rows of a step. */

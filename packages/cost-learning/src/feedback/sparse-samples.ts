@@ -13,9 +13,9 @@ const ERROR_POWER = 1.5;
  * combinations that never occur. So this looks at the steps of the same shape for which the samples gave about the
  * same figure, whatever their conditions, and gives the rows that would have served those best.
  */
-export function rowsOfPeers(examples: readonly ExampleObservation[], anchor: number): number | undefined {
+export function rowsOfPeers(examples: readonly ExampleObservation[], sampled: number): number | undefined {
   const peers = examples
-    .map(({ example, rows }) => ({ gap: anchor - example.anchor, rows }))
+    .map(({ example, rows }) => ({ gap: sampled - (example.sampled ?? Infinity), rows }))
     .filter(({ gap }) => Math.abs(gap) <= MAX_GAP)
     .sort((a, b) => Math.abs(a.gap) - Math.abs(b.gap))
     .slice(0, MAX_PEERS)
