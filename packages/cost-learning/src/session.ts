@@ -15,7 +15,7 @@ import { Signatures, signatureText } from './steps/signature.js';
 export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
 
 /** A sample this certain, an error of 2%, has nothing to gain from neighbours. */
-const SETTLED_VARIANCE = 0.0004;
+const SETTLED_VARIANCE = 0.0003;
 /** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
 const MAX_RELATIONS = 64;
 
@@ -48,7 +48,7 @@ export class Session {
     this.shapes = new Signatures(this.blocks, 'shape');
     this.describer = new Describer(search);
     const samples = sampler && sources.includes('samples');
-    this.samples = samples ? new SampleEstimator(sampler, search.catalog, sampleResults, sampleBudget) : undefined;
+    this.samples = samples ? new SampleEstimator(sampler, search, sampleResults, sampleBudget) : undefined;
   }
 
   estimate(step: EstimatorStep): EstimatorAnswer | undefined {

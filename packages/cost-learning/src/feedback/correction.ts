@@ -10,9 +10,11 @@ const HISTOGRAM_VARIANCE = 0.5;
 /** A sample this uncertain rests on a few hits at most. */
 const SPARSE_VARIANCE = 0.2;
 /** The variance of a prediction, for each unit of distance to the nearest neighbour, were the neighbours to agree. */
-const VARIANCE_A_DISTANCE = 0.05;
+const VARIANCE_A_DISTANCE = 0.02;
+/** How much of the change from leaving out the nearest neighbour counts as doubt. */
+const DISAGREEMENT_SHARE = 0.25;
 /** How fast two steps cease to share sampled rows as their distance grows. */
-const OVERLAP_DECAY = 2;
+const OVERLAP_DECAY = 1;
 /** Neighbours with less of a say than this are not heard. */
 const MIN_WEIGHT = 0.1;
 /** Bounds the time of a search for neighbours. */
@@ -38,7 +40,10 @@ function beliefOf(
   const value = model(neighbours);
   const [{ distance, rows }] = neighbours;
   const disagreement = neighbours.length > 1 ? (model(neighbours.slice(1)) - value) ** 2 : 0;
-  return { mean: anchor + value, variance: varianceAt(distance) + disagreement + 0.25 / (rows + 0.1) };
+  return {
+    mean: anchor + value,
+    variance: varianceAt(distance) + DISAGREEMENT_SHARE * disagreement + 0.25 / (rows + 0.1),
+  };
 }
 
 /** Weighs two beliefs by their certainty. It gives the first itself if the second adds nothing. */

@@ -4,7 +4,7 @@ import type { Neighbour } from './models.js';
 import type { Example } from './observation.js';
 import type { ExampleObservation } from './predicate-cache.js';
 
-const MAX_NEIGHBOURS = 8;
+const MAX_NEIGHBOURS = 12;
 /** A distance of 1 is a simple test whose selectivity differs by a factor of e. */
 const MAX_DISTANCE = 2.5;
 /** The distance between the least and the greatest value seen of a constant. */
@@ -31,7 +31,11 @@ function constantScales(examples: readonly ExampleObservation[], { constants }: 
 }
 
 /** The examples of one shape that are near a query, the nearest first. `anchorOf` gives what was expected of one. */
-export function nearestNeighbours(examples: readonly ExampleObservation[], query: Features, anchorOf: (example: Example) => number): Neighbour[] {
+export function nearestNeighbours(
+  examples: readonly ExampleObservation[],
+  query: Features,
+  anchorOf: (example: Example) => number,
+): Neighbour[] {
   const scales = constantScales(examples, query);
   const constantOffsets = ({ constants }: Features): number[] =>
     scales.map((scale, at) => (constants[at] - query.constants[at]) * scale);

@@ -8,6 +8,16 @@ const MIN_SURPRISE = 1;
 /** One that surprises this much halves the trust, so that conditions which exclude each other give almost nothing. */
 const GREAT_SURPRISE = 4;
 
+/** Up to this count, a condition's own share is better known from the statistics, which are given this much of a say. */
+const [MAX_ADJUSTED_COUNT, STATISTICS_SAY] = [100, 0.7];
+
+/** The conditions on one column. */
+export interface Conjunct {
+  readonly filter: RowFilter;
+  /** Its selectivity by the statistics, if they can tell it. */
+  readonly share: number | undefined;
+}
+
 type Bitmap = Int32Array;
 
 function bitmapOf(filter: RowFilter, rowCount: number): Bitmap {
@@ -65,13 +75,18 @@ function conditionalShare(target: Bitmap, given: readonly Bitmap[], rowCount: nu
  * of conditional shares, so it keeps the correlations that the sample does show. The chains in two opposite orders
  * err differently, so it takes their mean.
  */
-export function rareShare(filters: readonly RowFilter[], rowCount: number): number {
-  const bitmaps = filters
-    .map((filter) => bitmapOf(filter, rowCount))
-    .map((bitmap) => ({ bitmap, count: countBoth(bitmap, bitmap) }))
-    .sort((a, b) => a.count - b.count)
-    .map(({ bitmap }) => bitmap);
-  return Math.sqrt(chainedShare(bitmaps, rowCount) * chainedShare(bitmaps.toReversed(), rowCount));
+export function rareShare(conjuncts: readonly Conjunct[], rowCount: number): number {
+  const counted = conjuncts.map(({ filter, share }) => {
+    const bitmap = bitmapOf(filter, rowCount);
+    return { bitmap, share, count: countBoth(bitmap, bitmap) };
+  });
+  const bitmaps = counted.sort((a, b) => a.count - b.count).map(({ bitmap }) => bitmap);
+  let result = Math.sqrt(chainedShare(bitmaps, rowCount) * chainedShare(bitmaps.toReversed(), rowCount));
+  for (const { share, count } of counted) {
+    if (share === undefined || count > MAX_ADJUSTED_COUNT) continue;
+    result *= ((share * rowCount + 0.1) / (count + 0.5)) ** STATISTICS_SAY;
+  }
+  return result;
 }
 
 function chainedShare(bitmaps: readonly Bitmap[], rowCount: number): number {

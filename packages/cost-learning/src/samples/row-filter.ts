@@ -118,7 +118,7 @@ function anyOf(filters: readonly RowFilter[], sampleRows: number): RowFilter {
 /** Turns the conditions on one table into filters of its sample. */
 export class FilterCompiler {
   constructor(
-    private readonly scan: Scan,
+    readonly scan: Scan,
     private readonly sample: TableSample,
   ) {}
 

@@ -1,7 +1,8 @@
-import { type Catalog, type ColumnId, PlanisphereError, type Scalar } from '@planisphere/cascades';
+import { type ColumnId, type EstimatorSearch, PlanisphereError, type Scalar } from '@planisphere/cascades';
 import type { RecentMap } from '../state/recent-map.js';
 import { linksOf, type TableRelation } from '../steps/block.js';
 import { type Hash, hashPair } from '../steps/hash.js';
+import { asSimpleTest } from '../steps/conditions.js';
 import { JoinCounter } from './join-counter.js';
 import { joinTreeOf } from './join-tree.js';
 import { rareShare } from './rare-conjunction.js';
@@ -12,8 +13,8 @@ import { skewedColumns } from './skew.js';
 /** The work for one scan's own estimate, and for all of one table that a join needs. */
 const SCAN_ALLOWANCE = 200_000;
 const JOIN_INPUT_ALLOWANCE = 600_000;
-/** A scan stops once its estimate has this relative variance: an error of about 3%. */
-const ENOUGH_VARIANCE = 1 / 1000;
+/** A scan stops once its estimate has this relative variance: an error of about 2%. */
+const ENOUGH_VARIANCE = 1 / 2000;
 /** With fewer hits than this, what was expected still matters. */
 const FEW_HITS = 12;
 /** Keeps logarithms finite. */
@@ -25,7 +26,7 @@ const MAX_JOINED_TABLES = 10;
 const THIN_RATE = 0.01;
 /** How far, as a variance of logarithms, the rows tend to be from the statistics' figure and from a chain's. */
 const STATISTICS_VARIANCE = 4;
-const CHAIN_VARIANCE = 0.7;
+const CHAIN_VARIANCE = 0.55;
 /** No hit where this many were due is as likely to mean that there can be none as to be chance. */
 const TELLING_MISS = 8;
 
@@ -73,7 +74,7 @@ export class SampleEstimator {
 
   constructor(
     private readonly sampler: Sampler,
-    private readonly catalog: Catalog,
+    private readonly search: EstimatorSearch,
     private readonly results: RecentMap<Hash, SampleResult>,
     budget: number,
   ) {
@@ -87,7 +88,7 @@ export class SampleEstimator {
     for (const relation of relations) {
       if (this.inspected.has(relation)) continue;
       this.inspected.add(relation);
-      for (const id of skewedColumns(relation, this.catalog)) this.skewed.add(id);
+      for (const id of skewedColumns(relation, this.search.catalog)) this.skewed.add(id);
     }
     return this.skewed.size > 0 && conditions.some((condition) => this.joinsSkewedKey(condition));
   }
@@ -109,7 +110,7 @@ export class SampleEstimator {
       this.results.set(key, (result = { estimate, work: before - this.budget.remaining }));
     }
     const growths = relations.map(
-      ({ scan }, i) => (this.catalog.statistics(scan.table.name)?.rows ?? 0) / samples[i].tableRows,
+      ({ scan }, i) => (this.search.catalog.statistics(scan.table.name)?.rows ?? 0) / samples[i].tableRows,
     );
     return result.estimate && withGrowth(result.estimate, Math.max(...growths) || 1);
   }
@@ -152,12 +153,18 @@ export class SampleEstimator {
   }
 
   private chained(selection: Selection): SampleEstimate | undefined {
-    const filters = selection.filtersByColumn();
-    if (filters.length < 2 || filters.length > MAX_RARE_COLUMNS) return undefined;
-    const cost = filters.reduce((sum, filter) => sum + filter.cost, 0);
+    const groups = selection.groupsByColumn();
+    if (groups.length < 2 || groups.length > MAX_RARE_COLUMNS) return undefined;
+    const cost = groups.reduce((sum, { filter }) => sum + filter.cost, 0);
     const rowCount = Math.min(selection.tested, MAX_RARE_ROWS, Math.ceil(SCAN_ALLOWANCE / cost));
     this.budget.remaining -= rowCount * cost;
-    return { rows: rareShare(filters, rowCount) * selection.sample.tableRows, variance: CHAIN_VARIANCE };
+    const rowsWith = (conditions: readonly Scalar[]): number =>
+      this.search.scanRows(selection.compiler.scan, conditions);
+    const conjuncts = groups.map(({ conditions, filter }) => ({
+      filter,
+      share: conditions.every(asSimpleTest) ? rowsWith(conditions) / rowsWith([]) : undefined,
+    }));
+    return { rows: rareShare(conjuncts, rowCount) * selection.sample.tableRows, variance: CHAIN_VARIANCE };
   }
 
   private sampleJoin(

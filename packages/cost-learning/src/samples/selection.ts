@@ -77,13 +77,16 @@ export class Selection {
     return rows;
   }
 
-  /** The filters, with those that read the same columns as one. */
-  filtersByColumn(): RowFilter[] {
-    const groups = new Map<string, RowFilter[]>();
+  /** The conditions in groups that read the same columns, each with its filter. */
+  groupsByColumn(): { conditions: Scalar[]; filter: RowFilter }[] {
+    const groups = new Map<string, number[]>();
     this.conditions.forEach((condition, index) => {
       const key = String(columnsOf(condition).map(({ id }) => id));
-      groups.set(key, [...(groups.get(key) ?? []), this.filters[index]]);
+      groups.set(key, [...(groups.get(key) ?? []), index]);
     });
-    return [...groups.values()].map(allOf);
+    return [...groups.values()].map((indexes) => ({
+      conditions: indexes.map((index) => this.conditions[index]),
+      filter: allOf(indexes.map((index) => this.filters[index])),
+    }));
   }
 }
