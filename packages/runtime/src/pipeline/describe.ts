@@ -40,6 +40,8 @@ function describeAction(action: Action): string[] {
       return [`// ${nameOf(action.target)} = 0 where ${nameOf(action.nulls)}`];
     case 'search':
       return [`// ${nameOf(action.target)} = SIMD search of ${nameOf(action.addresses)}`];
+    case 'spread':
+      return [`// ${nameOf(action.target)} = SIMD hash of ${nameOf(action.values)}`];
     case 'count':
       return [];
   }

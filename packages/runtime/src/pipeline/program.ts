@@ -46,6 +46,7 @@ export type Action =
       readonly lengths: Vector;
       readonly target: Vector;
     }
+  | { readonly kind: 'spread'; readonly values: Vector; readonly bits: number; readonly target: Vector }
   | { readonly kind: 'count'; readonly counter: number };
 
 /** An aggregate that runs through its definition. Its kernel passes the arguments, and then the sort keys. */

@@ -33,6 +33,11 @@ function bindAction(action: Action, task: Task): BoundAction {
       for (let row = 0; row < count; row++) values[target + row] *= 1 - I32[nulls + row];
     };
   }
+  if (action.kind === 'spread') {
+    const spread = action.values.type === 'int32' ? simd().spreadInt32 : simd().spreadFloat64;
+    const values = task.byteOf(action.values);
+    return (count) => spread(values, 4 * target, count, 32 - action.bits);
+  }
   const index = action.index ? task.indexOf(action.index) : -1;
   if (action.kind === 'load') return (count) => loadLane(action.places, task, count, index, target, type);
   const gather = gatherer(type);

@@ -216,12 +216,41 @@ function extremes(name: string, shape: Shape): string {
   );
 }
 
+/** Hashes integers by the bits of their doubles, so that both kinds of lane agree, and keeps the hash's top bits. */
+function spread(name: string, shape: Shape): string {
+  const doubles = (pair: number): string =>
+    shape === 'f64x2'
+      ? load('values', 16 * pair)
+      : `(f64x2.convert_low_i32x4_s (v128.load64_zero offset=${8 * pair} ${get('values')}))`;
+  const multiply = (words: string, factor: string): string =>
+    `(i32x4.mul ${words} (v128.const i32x4 ${times(4, () => factor).join(' ')}))`;
+  const halves = (half: number): string => {
+    const lanes = times(16, (byte) => `${8 * (byte >> 2) + 4 * half + (byte & 3)}`).join(' ');
+    return `(i8x16.shuffle ${lanes} ${get('first')} ${get('second')})`;
+  };
+  const folded = `(v128.xor ${get('hash')} (i32x4.shr_u ${get('hash')} ${int(15)}))`;
+  return kernel(
+    name,
+    ['values', 'target', 'count', 'shift'],
+    [
+      '(local $first v128) (local $second v128) (local $hash v128)',
+      loop(4, { values: shape === 'i32x4' ? 16 : 32, target: 16 }, [
+        `(local.set $first ${doubles(0)}) (local.set $second ${doubles(1)})`,
+        `(local.set $hash (i32x4.add ${multiply(halves(0), '0x9e3779b1')} ${multiply(halves(1), '0x85ebca6b')}))`,
+        `(v128.store ${get('target')} (i32x4.shr_u ${multiply(folded, '0xc2b2ae35')} ${get('shift')}))`,
+      ]),
+    ],
+  );
+}
+
 export function simdSource(): string {
   const kernels = [
     widen(8),
     widen(16),
     ...([8, 16, 32, 64] as const).map(gather),
     members(),
+    spread('spreadInt32', 'i32x4'),
+    spread('spreadFloat64', 'f64x2'),
     between('betweenInt32', 'i32x4'),
     between('betweenFloat64', 'f64x2'),
     compare('lessInt32', 'i32x4', 'lt_s'),

@@ -6,6 +6,7 @@ type Widen = (source: number, target: number, count: number) => void;
 type Gather = (source: number, index: number, target: number, count: number) => void;
 type Between = (values: number, mask: number, count: number, low: number, high: number) => void;
 type Compare = (left: number, right: number, mask: number, count: number) => void;
+type Spread = (values: number, target: number, count: number, shift: number) => void;
 type Extremes = (values: number, count: number) => void;
 
 export type SimdKernels = {
@@ -29,6 +30,8 @@ export type SimdKernels = {
   readonly lessFloat64: Compare;
   readonly equalInt32: Compare;
   readonly equalFloat64: Compare;
+  readonly spreadInt32: Spread;
+  readonly spreadFloat64: Spread;
   readonly extremesInt32: Extremes;
   readonly extremesFloat64: Extremes;
   readonly select: (mask: number, target: number, count: number) => number;

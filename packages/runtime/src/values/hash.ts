@@ -54,9 +54,3 @@ export function hashText(hash: number, address: Address, length: number): number
 export function partitionOfHash(hash: number, partitions: number): number {
   return (Math.imul(hash ^ (hash >>> 16), 0xc2b2ae35 | 0) >>> 8) % partitions;
 }
-
-/** The three bits that a hash sets in its word of a Bloom filter. The word is picked by the hash's low bits. */
-export function bloomBits(hash: number): number {
-  const mixed = Math.imul(hash, 0xc2b2ae35 | 0);
-  return (1 << (mixed >>> 27)) | (1 << (mixed >>> 22)) | (1 << (mixed >>> 17));
-}

@@ -1,12 +1,10 @@
 import type { Column } from '@planisphere/cascades';
 import { hashOf } from '../../codegen/compare.js';
-import { checkedDenseSlot, denseKeys } from '../../codegen/dense-keys.js';
-import type { KernelBuilder } from '../../codegen/kernel-builder.js';
-import type { Operand } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
 import type { Arena } from '../../memory/arena.js';
 import { type Address, clear } from '../../memory/slabs.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
+import type { Vector } from '../../pipeline/program.js';
 import { drain } from '../../pipeline/run-pipeline.js';
 import { BITMAP_BYTES, bitmapBytes } from '../../simd/heap.js';
 import { samplePieces } from '../../sources/morsels.js';
@@ -22,21 +20,24 @@ export interface JoinFilter {
   readonly key: number;
 }
 
-/** A set of a build side's keys in an array of Int32. It may let other values through, NULL among them. */
+/** How a build side's keys map to a bitmap. It may let other values through, NULL among them. */
 interface KeySet {
-  readonly bytes: number;
+  /** A bit for each value from `min` on. */
+  readonly min: number;
+  readonly size: number;
   /** With a greater share of rows passing, the test costs more than it saves. */
   readonly usefulShare: number;
-  /** The word and the bits that a key sets, and a test, 1 or 0, if not all keys have a place. */
-  locate(kernel: KernelBuilder, key: Operand): { word: string; bits: string; valid?: string };
-  addTest(pipeline: Pipeline, column: Column, address: Address): void;
+  /** Gives the Int32 that stand for a column of either side. */
+  readonly valuesOf: (pipeline: Pipeline, column: Column) => Vector;
 }
 
 const MIN_FILTERED_ROWS = 4096;
-const BITMAP_BITS_A_PROBE = 16;
 const MAX_FILTERS = 4;
-const MAX_BITMAP_BITS = (8 * BITMAP_BYTES) / MAX_FILTERS - 64;
-const BLOOM_BITS_A_KEY = 16;
+/** Of a bit's number, such that a scan's bitmaps fit in the heap together. */
+const MAX_BITMAP_BITS = Math.log2((8 * BITMAP_BYTES) / MAX_FILTERS) - 1;
+const BITS_A_PROBE = 16;
+const BITS_A_KEY = 24;
+const MIN_HASHED_BITS = 2 ** 16;
 const [SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE] = [16, 16];
 const FILL_WORK_SHARE = 1 / 8;
 
@@ -50,69 +51,67 @@ export function rangesOfFilters(filters: readonly JoinFilter[]): RangeTest[] {
 }
 
 /** A bit for each value that both sides can have. */
-function bitmap(scanned: Form, built: Form, scannedRows: number): KeySet | undefined {
+function exactKeys(scanned: Form, built: Form, scannedRows: number): KeySet | undefined {
   const domain = scanned.kind === built.kind ? domainOf(scanned) : undefined;
   if (domain?.lane !== 'int32') return undefined;
-  const form =
+  const { min, max } =
     built.kind === 'integer' ? integerForm(Math.max(domain.min, built.min), Math.min(domain.max, built.max)) : domain;
-  const dense = denseKeys([{ form, nullable: false }], Math.min(MAX_BITMAP_BITS, BITMAP_BITS_A_PROBE * scannedRows));
-  if (!dense) return undefined;
-  return {
-    bytes: bitmapBytes(dense.size),
-    usefulShare: 0.75,
-    locate: (kernel, key) => {
-      const { slot, valid } = checkedDenseSlot(kernel, dense, [indexedKey(kernel, key, scanned)]);
-      return { word: `${slot} >> 5`, bits: `1 << ${slot}`, valid };
-    },
-    addTest: (pipeline, column, address) => {
-      const [[values], selection] = [pipeline.vectorsOf(column).vectors, pipeline.vector('int32')];
-      pipeline.addStep(
-        { kind: 'members', values, bitmap: address, min: form.min, size: dense.size, selection },
-        selection,
-      );
-    },
+  if (max - min >= Math.min(2 ** MAX_BITMAP_BITS, BITS_A_PROBE * scannedRows)) return undefined;
+  const valuesOf: KeySet['valuesOf'] = (pipeline, column) => {
+    const { layout, vectors } = pipeline.vectorsOf(column);
+    if (layout.form === scanned || (layout.form.kind === 'integer' && layout.form.lane === 'int32')) return vectors[0];
+    // A key that no Int32 can hold wraps round, which at worst sets a bit too many.
+    return pipeline.computeInt32(
+      'translateKeys',
+      (scope) => indexedKey(scope.kernel, scope.read(column), scanned).code,
+    );
   };
+  return { min, size: max - min + 1, usefulShare: 0.75, valuesOf };
 }
 
-function bloomFilter(form: Form, keyCount: number): KeySet {
-  const words = 2 ** Math.max(4, Math.ceil(Math.log2((keyCount * BLOOM_BITS_A_KEY) / 32)));
-  const locate: KeySet['locate'] = (kernel, key) => {
-    const hash = hashOf(kernel, [indexedKey(kernel, key, form)]);
-    return {
-      word: `${hash} & ${kernel.number('mask', words - 1)}`,
-      bits: kernel.constant('bits', `bloomBits(${hash})`),
-    };
+/** A Bloom filter with one hash, and so many bits for each key that few other values pass. */
+function hashedKeys(scanned: Form, built: Form, keyCount: number): KeySet {
+  const bits = Math.min(MAX_BITMAP_BITS, Math.ceil(Math.log2(Math.max(MIN_HASHED_BITS, BITS_A_KEY * keyCount))));
+  const valuesOf: KeySet['valuesOf'] = (pipeline, column) => {
+    if (scanned.kind !== 'integer' || built.kind !== 'integer') {
+      return pipeline.computeInt32('hashKeys', (scope) => {
+        const { kernel } = scope;
+        const hash = hashOf(kernel, [indexedKey(kernel, scope.read(column), scanned)]);
+        return `${hash} & ${kernel.number('mask', 2 ** bits - 1)}`;
+      });
+    }
+    const [[values], target] = [pipeline.vectorsOf(column).vectors, pipeline.vector('int32')];
+    pipeline.addAction({ kind: 'spread', values, bits, target });
+    return target;
   };
-  return {
-    bytes: 4 * words,
-    usefulShare: form.kind === 'text' ? 0.3 : 0.5,
-    locate,
-    addTest: (pipeline, column, address) =>
-      pipeline.select('bloomFilter', (scope) => {
-        const { word, bits } = locate(scope.kernel, scope.read(column));
-        return `((${scope.kernel.array('words', 'int32', address, words)}[${word}] & ${bits}) === ${bits})`;
-      }),
-  };
+  return { min: 0, size: 2 ** bits, usefulShare: scanned.kind === 'text' ? 0.3 : 0.6, valuesOf };
 }
 
 function keySetFor(scanned: Form, scannedRows: number, { build, key }: JoinFilter): KeySet | undefined {
   const built = build.keys[key].layout.form;
   if (build.rowCount > scannedRows || (scanned.kind === 'code' && built.kind !== 'code')) return undefined;
-  return bitmap(scanned, built, scannedRows) ?? bloomFilter(scanned, build.rowCount);
+  return exactKeys(scanned, built, scannedRows) ?? hashedKeys(scanned, built, build.rowCount);
 }
 
-async function fill(query: Query, { build, key }: JoinFilter, set: KeySet, memory: Arena): Promise<Address> {
-  const address = memory.allocate(set.bytes);
-  clear(address, set.bytes);
+async function fillBitmap(query: Query, { build, key }: JoinFilter, set: KeySet, memory: Arena): Promise<Address> {
+  const bytes = bitmapBytes(set.size);
+  const address = memory.allocate(bytes);
+  clear(address, bytes);
   const { pipeline, keys } = build.scanKeys(query);
-  pipeline.forEachRow('fillJoinFilter', (scope) => {
-    const { word, bits, valid } = set.locate(scope.kernel, scope.read(keys[key]));
-    const words = scope.kernel.array('words', 'int32', address, set.bytes / 4);
-    scope.kernel.line(`${words}[${word}] |= (${bits})${valid ? ` & (0 - ${valid})` : ''};`);
+  const values = set.valuesOf(pipeline, keys[key]);
+  pipeline.forEachRow('fillJoinFilter', ({ kernel }) => {
+    const bit = kernel.constant('bit', `(${kernel.element(values)} - ${kernel.number('min', set.min)}) | 0`);
+    const words = kernel.array('words', 'int32', address, bytes / 4);
+    kernel.line(`if (${bit} >>> 0 < ${kernel.number('size', set.size)}) ${words}[${bit} >> 5] |= 1 << ${bit};`);
   });
   pipeline.serial = true;
   await drain(query, pipeline, { repeatable: true, workShare: FILL_WORK_SHARE });
   return address;
+}
+
+function addBitmapTest(pipeline: Pipeline, column: Column, { min, size, valuesOf }: KeySet, bitmap: Address): void {
+  const [values, selection] = [valuesOf(pipeline, column), pipeline.vector('int32')];
+  pipeline.addStep({ kind: 'members', values, bitmap, min, size, selection }, selection);
 }
 
 async function passingShare(query: Query, scan: Pipeline, addTest: (target: Pipeline) => void): Promise<number> {
@@ -140,8 +139,8 @@ export async function applyJoinFilters(query: Query, scan: Pipeline, filters: re
     const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
     const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
     if (!set) continue;
-    const address = await fill(query, filter, set, memory);
-    const addTest = (target: Pipeline): void => set.addTest(target, filter.column, address);
+    const address = await fillBitmap(query, filter, set, memory);
+    const addTest = (target: Pipeline): void => addBitmapTest(target, filter.column, set, address);
     const share = await passingShare(query, scan, addTest);
     if (share <= set.usefulShare) tests.push({ addTest, share, build: filter.build });
   }
