@@ -32,7 +32,6 @@ export class Engines {
     try {
       const engines = await this.load(made.script);
       const expected = await engines.oracle.answer(sql);
-      if (engines.oracle.hasCrashed) await this.close();
       if (expected === undefined) return { kind: 'no oracle' };
       return await this.compare(made, expected, engines.db, engines.oracle);
     } catch (error) {
@@ -78,7 +77,7 @@ export class Engines {
   }
 
   private async load(script: Case['script']): Promise<Loaded> {
-    if (this.loaded?.script === script) return this.loaded;
+    if (this.loaded?.script === script && !this.loaded.oracle.hasCrashed) return this.loaded;
     await this.close();
     const text = render(script);
     const db = await Database.open(optionsOf(this.configuration));
