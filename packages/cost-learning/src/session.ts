@@ -17,7 +17,7 @@ export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
 /** A sample this certain, an error of 2%, has nothing to gain from neighbours. */
 const SETTLED_VARIANCE = 0.0003;
 /** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
-const MAX_RELATIONS = 64;
+const MAX_RELATIONS = 24;
 
 export interface SessionSettings {
   readonly store: PlanStore;

@@ -38,5 +38,6 @@ export {
 } from './cells/decode-cell.js';
 export { encodeCell } from './cells/encode-cell.js';
 export { shareBatch, type SharedBatch, viewBatch } from './cells/shared-batch.js';
+export { withDictionary } from './cells/find-dictionary.js';
 export { plainText, viewOf } from './cells/text-data.js';
 export { hashBytes, hashExact, hashFloat, hashInterval, hashWide } from './values/hash.js';

@@ -2,13 +2,16 @@ import {
   type Column,
   type ColumnId,
   constantValue,
-  mapOperands,
+  type Constant,
+  MIRRORED_OPERATORS,
+  operandsOf,
+  typeName,
   ROW_ID,
   type Scalar,
   scalarKey,
   type Scan,
 } from '@planisphere/cascades';
-import { type Hash, hashText } from './hash.js';
+import { type Hash, hashBag, hashList, hashPair, hashText } from './hash.js';
 
 /** Names a column by what it is, rather than by its id in one query. */
 export type Labeller = (column: Column) => Hash;
@@ -20,14 +23,36 @@ export function columnLabels({ table, columns }: Scan): Map<ColumnId, Hash> {
 
 /** With `numbers`, the numeric constants are moved there, and the hash is that of the template that remains. */
 export function hashScalar(scalar: Scalar, labelOf: Labeller, numbers?: number[]): Hash {
-  const relabel = (node: Scalar): Scalar => {
-    if (node.kind === 'column') return { ...node, id: labelOf(node) };
-    if (node.kind !== 'constant' || !numbers) return mapOperands(node, relabel);
-    const value = constantValue(node);
-    if (typeof value !== 'number' || !Number.isFinite(value)) return node;
-    return { kind: 'column', id: -numbers.push(value), name: '', type: node.type };
-  };
-  return hashText(scalarKey(relabel(scalar)));
+  const hashOf = (operand: Scalar): Hash => hashScalar(operand, labelOf, numbers);
+  switch (scalar.kind) {
+    case 'column':
+      return labelOf(scalar);
+    case 'constant': {
+      const value = numbers && constantValue(scalar);
+      return numbers && typeof value === 'number' && Number.isFinite(value)
+        ? numbers.push(value)
+        : hashConstant(scalar);
+    }
+    case 'comparison': {
+      const [left, right] = [hashOf(scalar.left), hashOf(scalar.right)];
+      const operator = hashText(left <= right ? scalar.operator : MIRRORED_OPERATORS[scalar.operator]);
+      return hashPair(hashPair(operator, Math.min(left, right)), Math.max(left, right));
+    }
+    case 'and':
+    case 'or':
+      return hashPair(hashText(scalar.kind), hashBag(scalar.operands.map(hashOf)));
+    case 'in':
+      return hashPair(hashOf(scalar.operand), hashBag(scalar.values.map(hashConstant)));
+    default: {
+      const name = scalar.kind === 'call' ? `${scalar.name}()` : scalar.kind;
+      const head = hashText(scalar.kind === 'cast' ? typeName(scalar.type) : name);
+      return hashPair(head, hashList(operandsOf(scalar).map(hashOf)));
+    }
+  }
+}
+
+function hashConstant(constant: Constant): Hash {
+  return hashText(scalarKey(constant));
 }
 
 /** A test of one column against constants, whose selectivity a histogram can tell. */

@@ -2,6 +2,8 @@
 export type Hash = number;
 
 const WORD = 2 ** 32;
+/** So few are sorted faster by insertion than through a comparator. */
+const FEW_ITEMS = 16;
 
 function scramble(word: number): number {
   const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
@@ -38,5 +40,12 @@ export function hashList(items: readonly Hash[]): Hash {
 
 /** The same for any order of the items, which it sorts in place. */
 export function hashBag(items: Hash[]): Hash {
-  return hashList(items.sort((a, b) => a - b));
+  if (items.length > FEW_ITEMS) return hashList(items.sort((a, b) => a - b));
+  for (let next = 1; next < items.length; next++) {
+    const item = items[next];
+    let place = next;
+    for (; place > 0 && items[place - 1] > item; place--) items[place] = items[place - 1];
+    items[place] = item;
+  }
+  return hashList(items);
 }

@@ -8,6 +8,7 @@ const MAX_COMPARED = 12;
  * the twin whose place in the whole is rarest, so the names do not depend on the order of the relations.
  */
 export function tellTwinsApart(given: readonly Hash[], describe: (names: readonly Hash[]) => Hash): readonly Hash[] {
+  if (given.length === 1) return given;
   let names = given;
   for (let round = 1; new Set(names).size < names.length; round++) {
     if (names.length > MAX_COMPARED) return names.map(hashPair);

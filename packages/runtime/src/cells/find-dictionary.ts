@@ -1,6 +1,7 @@
 import { hashBytes } from '../values/hash.js';
+import { withNulls } from './batches.js';
 import type { ColumnData, DictionaryData, TextData } from './column-data.js';
-import { takeText, textFromStrings, viewOf } from './text-data.js';
+import { stringReader, takeText, textFromStrings, viewOf } from './text-data.js';
 
 /** Any cell may have this many entries, so that a table's small cells never keep its scans from using codes. */
 const ALWAYS_ALLOWED_ENTRIES = 2048;
@@ -103,4 +104,14 @@ export function findDictionary(
 ): Dictionary | undefined {
   const limit = Math.max(ALWAYS_ALLOWED_ENTRIES, Math.floor(rowCount / MIN_ROWS_AN_ENTRY));
   return data.kind === 'text' ? fromText(data, rowCount, limit, TRIAL_ROWS) : fromEntries(data, rowCount, limit);
+}
+
+/** The column as codes into a dictionary, if it is text that repeats enough. Otherwise the column itself. */
+export function withDictionary(data: ColumnData, rowCount: number): ColumnData {
+  const dictionary = data.kind === 'text' && rowCount > 0 && findDictionary(data, rowCount);
+  const size = dictionary ? dictionary.entries.offsets.length - 1 : 0;
+  if (!dictionary || size === 0) return data;
+  const read = stringReader(dictionary.entries, size);
+  const entries = Array.from({ length: size }, (_, code) => read(code));
+  return withNulls({ kind: 'dictionary', codes: dictionary.codes, entries }, data.nulls);
 }

@@ -1,5 +1,5 @@
 import type { ColumnStatistics, DataType, Value } from '@planisphere/cascades';
-import { type ColumnData, takeRows, valueReader } from '@planisphere/runtime';
+import { type ColumnData, takeRows, valueReader, withDictionary } from '@planisphere/runtime';
 import { columnBytes, liveRowCount, type StoredCell } from '../tables/stored-cell.js';
 import { countDistinct } from './count-distinct.js';
 import { describeDistribution, tallyValues } from './distribution.js';
@@ -40,7 +40,7 @@ export function analyzeColumn(task: ColumnTask): ColumnAnalysis {
   const rows = liveRowCount(cells);
   const drawn = sampleColumn(cells, sampled, 0, type);
   const rowCount = sampled.reduce((sum, { length }) => sum + length, 0);
-  const [sample] = takeRows({ rowCount, columns: [drawn] }, kept).columns;
+  const sample = withDictionary(takeRows({ rowCount, columns: [drawn] }, kept).columns[0], kept.length);
   if (rows === 0) return { statistics: { distinct: 0 }, sample };
   const values = valuesToTally(drawn, type, rowCount);
   const tallies = tallyValues(values, type);
