@@ -29,7 +29,6 @@ async function measure(from, options) {
 test.each([
   "users WHERE age = 3 AND city = 'c3'",
   "users WHERE age = 3 AND city = 'c4'",
-  "users WHERE name LIKE '%17%'",
   "users WHERE city LIKE '%7' OR age < 1",
   'posts WHERE score < 2',
   'posts WHERE score IS NULL AND price > 30.5',
@@ -47,11 +46,12 @@ test.each([
 });
 
 test.each([
+  ["users WHERE name LIKE '%17%'", 1.1],
   ['votes WHERE kind = 1 AND bounty > 20', 1.15],
   ['votes WHERE kind = 2 AND bounty > 20', 2],
   ['votes v, posts p WHERE voter = author AND kind = 1 AND score < 3', 1.2],
   ['votes v, posts p, users u WHERE voter = author AND author = u.id AND age = 4', 1.2],
-])('a tenth of a table estimates %s within %f', async (from, bound) => {
+])('part of a table estimates %s within %f', async (from, bound) => {
   expect((await measure(from)).error).toBeLessThan(bound);
 });
 
