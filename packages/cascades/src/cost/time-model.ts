@@ -28,9 +28,7 @@ function timeCost(weights: CostWeights, step: CostStep): number {
     case 'HashJoin':
       return hashJoinCost(weights, step) + emitCost(weights, step);
     case 'MergeJoin':
-      return (
-        inputRows(step, 0) * weights.mergeProbe + holdCost(weights, step, 1, weights.mergeBuild) + emitCost(weights, step)
-      );
+      return holdCost(weights, step, 1, weights.mergeBuild) + probeCost(weights, step, weights.mergeProbe) + emitCost(weights, step);
     case 'NestedLoopJoin':
       return holdCost(weights, step, 1, 0) + pairs(step) * weights.comparedPair + emitCost(weights, step);
     case 'Broadcast':
@@ -116,11 +114,14 @@ function cacheMissCost(weights: CostWeights, tableRows: number): number {
 }
 
 function hashJoinCost(weights: CostWeights, step: CostStep): number {
-  const probeRows = inputRows(step, 0);
   const miss = cacheMissCost(weights, inputRows(step, 1));
+  return holdCost(weights, step, 1, weights.hashBuild + miss) + probeCost(weights, step, weights.hashProbe + miss);
+}
+
+function probeCost(weights: CostWeights, step: CostStep, lookupCost: number): number {
+  const probeRows = inputRows(step, 0);
   const lookups = Math.min(probeRows, rowsPastFilter(step));
-  const probing = lookups * (weights.hashProbe + miss) + (probeRows - lookups) * weights.filteredProbe;
-  return holdCost(weights, step, 1, weights.hashBuild + miss) + probing;
+  return lookups * lookupCost + (probeRows - lookups) * weights.filteredProbe;
 }
 
 /** A join that drops its unmatched probe rows filters them out before they are looked up. */

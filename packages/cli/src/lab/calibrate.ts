@@ -16,7 +16,7 @@ export async function calibrateMachine({ sf: scaleFactor, plans, seed, out }: Ca
   );
   const { version, weights, trainingPlans, timeError } = calibration;
   const fit =
-    `Median factor between predicted and measured time: ${timeError.training.toFixed(2)} on the ` +
+    `Median factor between predicted and measured time, on the rows as run: ${timeError.training.toFixed(2)} on the ` +
     `${trainingPlans} training plans, ${timeError.heldOut.toFixed(2)} on TPC-H's.`;
   console.log([...calibrationTables(calibration).map(alignedText), fit].join('\n\n'));
   if (out !== undefined) await writeFile(out, `${JSON.stringify({ version, weights }, null, 2)}\n`);

@@ -23,7 +23,7 @@ export interface WeightFit {
 
 const FIRST_START_UP_NANOSECONDS = 100_000;
 /** How firmly weights keep their starting ratios. It decides those that the plans say little about. */
-const STIFFNESS = 0.1;
+const STIFFNESS = 0.3;
 const ROUNDS = 40;
 /** The most that a weight's logarithm moves in a round. */
 const MAX_MOVE = 0.5;

@@ -1,6 +1,6 @@
 import {
-  type CostModel,
   costModels,
+  type CostStep,
   type CostWeights,
   type PlanSpace,
   planNodes,
@@ -19,6 +19,7 @@ import { Database } from '@planisphere/database';
 import { loadTables, QUERY_NUMBERS, scaleOf, tpchQuery } from '@planisphere/tpch';
 import { costOf, drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
 import { rankedMs, timePlan, type Timing } from '../measurement/stopwatch.js';
+import { stepsAsRun } from './steps-as-run.js';
 import { EXCHANGE_QUERIES, JOIN_QUERIES, OPERATOR_QUERIES, trainingTables } from './training-workload.js';
 
 /** How much to measure. */
@@ -36,6 +37,8 @@ export interface ByModel {
   readonly fitted: number;
   readonly shipped: number;
   readonly cout: number;
+  /** The fitted weights on the rows that each operator really met, which the optimizer cannot know. */
+  readonly asRun: number;
 }
 
 /** How well cost orders the sampled plans of one TPC-H query. */
@@ -52,7 +55,7 @@ export interface Calibration {
   readonly version: 1;
   readonly weights: CostWeights;
   readonly trainingPlans: number;
-  /** The median factor between predicted and measured time, over the plans that finished. */
+  /** The median factor between predicted and measured time, given the rows as run, over the plans that finished. */
   readonly timeError: { readonly training: number; readonly heldOut: number };
   readonly heldOut: readonly HeldOutQuery[];
   readonly medianRankCorrelation: ByModel;
@@ -60,6 +63,8 @@ export interface Calibration {
 
 interface MeasuredPlan extends PricedPlan {
   readonly ms: number;
+  /** As planned, if it did not finish. */
+  readonly asRun: readonly CostStep[];
 }
 
 const EVENTS_AT_SCALE_1 = 6_000_000;
@@ -82,7 +87,7 @@ function toTimedPlans(plans: readonly MeasuredPlan[]): TimedPlan[] {
   // One thread runs the partitions in turn, and the model prices one of them.
   return plans
     .filter(({ ms }) => ms < Infinity)
-    .map(({ plan, steps, ms }) => ({ steps: [...steps.values()], nanoseconds: (ms * 1e6) / plan.partitions }));
+    .map(({ plan, asRun, ms }) => ({ steps: asRun, nanoseconds: (ms * 1e6) / plan.partitions }));
 }
 
 class Calibrator {
@@ -141,12 +146,15 @@ class Calibrator {
   }
 
   private async measure(db: Database, priced: PricedPlan): Promise<MeasuredPlan> {
-    return { ...priced, ms: rankedMs(await timePlan(db, priced.plan, this.timing)) };
+    const { plan, steps } = priced;
+    const ms = rankedMs(await timePlan(db, plan, this.timing));
+    const profile = ms < Infinity && (await db.run(plan, { profile: true })).profile;
+    return { plan, steps, ms, asRun: profile ? stepsAsRun(steps, profile) : [...steps.values()] };
   }
 }
 
 function byModel(figure: (name: keyof ByModel) => number): ByModel {
-  return { fitted: figure('fitted'), shipped: figure('shipped'), cout: figure('cout') };
+  return { fitted: figure('fitted'), shipped: figure('shipped'), cout: figure('cout'), asRun: figure('asRun') };
 }
 
 /** Fits the default cost model's weights to this machine on generated tables, and tries them on TPC-H. */
@@ -157,25 +165,20 @@ export async function calibrate(options: CalibrationOptions = {}): Promise<Calib
     ...(await calibrator.train(EXCHANGE_PARTITIONS, EXCHANGE_QUERIES)),
   ]);
   const { weights, startUpNanoseconds } = await fitWeights(training);
-  const models: Record<keyof ByModel, CostModel> = {
-    fitted: timeModel(weights),
-    shipped: costModels.default,
-    cout: costModels.cout,
+  const fitted = timeModel(weights);
+  const prices: Record<keyof ByModel, (plan: MeasuredPlan) => number> = {
+    fitted: ({ steps }) => costOf(steps.values(), fitted),
+    shipped: ({ steps }) => costOf(steps.values(), costModels.default),
+    cout: ({ steps }) => costOf(steps.values(), costModels.cout),
+    asRun: ({ asRun }) => costOf(asRun, fitted),
   };
   const timeError = ({ steps, nanoseconds }: TimedPlan): number =>
-    qError(
-      steps.reduce((sum, step) => sum + models.fitted(step) + startUpNanoseconds, 0),
-      nanoseconds,
-    );
+    qError(costOf(steps, fitted) + steps.length * startUpNanoseconds, nanoseconds);
 
   const measured = await calibrator.holdOut();
   const heldOut = [...measured].map(([query, plans]) => {
     const times = plans.map(({ ms }) => ms);
-    const correlationOf = (name: keyof ByModel): number =>
-      rankCorrelation(
-        plans.map((plan) => costOf(plan, models[name])),
-        times,
-      ) ?? 0;
+    const correlationOf = (name: keyof ByModel): number => rankCorrelation(plans.map(prices[name]), times) ?? 0;
     const unfinished = times.filter((ms) => ms === Infinity).length;
     return { query, plans: plans.length, unfinished, rankCorrelation: byModel(correlationOf) };
   });

@@ -8,13 +8,14 @@ export function trainingTables(eventRows: number): string {
   const [visits, people, pages] = [4, 25, 300].map((share) => Math.ceil(eventRows / share));
   return `
     CREATE TABLE events (visit INTEGER NOT NULL, person INTEGER NOT NULL, page INTEGER NOT NULL,
-      x INTEGER NOT NULL, y INTEGER NOT NULL, amount DECIMAL(12, 2) NOT NULL);
+      x INTEGER NOT NULL, y INTEGER NOT NULL, amount DECIMAL(12, 2) NOT NULL, kind TEXT NOT NULL);
     CREATE TABLE visits (id INTEGER PRIMARY KEY, person INTEGER NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL);
     CREATE TABLE people (id INTEGER PRIMARY KEY, town INTEGER NOT NULL, x INTEGER NOT NULL, name TEXT NOT NULL);
     CREATE TABLE pages (id INTEGER PRIMARY KEY, x INTEGER NOT NULL, y INTEGER NOT NULL);
     CREATE TABLE towns (id INTEGER PRIMARY KEY, x INTEGER NOT NULL);
     INSERT INTO events SELECT i / 4, ${scattered(1583458089, people)}, ${scattered(742938285, pages)},
-      ${scattered(950706376, 100)}, ${scattered(1226874159, 1000)}, ${scattered(62089911, 100_000)} * 0.01 ${numberedRows(eventRows)};
+      ${scattered(950706376, 100)}, ${scattered(1226874159, 1000)}, ${scattered(62089911, 100_000)} * 0.01,
+      'kind ' || i % 7 ${numberedRows(eventRows)};
     INSERT INTO visits SELECT i, ${scattered(1343714438, people)}, ${scattered(630360016, 100)},
       ${scattered(397204094, 1000)} ${numberedRows(visits)};
     INSERT INTO people SELECT i, ${scattered(764261123, 50)}, ${scattered(1754050460, 100)}, 'person ' || i ${numberedRows(people)};
@@ -38,6 +39,8 @@ export const OPERATOR_QUERIES: readonly string[] = [
   over('SELECT y, x, sum(amount) AS n FROM events GROUP BY y, x'),
   over('SELECT visit, sum(y) AS n FROM events GROUP BY visit'),
   over('SELECT visit, x, sum(y) AS n FROM events GROUP BY visit, x'),
+  'SELECT kind, sum(y) FROM events GROUP BY kind',
+  'SELECT kind, x, count(*) FROM events GROUP BY kind, x',
   over('SELECT name, sum(x) AS n FROM people GROUP BY name'),
   over('SELECT row_number() OVER (ORDER BY y, x) AS n FROM visits'),
   'SELECT id, y FROM visits ORDER BY y, person',
@@ -63,7 +66,7 @@ export const JOIN_QUERIES: readonly string[] = [100, 20, 2].flatMap((percent) =>
 /** On several partitions, each moves most of a table. */
 export const EXCHANGE_QUERIES: readonly string[] = [
   'SELECT sum(a.y * b.y) FROM visits a JOIN visits b ON a.id = b.id',
-  'SELECT sum(a.y * b.y + a.x * b.x + a.person * b.person) FROM visits a JOIN visits b ON a.id = b.id',
+  'SELECT sum(a.y * b.y + a.x * b.x + a.person - b.person) FROM visits a JOIN visits b ON a.id = b.id',
   'SELECT sum(e.y * v.y) FROM events e JOIN visits v ON e.visit = v.id',
   'SELECT sum(e.y * v.y + e.x * v.x + e.amount * v.person) FROM events e JOIN visits v ON e.visit = v.id',
 ];

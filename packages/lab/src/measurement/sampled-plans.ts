@@ -21,6 +21,6 @@ export function drawPlans(space: PlanSpace, count: number, seed: number): Priced
   return [...plans.values()].map((plan) => ({ plan, steps: space.stepsOf(plan) }));
 }
 
-export function costOf({ steps }: PricedPlan, model: CostModel): number {
-  return [...steps.values()].reduce((sum, step) => sum + model(step), 0);
+export function costOf(steps: Iterable<CostStep>, model: CostModel): number {
+  return [...steps].reduce((sum, step) => sum + model(step), 0);
 }

@@ -24,6 +24,7 @@ export function calibrationTables({ weights, heldOut, medianRankCorrelation }: C
         ['fitted', (row) => row.fitted],
         ['shipped', (row) => row.shipped],
         ['cout', (row) => row.cout],
+        ['fitted, rows as run', (row) => row.asRun],
       ],
       [...correlations, { query: 'median', ...medianRankCorrelation }],
     ),
