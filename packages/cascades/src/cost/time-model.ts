@@ -28,7 +28,11 @@ function timeCost(weights: CostWeights, step: CostStep): number {
     case 'HashJoin':
       return hashJoinCost(weights, step) + emitCost(weights, step);
     case 'MergeJoin':
-      return holdCost(weights, step, 1, weights.mergeBuild) + probeCost(weights, step, weights.mergeProbe) + emitCost(weights, step);
+      return (
+        holdCost(weights, step, 1, weights.mergeBuild) +
+        probeCost(weights, step, weights.mergeProbe) +
+        emitCost(weights, step)
+      );
     case 'NestedLoopJoin':
       return holdCost(weights, step, 1, 0) + pairs(step) * weights.comparedPair + emitCost(weights, step);
     case 'Broadcast':

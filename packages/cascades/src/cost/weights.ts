@@ -30,7 +30,7 @@ export interface CostWeights {
   readonly exchangeByte: number;
 }
 
-/** As `planisphere calibrate --out` wrote them. */
+/** The weights that ship. `planisphere calibrate --out` writes a file that can replace theirs. */
 export const DEFAULT_WEIGHTS: CostWeights = Object.freeze(calibrated.weights);
 
 /** The name of one weight. */

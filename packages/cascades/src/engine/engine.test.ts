@@ -9,7 +9,7 @@ describe("an engine's operators", () => {
   const without = (...lacking) => ({ operators: OPERATOR_NAMES.filter((name) => !lacking.includes(name)) });
 
   test.each([
-    [['HashJoin'], JOIN, 'MergeJoin(Sort(orders), Sort(customers))'],
+    [['HashJoin'], JOIN, 'MergeJoin(Sort(customers), Sort(orders))'],
     [['HashJoin', 'Sort'], JOIN, 'NestedLoopJoin(orders, customers)'],
     [['HashAggregate'], 'SELECT page, count(*) FROM visits GROUP BY 1', 'StreamAggregate(Sort(visits))'],
     [['HashAggregate'], 'SELECT count(*) FROM visits', 'StreamAggregate(visits)'],

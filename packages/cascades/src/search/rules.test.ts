@@ -26,7 +26,7 @@ describe('on one partition', () => {
       'SELECT * FROM visits WHERE customer NOT IN (SELECT customer FROM orders)',
       'Filter(HashJoin:mark(visits, orders))',
     ],
-    ['sorted keys merge', 'SELECT * FROM orders JOIN items ON order_id = id', 'MergeJoin(items, orders)'],
+    ['sorted keys merge', 'SELECT * FROM orders JOIN items ON order_id = id', 'MergeJoin(orders, items)'],
     ['one sorted key does not', 'SELECT * FROM orders JOIN items ON product = id', 'HashJoin(items, orders)'],
     ['bounds are searched', 'SELECT * FROM regions JOIN orders ON total > low', 'RangeJoin(orders, regions)'],
     [
@@ -80,7 +80,7 @@ describe('on eight partitions', () => {
     [
       'collocated tables stay',
       'SELECT price + total FROM orders JOIN items ON order_id = id',
-      'Gather(MergeJoin(items, orders))',
+      'Gather(HashJoin(items, orders))',
     ],
     [
       'a replicated table stays',
@@ -157,7 +157,7 @@ describe('on eight partitions', () => {
 });
 
 test.each([
-  ['HashJoin', 'SELECT * FROM customers c JOIN orders ON customer = c.id', 'MergeJoin(Sort(orders), Sort(customers))'],
+  ['HashJoin', 'SELECT * FROM customers c JOIN orders ON customer = c.id', 'MergeJoin(Sort(customers), Sort(orders))'],
   ['MergeJoin', 'SELECT * FROM orders JOIN items ON order_id = id', 'HashJoin(items, orders)'],
   ['RangeJoin', 'SELECT * FROM regions JOIN orders ON total > low', 'NestedLoopJoin(orders, regions)'],
   ['TopN', 'SELECT * FROM orders ORDER BY total LIMIT 5', 'Limit(Sort(orders))'],

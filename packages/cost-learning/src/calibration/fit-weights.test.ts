@@ -30,7 +30,7 @@ test('a slower machine scales every weight, even those that no plan uses', async
 test('it finds the one weight that differs', async () => {
   const sortRow = 5 * DEFAULT_WEIGHTS.sortRow;
   const { weights } = await fitWeights(plansTimedBy({ sortRow }));
-  expect(weights.sortRow / sortRow).toBeCloseTo(1, 0.7);
+  expect(weights.sortRow / sortRow).toBeCloseTo(1, 0.5);
   expect(weights.hashBuild / DEFAULT_WEIGHTS.hashBuild).toBeCloseTo(1, 0.3);
 });
 

@@ -29,7 +29,10 @@ const ROUNDS = 40;
 const MAX_MOVE = 0.5;
 
 function weightsFrom(weightAt: (position: number) => number): CostWeights {
-  return { ...DEFAULT_WEIGHTS, ...Object.fromEntries(WEIGHT_NAMES.map((name, position) => [name, weightAt(position)])) };
+  return {
+    ...DEFAULT_WEIGHTS,
+    ...Object.fromEntries(WEIGHT_NAMES.map((name, position) => [name, weightAt(position)])),
+  };
 }
 
 /** The part of the operators' cost that no weight scales, and then what each weight is multiplied by. */
@@ -48,7 +51,10 @@ function amountsOf(steps: readonly CostStep[]): { fixed: number; amounts: number
  */
 export async function fitWeights(plans: readonly TimedPlan[], start = DEFAULT_WEIGHTS): Promise<WeightFit> {
   if (plans.length === 0 || !plans.every(({ nanoseconds }) => nanoseconds > 0 && nanoseconds < Infinity)) {
-    throw new PlanisphereError('INVALID_ARGUMENT', 'a fit needs at least one plan, and times that are finite and above 0');
+    throw new PlanisphereError(
+      'INVALID_ARGUMENT',
+      'a fit needs at least one plan, and times that are finite and above 0',
+    );
   }
   const { Matrix, solve } = await import('ml-matrix');
   const measured = plans.map(({ steps, nanoseconds }) => {
@@ -57,7 +63,9 @@ export async function fitWeights(plans: readonly TimedPlan[], start = DEFAULT_WE
   });
   const first = [...WEIGHT_NAMES.map((name) => start[name]), FIRST_START_UP_NANOSECONDS];
   // Pulls each change toward the mean change, which leaves the machine's overall speed free.
-  const pull = Matrix.eye(first.length).sub(1 / first.length).mul(STIFFNESS);
+  const pull = Matrix.eye(first.length)
+    .sub(1 / first.length)
+    .mul(STIFFNESS);
   let changes = first.map(() => 0);
   const current = (): number[] => first.map((weight, position) => weight * Math.exp(changes[position]));
   for (let round = 0; round < ROUNDS; round++) {
@@ -69,7 +77,10 @@ export async function fitWeights(plans: readonly TimedPlan[], start = DEFAULT_WE
     });
     const slopes = new Matrix(rows.map((row) => row.slopes));
     const errors = Matrix.columnVector(rows.map((row) => row.error));
-    const descent = slopes.transpose().mmul(errors).sub(pull.mmul(Matrix.columnVector(changes)));
+    const descent = slopes
+      .transpose()
+      .mmul(errors)
+      .sub(pull.mmul(Matrix.columnVector(changes)));
     const moves = solve(slopes.transpose().mmul(slopes).add(pull), descent).to1DArray();
     const damping = Math.max(2, ...moves.map((move) => Math.abs(move) / MAX_MOVE));
     changes = changes.map((change, position) => change + moves[position] / damping);

@@ -9,5 +9,10 @@ test('calibration gives every weight, and a correlation for each join query with
   const queries = calibration.heldOut.map(({ query }) => query);
   expect(queries).toEqual(expect.arrayContaining([3, 5, 9, 21]));
   expect(queries).not.toContain(1);
-  expect(calibrationTables(calibration)[1].rows.at(-1)).toEqual(['median', '-', '-', ...Array(4).fill(expect.stringMatching(/\d\.\d\d/))]);
+  expect(calibrationTables(calibration)[1].rows.at(-1)).toEqual([
+    'median',
+    '-',
+    '-',
+    ...Array(4).fill(expect.stringMatching(/\d\.\d\d/)),
+  ]);
 });

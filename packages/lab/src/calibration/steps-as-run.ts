@@ -15,7 +15,13 @@ export function stepsAsRun(steps: ReadonlyMap<PlanNode, CostStep>, { nodes }: Pr
   return [...steps].map(([node, step]) => {
     const { operator, joinType, details, tableRows, declaredCost, partitions, outputShare } = step;
     return {
-      operator, joinType, details, tableRows, declaredCost, partitions, outputShare,
+      operator,
+      joinType,
+      details,
+      tableRows,
+      declaredCost,
+      partitions,
+      outputShare,
       output: shapeOf(node, step.output),
       inputs: step.inputs.map((input, position) => shapeOf(node.children[position], input)),
       inputShare: (position) => step.inputShare(position),

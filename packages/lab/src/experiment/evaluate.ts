@@ -78,7 +78,9 @@ async function evaluatePlanner(arena: Arena, { makeEstimator, costModel }: Plann
 
 function pricesOf(contender: Contender, plans: readonly SampledPlan[]): number[] {
   return plans.map((plan) =>
-    contender.kind === 'planner' ? costOf(plan.steps.values(), contender.costModel) : (contender.scores.get(plan.id) ?? NaN),
+    contender.kind === 'planner'
+      ? costOf(plan.steps.values(), contender.costModel)
+      : (contender.scores.get(plan.id) ?? NaN),
   );
 }
 

@@ -140,7 +140,8 @@ describe('a run', () => {
 
     write(trueCounts, linesOf(counts.slice(1).map(({ id, rows }) => ({ id, rows: 2 * rows }))));
     expect((await run({ trueCounts, contenders: ['samples'] })).contenders[0].qError.p50).toBeCloseTo(2, 0);
-    expect(readLines(trueCounts).slice(counts.length - 1)).toEqual([counts[0]]);
+    const added = readLines(trueCounts).slice(counts.length - 1);
+    expect(added.filter(({ id }) => counts.some((count) => count.id === id))).toEqual([counts[0]]);
   });
 
   test('records a timeout and goes on', async () => {

@@ -13,7 +13,11 @@ export function calibrationTables({ weights, heldOut, medianRankCorrelation }: C
   }));
   return [
     textTable<WeightName>(
-      [['ns a row', (name) => name], ['fitted', (name) => weights[name]], ['shipped', (name) => DEFAULT_WEIGHTS[name]]],
+      [
+        ['ns a row', (name) => name],
+        ['fitted', (name) => weights[name]],
+        ['shipped', (name) => DEFAULT_WEIGHTS[name]],
+      ],
       WEIGHT_NAMES,
     ),
     textTable<Row>(

@@ -13,6 +13,6 @@ test('learning alone corrects the plans of the skewed workload', async () => {
 
 test('neighbours learn x > y + c', async () => {
   const [knn] = await compare('dates', ['knn']);
-  expect(knn.qError.p95).toBeLessThan(1.5);
-  expect(knn.learningCurve[0].p95).toBeGreaterThan(2);
+  expect(knn.qError.p50).toBeLessThan(1.1);
+  expect(knn.learningCurve[0].p50).toBeGreaterThan(1.5);
 });

@@ -3,7 +3,8 @@ import { numberedRows, scattered } from '../measurement/generated-data.js';
 import { queriesFrom, type Templates } from './templates.js';
 
 /** A few customers have many of the rows. */
-const customer = (factor: number): string => `floor(5000 * power(${scattered(factor, 100_000)} / 100000.0, 2))::INTEGER`;
+const customer = (factor: number): string =>
+  `floor(5000 * power(${scattered(factor, 100_000)} / 100000.0, 2))::INTEGER`;
 
 /** Country, currency, language and depot go together, as do device, system, browser and screen. Heavy products are rarely cheap. */
 const TABLES = `
