@@ -1,6 +1,6 @@
 import { basename, join, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 import { bundleWorkers } from './tools/build/bundle.js';
 import { MANIFEST, packageEntry, PACKAGES, ROOT } from './tools/build/workspace.js';
 
@@ -25,8 +25,16 @@ const publicNames = Object.entries(MANIFEST.exports).map(([subpath, target]) => 
 
 const workspaceNames = { find: /^@planisphere\/(.+)$/, replacement: join(PACKAGES, '$1', 'src', 'index.ts') };
 
-export default defineConfig({
+/** These need a server, so only `npm run test:postgres` runs them. */
+const POSTGRES_TESTS = 'tests/postgres/*.test.ts';
+
+export default defineConfig(({ mode }) => ({
   plugins: [bundledWorkers],
   resolve: { alias: [...publicNames, workspaceNames] },
-  test: { include: ['packages/**/*.test.ts', 'tests/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 },
-});
+  test: {
+    include: ['packages/**/*.test.ts', 'tests/**/*.test.ts'],
+    exclude: [...defaultExclude, ...(mode === 'postgres' ? [] : [POSTGRES_TESTS])],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+}));

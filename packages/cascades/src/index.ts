@@ -38,3 +38,7 @@ export { implementCall, isStrict, mayRunAway, pinClock } from './functions/calls
 export { simplifyScalar } from './rewrite/rewrite.js';
 export { hintComment } from './hints/parse-hints.js';
 export { OperatorPrinter } from './plan/operator-printer.js';
+export { type Block, Blocks, type Links, linksOf, type TableRelation } from './signatures/block.js';
+export { asSimpleTest, columnLabels, hashScalar, type Labeller } from './signatures/conditions.js';
+export { type Hash, hashPair, hashText } from './signatures/hash.js';
+export { type BlockIdentity, Signatures, signatureText } from './signatures/signature.js';

@@ -27,6 +27,9 @@ export type * from './plan/physical-plan.js';
 export type * from './plan/plan.js';
 export { planNodes } from './plan/plan-nodes.js';
 export { renderPlan } from './plan/render-plan.js';
+export { toDot } from './output/to-dot.js';
+export { toSql } from './output/sql/to-sql.js';
+export { type Dump, dump, replay } from './output/dump/dump.js';
 export type { PlanSpace } from './plan/plan-space.js';
 
 // Logical plans: making them, and rewriting them with rules.
@@ -49,7 +52,8 @@ export { OPTIONAL_REWRITES } from './rewrite/rule-set.js';
 
 // Expressions: building, walking and evaluating them.
 export type * from './scalar/scalar.js';
-export { compileScalar, evaluateConstant } from './scalar/compile.js';
+export { compileScalar, evaluateConstant, type RowLayout } from './scalar/compile.js';
+export { compileAggregate, compileKey, compileOrder, type Row } from './scalar/compile-rows.js';
 export { constant, constantValue, FALSE, TRUE } from './scalar/constant.js';
 export { cast, compare } from './scalar/conversion.js';
 export { scalarKey } from './scalar/key.js';

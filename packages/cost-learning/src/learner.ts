@@ -1,6 +1,7 @@
 import {
   type Estimator,
   type EstimatorStep,
+  type Hash,
   optimize,
   type OptimizeOptions,
   PlanisphereError,
@@ -13,7 +14,6 @@ import { type EstimateSource, Session, type SessionSettings } from './session.js
 import { RecentMap } from './state/recent-map.js';
 import { readState, writeState } from './state/saved-state.js';
 import { checkRows, StatementLearner } from './statement.js';
-import type { Hash } from './steps/hash.js';
 
 const ALL_SOURCES: readonly EstimateSource[] = ['samples', 'planStore', 'neighbours'];
 const DEFAULT_CAPACITY = 20_000;

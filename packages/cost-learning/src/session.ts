@@ -1,4 +1,4 @@
-import type { EstimatorAnswer, EstimatorStep, LogicalPlan } from '@planisphere/cascades';
+import { type Block, Blocks, type EstimatorAnswer, type EstimatorStep, type Hash, type LogicalPlan, Signatures, signatureText } from '@planisphere/cascades';
 import { correctSample, correctStatistics, type Examples } from './feedback/correction.js';
 import type { SimilarityModel } from './feedback/models.js';
 import { type Example, growthSince, type TableState } from './feedback/observation.js';
@@ -6,10 +6,7 @@ import type { PlanStore } from './feedback/plan-store.js';
 import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } from './samples/sample-estimator.js';
 import type { Sampler } from './samples/sampler.js';
 import type { RecentMap } from './state/recent-map.js';
-import { type Block, Blocks } from './steps/block.js';
 import { Describer, onlyTables } from './steps/features.js';
-import type { Hash } from './steps/hash.js';
-import { Signatures, signatureText } from './steps/signature.js';
 
 /** Where an estimate can come from, besides the statistics. */
 export type EstimateSource = 'samples' | 'planStore' | 'neighbours';

@@ -1,5 +1,6 @@
 export { compareWithBaseline, toBaseline } from './benchmark/baseline.js';
 export type { Baseline, QueryChange, RegressionLimit } from './benchmark/baseline.js';
+export { checkAnswer } from './benchmark/check.js';
 export { planDigest } from './benchmark/plan-profile.js';
 export { describeMachine, NOTICE, REPORT_VERSION, settledMs } from './benchmark/report.js';
 export type {
@@ -24,5 +25,6 @@ export { createTableSql, TABLE_NAMES } from './generator/schema.js';
 export type { TableName } from './generator/schema.js';
 export { writeTables } from './generator/write-tables.js';
 export type { TableFile, WriteOptions } from './generator/write-tables.js';
+export type { Answer } from './queries/digest.js';
 export { QUERY_NUMBERS, tpchQuery } from './queries/query.js';
 export type { Query, QueryOptions } from './queries/query.js';

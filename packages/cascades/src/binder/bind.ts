@@ -20,7 +20,7 @@ export type { BindOptions };
 const MICROSECONDS_PER_MILLISECOND = 1000;
 
 function startBinding(options: BindOptions): Binding {
-  return new Binding(options, Date.now() * MICROSECONDS_PER_MILLISECOND);
+  return new Binding(options, (options.now ?? Date.now()) * MICROSECONDS_PER_MILLISECOND);
 }
 
 function bindWholeQuery(node: Query, binding: Binding): LogicalQuery {

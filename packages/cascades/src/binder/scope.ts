@@ -20,6 +20,8 @@ export interface BindOptions {
   readonly ids: IdSource;
   /** The JavaScript values of `$1`, `$2` and so on. They become constants, and strings are typed as literals are. */
   readonly parameters?: readonly unknown[] | undefined;
+  /** What `now()` gives, in milliseconds since 1970. The present by default. */
+  readonly now?: number | undefined;
 }
 
 /** One use of a FROM item's column, or of the result of an aggregate, a window function or a series. */

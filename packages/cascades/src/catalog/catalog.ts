@@ -118,8 +118,8 @@ export class Catalog {
   }
 
   /** The next version, with an entry added or replaced. The binder checks that this is valid. */
-  with(entry: CatalogEntry): Catalog {
-    return this.withEntries(new Map(this.byName).set(nameKey(entry.definition.name), entry));
+  with(entry: CatalogEntry, name = entry.definition.name): Catalog {
+    return this.withEntries(new Map(this.byName).set(nameKey(name), entry));
   }
 
   /** The next version, without an entry that a statement made. The binder checks that nothing depends on it. */

@@ -22,10 +22,19 @@ export interface TableDescription {
   readonly columns: readonly ColumnDescription[];
   readonly primaryKey?: readonly string[];
   readonly uniqueKeys?: readonly (readonly string[])[];
+  /** Columns that are unique as a rule, without a promise. They inform estimates alone. */
+  readonly unenforcedKeys?: readonly (readonly string[])[];
   readonly foreignKeys?: readonly ForeignKeyDescription[];
   /** The columns whose hash places a row, or `'replicated'`. */
   readonly distributedBy?: readonly string[] | 'replicated';
   readonly statistics?: TableStatistics;
+}
+
+/** A view as plain data. `columns` renames those of its query. */
+export interface ViewDescription {
+  readonly name: string;
+  readonly columns?: readonly string[];
+  readonly sql: string;
 }
 
 /** One signature of a scalar function that the caller's engine has. The optimizer never calls it. */
@@ -49,7 +58,7 @@ export interface CatalogExtensions {
 /** A whole schema as plain data. A view may read the tables, and the views before it. */
 export interface SchemaDescription extends CatalogExtensions {
   readonly tables: readonly TableDescription[];
-  readonly views?: readonly { readonly name: string; readonly sql: string }[];
+  readonly views?: readonly ViewDescription[];
 }
 
 /** The caller's own source of tables. */

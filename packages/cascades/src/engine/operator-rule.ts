@@ -19,6 +19,8 @@ export interface LogicalStep {
   readonly plan: LogicalPlan;
   /** The columns of its result that later steps may read. */
   readonly columns: readonly Column[];
+  /** A PostgreSQL query for `columns`, in no order, if there is one. It is written when it is read. */
+  readonly sql: string | undefined;
   readonly output: RelationShape;
   /** In the order of the operator's inputs. A scan with its conditions is one step, and has none. */
   readonly inputs: readonly RelationShape[];

@@ -1,8 +1,9 @@
-import type { Scan } from '../algebra/logical-plan.js';
+import { ROW_ID, type Scan } from '../algebra/logical-plan.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { nameKey } from '../catalog/names.js';
 import type { TableDefinition } from '../catalog/table.js';
 import { PlanisphereError, suggest } from '../errors.js';
+import type { TableColumn } from '../plan/physical-plan.js';
 import type { Column, Scalar } from '../scalar/scalar.js';
 
 /** A way to find a table's rows by the values of some columns. */
@@ -46,8 +47,13 @@ export function resolveAccess(given: Readonly<Record<string, TableAccess>>, cata
     Object.entries(given).map(([name, access]) => {
       const table = catalog.table(name);
       if (table) return [table.name, resolve(access, table)];
-      const suggestion = suggest(name, catalog.tables().map((known) => known.name));
-      throw new PlanisphereError('UNKNOWN_TABLE', `the option access names the unknown table "${name}"`, { suggestion });
+      const suggestion = suggest(
+        name,
+        catalog.tables().map((known) => known.name),
+      );
+      throw new PlanisphereError('UNKNOWN_TABLE', `the option access names the unknown table "${name}"`, {
+        suggestion,
+      });
     }),
   );
 }
@@ -74,6 +80,14 @@ function resolve(access: TableAccess, table: TableDefinition): Access {
   return { indexes, accepts, requiredKey, callCost };
 }
 
+export function tableColumns({ table, columns }: Scan): TableColumn[] {
+  return columns.map(({ column, position }) => ({
+    column,
+    position,
+    name: position === ROW_ID ? column.name : table.columns[position].name,
+  }));
+}
+
 export function columnAt(scan: Scan, position: number): Column | undefined {
   return scan.columns.find((source) => source.position === position)?.column;
 }
@@ -94,5 +108,7 @@ export function boundOn(condition: Scalar, column: Column | undefined): string |
 export function acceptedConditions(access: Access, scan: Scan, conditions: readonly Scalar[]): readonly Scalar[] {
   if (access === PLAIN_ACCESS) return conditions;
   const key = access.requiredKey.map((position) => columnAt(scan, position));
-  return conditions.filter((condition) => key.some((column) => fixesColumn(condition, column)) || access.accepts(condition));
+  return conditions.filter(
+    (condition) => key.some((column) => fixesColumn(condition, column)) || access.accepts(condition),
+  );
 }

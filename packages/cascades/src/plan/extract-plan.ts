@@ -1,4 +1,5 @@
 import { distinctColumns } from '../algebra/builders.js';
+import { columnOf } from '../algebra/plan-structure.js';
 import type { Assignment, Column } from '../scalar/scalar.js';
 import type { Choice } from '../search/choice.js';
 import { deliveredDistribution } from './delivered-distribution.js';
@@ -9,7 +10,8 @@ import type { PhysicalOperator, PlanNode } from './physical-plan.js';
 export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNode {
   const { expression, cost } = choice;
   const computed = expression.computedInputs;
-  const operator = withoutUnread(expression.details, columns);
+  const { order } = expression.goal.required;
+  const operator = withoutUnread(expression.details, order.length > 0 ? columns.concat(order.map(columnOf)) : columns);
   const children: PlanNode[] = [];
   for (const needed of inputColumns(operator, choice, columns)) {
     const input = choice.inputs[children.length];
@@ -18,7 +20,13 @@ export function extractPlan(choice: Choice, columns: readonly Column[]): PlanNod
   const { aliases, rows: estimatedRows, estimateSource, id } = expression.output;
   const distribution = deliveredDistribution(operator, expression, children);
   const origin = estimateSource === undefined ? undefined : { estimateSource, step: id };
-  return Object.assign({}, operator, { children, columns, aliases, estimatedRows, cost, distribution }, origin);
+  return Object.assign(
+    {},
+    operator,
+    { children, columns, aliases, estimatedRows, cost, distribution },
+    origin,
+    order.length > 0 ? { order } : undefined,
+  );
 }
 
 function extractWith(assignments: readonly Assignment[], choice: Choice, columns: readonly Column[]): PlanNode {
@@ -59,5 +67,5 @@ function withoutUnread(operator: PhysicalOperator, columns: readonly Column[]): 
   if (!('alias' in operator)) return operator;
   if (operator.operator !== 'LookupJoin' && operator.reads.length === columns.length) return operator;
   const isUnread = isNotAmong(columns.concat(columnsRead(operator)));
-  return { ...operator, reads: operator.reads.filter(({ column }) => !isUnread(column)) };
+  return Object.assign({}, operator, { reads: operator.reads.filter(({ column }) => !isUnread(column)) });
 }

@@ -20,6 +20,13 @@ export interface PlanNodeBase {
   /** Of the whole subtree. */
   readonly cost: number;
   readonly distribution: Distribution;
+  /** The order of its rows, if its parent or the query relies on one. */
+  readonly order?: readonly SortKey[];
+}
+
+/** A column that is read from a table, with its position and name there. */
+export interface TableColumn extends SourceColumn {
+  readonly name: string;
 }
 
 /** Gives rows in the order in which they are stored. */
@@ -27,7 +34,7 @@ export interface ScanOperator {
   readonly operator: 'Scan';
   readonly table: string;
   readonly alias: string;
-  readonly reads: readonly SourceColumn[];
+  readonly reads: readonly TableColumn[];
   readonly conditions: readonly Scalar[];
   /** The positions of the columns whose `sorted` statistic the plan relies on. */
   readonly sortedOn?: readonly number[];
@@ -37,7 +44,7 @@ export interface ScanOperator {
 export interface TableRead {
   readonly table: string;
   readonly alias: string;
-  readonly reads: readonly SourceColumn[];
+  readonly reads: readonly TableColumn[];
   readonly index: string;
   /** What the index answers: `=` or `IN` with constants on leading columns, and then bounds on the next. */
   readonly indexConditions: readonly Scalar[];

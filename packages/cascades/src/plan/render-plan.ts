@@ -7,9 +7,7 @@ export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): s
   const printer = new OperatorPrinter(plan.root);
   const lines: string[] = [];
   const render = (node: PlanNode, branch: string, indent: string): void => {
-    const placement = plan.partitions > 1 ? `, ${printer.distribution(node.distribution)}` : '';
-    const source = node.estimateSource === undefined ? '' : ` by ${node.estimateSource}`;
-    const estimates = `(rows ${figure(node.estimatedRows)}${source}, cost ${figure(node.cost)}${placement})`;
+    const estimates = `(${describeEstimates(plan, node, printer)})`;
     const note = annotate?.(node);
     lines.push(`${branch}${printer.describe(node)}  ${estimates}${note ? `  ${note}` : ''}`);
     node.children.forEach((child, position) => {
@@ -21,6 +19,12 @@ export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): s
   if (plan.search.stopped !== 'complete') lines.push(whyStopped(plan.search));
   for (const hint of plan.hints) if (!hint.met) lines.push(`Hint ${hint.hint} is not met: ${hint.reason}`);
   return lines.join('\n');
+}
+
+export function describeEstimates(plan: Plan, node: PlanNode, printer: OperatorPrinter): string {
+  const placement = plan.partitions > 1 ? `, ${printer.distribution(node.distribution)}` : '';
+  const source = node.estimateSource === undefined ? '' : ` by ${node.estimateSource}`;
+  return `rows ${figure(node.estimatedRows)}${source}, cost ${figure(node.cost)}${placement}`;
 }
 
 function figure(value: number): string {

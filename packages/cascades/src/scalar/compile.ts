@@ -7,6 +7,9 @@ import { constantValue } from './constant.js';
 import type { Call, Column, Comparison, ComparisonOperator, InList, Scalar } from './scalar.js';
 import { onlyDeclared } from '../types/failures.js';
 
+/** Where a row holds each column: the row's columns in order, or a function that gives a column's position. */
+export type RowLayout = readonly Column[] | ((column: Column) => number);
+
 type Evaluator = (row: readonly Value[]) => Value;
 
 const ORDER_TESTS: Readonly<Record<ComparisonOperator, (order: number) => boolean>> = {
@@ -90,12 +93,19 @@ function coalesceEvaluator(operands: readonly Evaluator[]): Evaluator {
   };
 }
 
-/** A function that evaluates the scalar on a row, in which `slotOf` places each column. */
-export function compileScalar(scalar: Scalar, slotOf: (column: Column) => number): Evaluator {
-  const compile = (operand: Scalar): Evaluator => compileScalar(operand, slotOf);
+function slotOf(column: Column, layout: RowLayout): number {
+  if (typeof layout === 'function') return layout(column);
+  const slot = layout.findIndex(({ id }) => id === column.id);
+  if (slot < 0) throw new PlanisphereError('INVALID_ARGUMENT', `the row's layout lacks the column ${column.name}`);
+  return slot;
+}
+
+/** A function that evaluates the scalar on a row. */
+export function compileScalar(scalar: Scalar, layout: RowLayout): Evaluator {
+  const compile = (operand: Scalar): Evaluator => compileScalar(operand, layout);
   switch (scalar.kind) {
     case 'column': {
-      const slot = slotOf(scalar);
+      const slot = slotOf(scalar, layout);
       return (row) => row[slot];
     }
     case 'constant': {

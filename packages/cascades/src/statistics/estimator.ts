@@ -3,7 +3,9 @@ import { inputsOf } from '../algebra/plan-structure.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { PlanisphereError } from '../errors.js';
 import type { Group } from '../memo/group.js';
+import { stepSql } from '../output/sql/to-sql.js';
 import type { Scalar } from '../scalar/scalar.js';
+import { signatureOf } from '../signatures/signature.js';
 
 /** What an estimator may ask of the optimization that a step belongs to. */
 export interface EstimatorSearch {
@@ -30,6 +32,13 @@ export interface EstimatorStep {
   readonly tables: readonly string[];
   /** The conditions of every filter and join at or beneath the step. */
   readonly predicates: readonly Scalar[];
+  /**
+   * A name that is the same in every query for the same rows, whatever the aliases and the order of conditions and joins.
+   * A step that calls a volatile function or reads a recursion has none.
+   */
+  readonly signature: string | undefined;
+  /** A PostgreSQL query with as many rows as the step, or undefined where there is none, as for a round of a recursion. */
+  readonly sql: string | undefined;
   /** One of the equivalent ways to compute the step. */
   readonly plan: LogicalPlan;
   /** What the optimizer would assume from statistics, and from the estimator's answers for the steps beneath. */
@@ -76,6 +85,14 @@ class GroupStep implements EstimatorStep {
 
   get predicates(): Scalar[] {
     return operatorsOf(this.plan).flatMap((operator) => ('conditions' in operator ? operator.conditions : []));
+  }
+
+  get signature(): string | undefined {
+    return signatureOf(this);
+  }
+
+  get sql(): string | undefined {
+    return stepSql(this.plan, this.search.sharedDefinition);
   }
 
   get plan(): LogicalPlan {

@@ -17,7 +17,7 @@ export function defineExplainCommand(command: Command): void {
     )
     .addOption(
       new Option('--format <format>', 'how to print the plan')
-        .choices(['text', 'json'])
+        .choices(['text', 'json', 'dot', 'sql'])
         .default('text')
         .conflicts('html'),
     )

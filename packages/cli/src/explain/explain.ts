@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { Catalog, inspectSearch, optimize, type Plan, renderPlan } from '@planisphere/cascades';
+import { Catalog, inspectSearch, optimize, type Plan, renderPlan, toDot, toSql } from '@planisphere/cascades';
 import type { Database, Profile } from '@planisphere/database';
 import { tpchQuery } from '@planisphere/tpch';
 import { readJson, readText } from '../files.js';
@@ -25,6 +25,8 @@ interface Subject {
 const PRINTERS = {
   text: (plan: Plan): string => renderPlan(plan),
   json: (plan: Plan): string => JSON.stringify(plan, null, 2),
+  dot: toDot,
+  sql: toSql,
 };
 
 async function subjectOf(query: string | undefined, { file, tpch }: ExplainFlags): Promise<Subject> {

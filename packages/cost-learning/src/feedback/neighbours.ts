@@ -1,5 +1,5 @@
 import type { Features } from '../steps/features.js';
-import type { Hash } from '../steps/hash.js';
+import type { Hash } from '@planisphere/cascades';
 import type { Neighbour } from './models.js';
 import type { Example } from './observation.js';
 import type { ExampleObservation } from './predicate-cache.js';

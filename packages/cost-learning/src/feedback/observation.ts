@@ -1,5 +1,5 @@
 import type { Description } from '../steps/features.js';
-import type { Hash } from '../steps/hash.js';
+import type { Hash } from '@planisphere/cascades';
 
 /** An observation follows its tables until one has grown by this share, or has otherwise changed by that share. */
 const [MAX_GROWTH, MAX_CHANGE] = [0.5, 0.2];

@@ -1,5 +1,5 @@
 import { RecentMap } from '../state/recent-map.js';
-import type { Hash } from '../steps/hash.js';
+import type { Hash } from '@planisphere/cascades';
 import type { Observation } from './observation.js';
 import { PredicateCache } from './predicate-cache.js';
 

@@ -1,4 +1,4 @@
-import type { Hash } from '../steps/hash.js';
+import type { Hash } from '@planisphere/cascades';
 import type { Example, Observation } from './observation.js';
 
 const MAX_EXAMPLES_A_SHAPE = 1024;

@@ -1,4 +1,4 @@
-import type { TableRelation } from '../steps/block.js';
+import type { TableRelation } from '@planisphere/cascades';
 import type { Branch, JoinTree } from './join-tree.js';
 import { keyIndexOf } from './key-index.js';
 import type { Budget, Selection } from './selection.js';

@@ -1,5 +1,4 @@
-import type { Column } from '@planisphere/cascades';
-import type { Links, TableRelation } from '../steps/block.js';
+import type { Column, Links, TableRelation } from '@planisphere/cascades';
 
 /** Tables joined on equal columns, without a cycle. */
 export interface JoinTree {

@@ -1,4 +1,4 @@
-import { hashPair, hashText } from '../steps/hash.js';
+import { hashPair, hashText } from '@planisphere/cascades';
 import type { SampleColumn, TableSample } from './sampler.js';
 
 const GOLDEN_RATIO = 0x9e3779b1;

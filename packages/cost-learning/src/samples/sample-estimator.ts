@@ -1,8 +1,5 @@
-import { type ColumnId, type EstimatorSearch, PlanisphereError, type Scalar } from '@planisphere/cascades';
+import { asSimpleTest, type ColumnId, type EstimatorSearch, type Hash, hashPair, linksOf, PlanisphereError, type Scalar, type TableRelation } from '@planisphere/cascades';
 import type { RecentMap } from '../state/recent-map.js';
-import { linksOf, type TableRelation } from '../steps/block.js';
-import { type Hash, hashPair } from '../steps/hash.js';
-import { asSimpleTest } from '../steps/conditions.js';
 import { JoinCounter } from './join-counter.js';
 import { joinTreeOf } from './join-tree.js';
 import { rareShare } from './rare-conjunction.js';

@@ -1,5 +1,4 @@
-import { columnsOf, type Scalar } from '@planisphere/cascades';
-import type { TableRelation } from '../steps/block.js';
+import { columnsOf, type Scalar, type TableRelation } from '@planisphere/cascades';
 import { allOf, FilterCompiler, type RowFilter } from './row-filter.js';
 import type { TableSample } from './sampler.js';
 

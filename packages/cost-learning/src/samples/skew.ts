@@ -1,5 +1,4 @@
-import type { Catalog, ColumnStatistics } from '@planisphere/cascades';
-import type { TableRelation } from '../steps/block.js';
+import type { Catalog, ColumnStatistics, TableRelation } from '@planisphere/cascades';
 
 /** A key is skewed when a row's own value has this many times the average value's rows. */
 const MIN_SKEW = 1.5;

@@ -1,6 +1,5 @@
-import { PlanisphereError } from '@planisphere/cascades';
+import { hashText, PlanisphereError } from '@planisphere/cascades';
 import type { Observation } from '../feedback/observation.js';
-import { hashText } from '../steps/hash.js';
 
 const FORMAT = 'planisphere-learning';
 /** Raise it when the fields change, or the way that steps are hashed. */

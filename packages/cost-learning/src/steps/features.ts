@@ -1,8 +1,4 @@
-import { type Column, containsScalar, type EstimatorStep, type Scalar } from '@planisphere/cascades';
-import type { Block, TableRelation } from './block.js';
-import { asSimpleTest, columnLabels, hashScalar, type Labeller } from './conditions.js';
-import { type Hash, hashPair, hashText } from './hash.js';
-import type { BlockIdentity } from './signature.js';
+import { asSimpleTest, type Block, type BlockIdentity, type Column, columnLabels, containsScalar, type EstimatorStep, type Hash, hashPair, hashScalar, hashText, type Labeller, type Scalar, type TableRelation } from '@planisphere/cascades';
 
 /** Where a step lies among those of its shape. */
 export interface Features {

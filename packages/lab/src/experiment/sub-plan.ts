@@ -1,7 +1,6 @@
-import type { EstimatorStep } from '@planisphere/cascades';
-import { signatureOf } from '@planisphere/cost-learning';
+import { type ColumnId, type EstimatorStep, inputsOf, type LogicalPlan, printScalar } from '@planisphere/cascades';
+import { quoteName } from '@planisphere/database';
 import { digestOf } from '../measurement/digest.js';
-import { stepSql } from './step-sql.js';
 
 /** A step that the search asks about, as plain data. */
 export interface SubPlan {
@@ -15,13 +14,21 @@ export interface SubPlan {
 }
 
 export function stepId(step: EstimatorStep): string | undefined {
-  const identity = signatureOf(step) ?? stepSql(step.plan)?.sql;
+  const identity = step.signature ?? step.sql;
   return identity && digestOf(identity);
 }
 
-/** Gives undefined for a step that has no SQL of its own: one over a window, a series or a shared WITH query. */
+function scannedNames(plan: LogicalPlan): [ColumnId, string][] {
+  if (plan.kind !== 'scan') return inputsOf(plan).flatMap(scannedNames);
+  const { alias, table, columns } = plan;
+  return columns.map(({ column, position }) => [column.id, `${quoteName(alias)}.${quoteName(table.columns[position].name)}`]);
+}
+
+/** Gives undefined for a step that has no SQL of its own, such as one round of a recursion. */
 export function describeStep(step: EstimatorStep): SubPlan | undefined {
-  const [id, printed] = [stepId(step), stepSql(step.plan)];
-  if (!id || !printed) return undefined;
-  return { id, kind: step.kind, sql: printed.sql, tables: step.tables, predicates: printed.predicates };
+  const [id, sql] = [stepId(step), step.sql];
+  if (!id || !sql) return undefined;
+  const names = new Map(scannedNames(step.plan));
+  const predicates = step.predicates.map((predicate) => printScalar(predicate, ({ id, name }) => names.get(id) ?? quoteName(name), Infinity));
+  return { id, kind: step.kind, sql, tables: step.tables, predicates };
 }

@@ -6,7 +6,6 @@ import { jsonLine, LINE_VERSION } from '../files/json-lines.js';
 import { badFile, readJsonLines, readText } from '../files/read-files.js';
 import { digestOf } from '../measurement/digest.js';
 import { withinLimits } from '../measurement/stopwatch.js';
-import { stepSql } from './step-sql.js';
 import { stepId } from './sub-plan.js';
 
 const LINE = z.object({
@@ -50,10 +49,10 @@ export class TrueCounts {
 
   /** Counts a step unless that has been tried, and says whether it was new. */
   async add(id: string, step: EstimatorStep): Promise<boolean> {
-    const sql = this.counts.has(id) ? undefined : stepSql(step.plan)?.countSql;
+    const sql = this.counts.has(id) ? undefined : step.sql;
     if (sql === undefined) return false;
     const { timeoutMs, data } = this;
-    const result = await withinLimits(timeoutMs, (signal) => this.db.query(sql, [], { signal }));
+    const result = await withinLimits(timeoutMs, (signal) => this.db.query(`SELECT count(*) FROM (${sql}) AS step`, [], { signal }));
     const rows = typeof result === 'string' ? null : Number(result.rows()[0][0]);
     this.counts.set(id, rows);
     const line = jsonLine({ data, id, rows, ...(rows === null && { timeoutMs }) });

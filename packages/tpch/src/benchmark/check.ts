@@ -1,5 +1,6 @@
+import { PlanisphereError } from '@planisphere/database';
 import { scaleOf } from '../generator/scale.js';
-import { type Digest, difference, digestOf } from '../queries/digest.js';
+import { type Answer, type Digest, difference, digestOf } from '../queries/digest.js';
 import { KNOWN_ANSWERS } from '../queries/known-answers.js';
 import { definitionOf, type Query } from '../queries/query.js';
 import type { Run } from './engine.js';
@@ -25,4 +26,15 @@ export function checkRuns(
     }
   }
   return { status: 'ok', against: [...expectations.keys()] };
+}
+
+/** How any engine's answer to a query with the validation parameters departs from the known one, if it does. */
+export function checkAnswer(number: number, scaleFactor: number, answer: Answer): string | undefined {
+  const digest = digestOf(answer, definitionOf(number));
+  const known = KNOWN_ANSWERS.get(scaleOf(scaleFactor).factor);
+  if (known) return difference(digest, known[number - 1]);
+  throw new PlanisphereError(
+    'INVALID_ARGUMENT',
+    `answers are known at scale factors ${[...KNOWN_ANSWERS.keys()].join(', ')}`,
+  );
 }

@@ -5,7 +5,7 @@ import type { SchemaDescription, TableDescription, TableProvider } from '../../c
 import { nameKey } from '../../catalog/names.js';
 import { catalogName, requireTable } from '../names/catalog-names.js';
 import { bindCreateView } from '../statements/views.js';
-import { PLAIN_CREATE, readQualifiedName } from './table-syntax.js';
+import { PLAIN_CREATE, readNames, readQualifiedName } from './table-syntax.js';
 
 function providerOf({ tables, types = [], functions = [] }: SchemaDescription): TableProvider {
   const byKey = new Map<string, TableDescription>();
@@ -35,12 +35,13 @@ export function readSchema(schema: SchemaDescription, open: (provider: TableProv
   catalog.tables();
   requireReferencedTables(schema, catalog);
   readList(schema.views ?? [], 'schema.views', (json, path) => {
-    checkObject(json, path, ['name', 'sql']);
+    checkObject(json, path, ['name', 'columns', 'sql']);
     const view = readQualifiedName(json.name, `${path}.name`);
     const sql = readText(json.sql, `${path}.sql`);
     const query = atField(`${path}.sql`, () => parse(sql));
     if (query.kind !== 'query') refuse(`${path}.sql`, 'must be a query');
-    const syntax = { kind: 'createView', view, columns: [], query, ...PLAIN_CREATE } as const;
+    const columns = json.columns ? readNames(json.columns, `${path}.columns`) : [];
+    const syntax = { kind: 'createView', view, columns, query, ...PLAIN_CREATE } as const;
     catalog = atField(path, () => bindCreateView(syntax, catalog)).catalog;
   });
   return catalog;

@@ -4,7 +4,16 @@ import { checkObject, readFlag, readList, readText, refuse } from '../../catalog
 import type { ColumnDescription, ForeignKeyDescription, TableDescription } from '../../catalog/descriptions.js';
 import { readTypeName } from './extensions.js';
 
-const TABLE_FIELDS = ['name', 'columns', 'primaryKey', 'uniqueKeys', 'foreignKeys', 'distributedBy', 'statistics'];
+const TABLE_FIELDS = [
+  'name',
+  'columns',
+  'primaryKey',
+  'uniqueKeys',
+  'unenforcedKeys',
+  'foreignKeys',
+  'distributedBy',
+  'statistics',
+];
 const span: syntax.Span = { start: 0, end: 0 };
 
 export const PLAIN_CREATE = { orReplace: false, ifNotExists: false, temporary: false, span } as const;
@@ -13,7 +22,7 @@ function readName(json: string, path: string): syntax.Name {
   return { text: readText(json, path), span };
 }
 
-function readNames(json: readonly string[], path: string): syntax.Name[] {
+export function readNames(json: readonly string[], path: string): syntax.Name[] {
   const names = readList(json, path, readName);
   return names.length > 0 ? names : refuse(path, 'must name at least one column');
 }
@@ -59,11 +68,15 @@ export function readTableSyntax(json: TableDescription, path: string): syntax.Cr
   checkObject(json, path, TABLE_FIELDS);
   const primary = json.primaryKey ? [readKey('primaryKey', json.primaryKey, `${path}.primaryKey`)] : [];
   const unique = readList(json.uniqueKeys ?? [], `${path}.uniqueKeys`, (key, field) => readKey('unique', key, field));
+  const unenforced = readList(json.unenforcedKeys ?? [], `${path}.unenforcedKeys`, (key, field) => ({
+    ...readKey('unique', key, field),
+    enforced: false,
+  }));
   return {
     kind: 'createTable',
     table: readQualifiedName(json.name, `${path}.name`),
     columns: readList(json.columns, `${path}.columns`, readColumn),
-    constraints: [...primary, ...unique],
+    constraints: [...primary, ...unique, ...unenforced],
     distribution: readDistribution(json.distributedBy, `${path}.distributedBy`),
     ...PLAIN_CREATE,
   };

@@ -84,7 +84,12 @@ function asAggregateOverJoin({ input, keys, aggregates }: AggregateExpression): 
 }
 
 function isWorthShrinking({ rows, set }: JoinGroup): boolean {
-  return set.relations.every(({ group }) => rows >= group.rows * MIN_SHARE_OF_INPUT);
+  return set.relations.every(({ group }) => rows >= group.rows * MIN_SHARE_OF_INPUT || mayBeLookedUp(group));
+}
+
+/** Such a table need not be read whole, and grouping first saves lookups. */
+function mayBeLookedUp({ expressions: [first] }: Group): boolean {
+  return first.kind === 'scan' && first.access.indexes.length > 0;
 }
 
 function acceptsWeights({ name, args, distinct, orderBy }: AggregateCall): boolean {

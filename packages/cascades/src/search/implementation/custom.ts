@@ -12,6 +12,7 @@ import { PlanisphereError } from '../../errors.js';
 import { type Expression, inputGroups } from '../../memo/expression.js';
 import type { Group } from '../../memo/group.js';
 import { withoutKeys } from '../../memo/join-predicate.js';
+import { stepSql } from '../../output/sql/to-sql.js';
 import type { CustomOperator } from '../../plan/physical-plan.js';
 import { SINGLE } from '../../properties/distribution.js';
 import { satisfiesOrder } from '../../properties/order.js';
@@ -28,7 +29,15 @@ export function offerCustomOperators(rules: readonly OperatorRule[], expression:
   if (matching.length === 0 || required.distribution.kind !== 'single') return;
   const plan = planOf(expression, group);
   const inputs = expression.kind === 'join' ? [expression.left, expression.right] : inputGroups(expression);
-  const step: LogicalStep = { plan, columns: group.liveColumns, output: group, inputs };
+  const step: LogicalStep = {
+    plan,
+    columns: group.liveColumns,
+    output: group,
+    inputs,
+    get sql() {
+      return stepSql(plan, search.memo.estimatorSearch.sharedDefinition, group.liveColumns);
+    },
+  };
   for (const rule of matching) {
     const proposal = rule.implement(step, { order, properties });
     if (!proposal || !delivers(proposal.delivers ?? {}, required)) continue;

@@ -1,4 +1,4 @@
-import { boundOn, columnAt, fixesColumn, type Index } from '../../engine/table-access.js';
+import { boundOn, columnAt, fixesColumn, type Index, tableColumns } from '../../engine/table-access.js';
 import type { JoinExpression, ScanExpression } from '../../memo/expression.js';
 import type { Group } from '../../memo/group.js';
 import { keyCondition } from '../../memo/join-predicate.js';
@@ -24,7 +24,11 @@ interface Probe {
 }
 
 /** Undefined if the index cannot be used with these conditions and join keys, or the table's key would be missing. */
-function probeOf(index: Index, { scan, conditions, access }: ScanExpression, offered: readonly JoinKey[]): Probe | undefined {
+function probeOf(
+  index: Index,
+  { scan, conditions, access }: ScanExpression,
+  offered: readonly JoinKey[],
+): Probe | undefined {
   const keys: JoinKey[] = [];
   const indexConditions: Scalar[] = [];
   const fixed = new Set<number>();
@@ -47,7 +51,7 @@ function probeOf(index: Index, { scan, conditions, access }: ScanExpression, off
 }
 
 function readOf({ scan }: ScanExpression, index: Index, { indexConditions }: Probe): TableRead {
-  return { table: scan.table.name, alias: scan.alias, reads: scan.columns, index: index.name, indexConditions };
+  return { table: scan.table.name, alias: scan.alias, reads: tableColumns(scan), index: index.name, indexConditions };
 }
 
 function otherConditions({ conditions }: ScanExpression, probe: Probe): Scalar[] {
@@ -67,12 +71,20 @@ export const indexScan: ImplementationRule<ScanExpression> = {
       const columns = index.ordered ? index.positions.map((position) => columnAt(scan, position)) : [];
       const known = columns.includes(undefined) ? columns.slice(0, columns.indexOf(undefined)) : columns;
       const varying = known.flatMap((column) =>
-        column && !probe.indexConditions.some((condition) => boundOn(condition, column) === '=') ? [ascending(column)] : [],
+        column && !probe.indexConditions.some((condition) => boundOn(condition, column) === '=')
+          ? [ascending(column)]
+          : [],
       );
       if (!satisfiesOrder(varying, order) || probe.indexConditions.length + order.length === 0) continue;
-      const details = { operator: 'IndexScan', ...readOf(source, index, probe), conditions: otherConditions(source, probe) } as const;
+      const details = {
+        operator: 'IndexScan',
+        ...readOf(source, index, probe),
+        conditions: otherConditions(source, probe),
+      } as const;
       const tableRows = table.rows * selectivityOfAll(probe.indexConditions, table);
-      goal.offer(new StatedExpression(goal, details, [], [], { tableRows, declaredCost: probe.calls * access.callCost }));
+      goal.offer(
+        new StatedExpression(goal, details, [], [], { tableRows, declaredCost: probe.calls * access.callCost }),
+      );
     }
   },
 };

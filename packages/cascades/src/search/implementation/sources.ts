@@ -1,3 +1,4 @@
+import { tableColumns } from '../../engine/table-access.js';
 import { scannedColumns } from '../../algebra/derive-dependencies.js';
 import type { Scan, Values } from '../../algebra/logical-plan.js';
 import { isVolatile } from '../../functions/calls.js';
@@ -17,7 +18,14 @@ export const scan: ImplementationRule<ScanExpression> = {
     if (access.requiredKey.length > 0 || !isStoredAsRequired(scan, goal) || wouldDiverge(goal, conditions)) return;
     if (order.some(({ column, descending }) => descending || !table.column(column).sorted)) return;
     const sortedOn = positionsOf(order, scan);
-    const details = { operator: 'Scan', table: scan.table.name, alias: scan.alias, reads: scan.columns, conditions, sortedOn } as const;
+    const details = {
+      operator: 'Scan',
+      table: scan.table.name,
+      alias: scan.alias,
+      reads: tableColumns(scan),
+      conditions,
+      sortedOn,
+    } as const;
     goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost: access.callCost }));
   },
 };

@@ -1,15 +1,9 @@
-import {
-  type Column,
-  type ColumnId,
-  columnsOf,
-  type EstimatorStep,
-  inputsOf,
-  isVolatile,
-  type Join,
-  type LogicalPlan,
-  type Scalar,
-  type Scan,
-} from '@planisphere/cascades';
+import type { Join, LogicalPlan, Scan } from '../algebra/logical-plan.js';
+import { inputsOf } from '../algebra/plan-structure.js';
+import { isVolatile } from '../functions/calls.js';
+import type { Column, ColumnId, Scalar } from '../scalar/scalar.js';
+import { columnsOf } from '../scalar/traversal.js';
+import type { EstimatorStep } from '../statistics/estimator.js';
 import { hashText } from './hash.js';
 
 /** A stored table with the conditions on it alone. */

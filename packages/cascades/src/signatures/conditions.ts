@@ -1,16 +1,10 @@
-import {
-  type Column,
-  type ColumnId,
-  constantValue,
-  type Constant,
-  MIRRORED_OPERATORS,
-  operandsOf,
-  typeName,
-  ROW_ID,
-  type Scalar,
-  scalarKey,
-  type Scan,
-} from '@planisphere/cascades';
+import { ROW_ID, type Scan } from '../algebra/logical-plan.js';
+import { constantValue } from '../scalar/constant.js';
+import { scalarKey } from '../scalar/key.js';
+import { MIRRORED_OPERATORS } from '../scalar/logic.js';
+import type { Column, ColumnId, Constant, Scalar } from '../scalar/scalar.js';
+import { operandsOf } from '../scalar/traversal.js';
+import { typeName } from '../types/type-name.js';
 import { type Hash, hashBag, hashList, hashPair, hashText } from './hash.js';
 
 /** Names a column by what it is, rather than by its id in one query. */

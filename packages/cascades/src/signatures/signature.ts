@@ -1,16 +1,7 @@
-import {
-  type AggregateCall,
-  type Arm,
-  type Column,
-  type ColumnId,
-  type EstimatorStep,
-  isVolatile,
-  type Join,
-  type LogicalPlan,
-  type Scalar,
-  type SortKey,
-  type WindowCall,
-} from '@planisphere/cascades';
+import type { Arm, Join, LogicalPlan } from '../algebra/logical-plan.js';
+import { isVolatile } from '../functions/calls.js';
+import type { AggregateCall, Column, ColumnId, Scalar, SortKey, WindowCall } from '../scalar/scalar.js';
+import type { EstimatorStep } from '../statistics/estimator.js';
 import { type Block, Blocks, type Links, linksOf, type Relation, type TableRelation } from './block.js';
 import { asSimpleTest, columnLabels, hashScalar, type Labeller } from './conditions.js';
 import { type Hash, hashBag, hashList, hashPair, hashText } from './hash.js';
@@ -217,10 +208,6 @@ export function signatureText({ hash }: Identity): string {
   return hash.toString(16).padStart(14, '0');
 }
 
-/**
- * A name for a step that is the same whatever its aliases, the order of its conditions or the order of its joins.
- * It is undefined for a step that calls a volatile function or reads a recursion.
- */
 export function signatureOf(step: EstimatorStep): string | undefined {
   const identity = new Signatures(new Blocks(step.search), 'exact').of(step.plan);
   return identity && signatureText(identity);
