@@ -33,9 +33,12 @@ describe.each(FILES.filter((file) => recordsOf(file).every(({ sql }) => !/^(INSE
       if (!expected || expected[0]?.startsWith('error ')) continue;
       test(sql, async ({ skip }) => {
         // The server may evaluate conditions in another order, and lacks some full joins, for any text of the query.
-      const refusal = await rowsOf(sql).then(() => undefined, (error) => error.message);
-      if (/division by zero|FULL JOIN/.test(refusal)) return skip(refusal);
-      const space = planSpace(sql, { catalog: db.catalog, partitions: 3 });
+        const refusal = await rowsOf(sql).then(
+          () => undefined,
+          (error) => error.message,
+        );
+        if (/division by zero|FULL JOIN/.test(refusal)) return skip(refusal);
+        const space = planSpace(sql, { catalog: db.catalog, partitions: 3 });
         const best = optimize(sql, { catalog: db.catalog });
         const arranged = (lines) => (isOrdered(sql) ? lines : lines.toSorted());
         for (const plan of [best, space.sample(1), space.sample(2)]) {
@@ -51,11 +54,14 @@ describe.each(FILES.filter((file) => recordsOf(file).every(({ sql }) => !/^(INSE
 /** The server names its own types, and its locale decides the case of letters. */
 const SERVER_DECIDES = ['pg_typeof', 'lower', 'upper'];
 
-test.each(listFunctions().filter(({ name }) => !SERVER_DECIDES.includes(name)))('$example', async ({ kind, example, result }) => {
-  const sql = `SELECT ${example}${kind === 'scalar' ? '' : ' FROM (VALUES (1), (2), (2), (4)) AS t(x)'}`;
-  const plan = optimize(sql, { catalog: db.catalog, disabledRules: ['FoldConstants'] });
-  expect(linesOf(await rowsOf(toSql(plan))).join(', ')).toBe(rounded(result));
-});
+test.each(listFunctions().filter(({ name }) => !SERVER_DECIDES.includes(name)))(
+  '$example',
+  async ({ kind, example, result }) => {
+    const sql = `SELECT ${example}${kind === 'scalar' ? '' : ' FROM (VALUES (1), (2), (2), (4)) AS t(x)'}`;
+    const plan = optimize(sql, { catalog: db.catalog, disabledRules: ['FoldConstants'] });
+    expect(linesOf(await rowsOf(toSql(plan))).join(', ')).toBe(rounded(result));
+  },
+);
 
 test('names and literals stay text', async () => {
   const keywords = (await rowsOf('SELECT word FROM pg_get_keywords()')).flat();

@@ -1,4 +1,13 @@
-import { type Block, Blocks, type EstimatorAnswer, type EstimatorStep, type Hash, type LogicalPlan, Signatures, signatureText } from '@planisphere/cascades';
+import {
+  type Block,
+  Blocks,
+  type EstimatorAnswer,
+  type EstimatorStep,
+  type Hash,
+  type LogicalPlan,
+  Signatures,
+  signatureText,
+} from '@planisphere/cascades';
 import { correctSample, correctStatistics, type Examples } from './feedback/correction.js';
 import type { SimilarityModel } from './feedback/models.js';
 import { type Example, growthSince, type TableState } from './feedback/observation.js';

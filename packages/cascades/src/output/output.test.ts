@@ -7,7 +7,10 @@ const catalog = Catalog.fromSql(
    CREATE TABLE unused (secret TEXT);
    CREATE VIEW large (who) AS SELECT buyer FROM orders WHERE total > 10`,
   {
-    users: { rows: 100, columns: { name: { mostCommon: [{ value: 'Ada', fraction: 0.5 }] }, born: { min: '1901-02-03', sorted: true } } },
+    users: {
+      rows: 100,
+      columns: { name: { mostCommon: [{ value: 'Ada', fraction: 0.5 }] }, born: { min: '1901-02-03', sorted: true } },
+    },
     orders: { rows: 9000, columns: { total: { min: 0, max: 50 } } },
   },
   { types: ['uuid'] },
@@ -20,7 +23,9 @@ describe('SQL', () => {
   });
 
   test('states an order that the storage gave for free', () => {
-    expect(toSql(optimize('SELECT id FROM users ORDER BY born LIMIT 1', { catalog }))).toMatch(/ORDER BY users.born\s+LIMIT 1/);
+    expect(toSql(optimize('SELECT id FROM users ORDER BY born LIMIT 1', { catalog }))).toMatch(
+      /ORDER BY users.born\s+LIMIT 1/,
+    );
   });
 
   test('is refused for a node of another plan', () => {
@@ -49,8 +54,17 @@ describe('a dump', () => {
 
   test.each([
     [JOIN, {}],
-    [`/*+ MergeJoin(users orders) */ ${JOIN}`, { partitions: 4, budget: Infinity, disabledRules: new Set(['Broadcast']) }],
-    [JOIN, { estimator: (step) => (step.kind === 'join' ? 3 : undefined), costModel: (step) => 2 * costModels.default(step) }],
+    [
+      `/*+ MergeJoin(users orders) */ ${JOIN}`,
+      { partitions: 4, budget: Infinity, disabledRules: new Set(['Broadcast']) },
+    ],
+    [
+      JOIN,
+      {
+        estimator: (step) => (step.kind === 'join' ? 3 : undefined),
+        costModel: (step) => 2 * costModels.default(step),
+      },
+    ],
     [JOIN, { costModel: 'cout', access: { users: { requiredKey: ['id'], accepts: () => false } } }],
     ['SELECT $1, $2, $3, $4 FROM users', { parameters: [2n ** 60n, NaN, new Date(5), new Uint8Array([1])] }],
   ])('replays %s with %o', (sql, options) => {
@@ -58,7 +72,11 @@ describe('a dump', () => {
   });
 
   test('leaves out the tables that the query does not need', () => {
-    expect(saved(JOIN).schema.tables.map(({ name }) => name).sort()).toEqual(['orders', 'users']);
+    expect(
+      saved(JOIN)
+        .schema.tables.map(({ name }) => name)
+        .sort(),
+    ).toEqual(['orders', 'users']);
   });
 
   test('names another version, and a rule that it needs', () => {

@@ -1,4 +1,14 @@
-import { asSimpleTest, type ColumnId, type EstimatorSearch, type Hash, hashPair, linksOf, PlanisphereError, type Scalar, type TableRelation } from '@planisphere/cascades';
+import {
+  asSimpleTest,
+  type ColumnId,
+  type EstimatorSearch,
+  type Hash,
+  hashPair,
+  linksOf,
+  PlanisphereError,
+  type Scalar,
+  type TableRelation,
+} from '@planisphere/cascades';
 import type { RecentMap } from '../state/recent-map.js';
 import { JoinCounter } from './join-counter.js';
 import { joinTreeOf } from './join-tree.js';

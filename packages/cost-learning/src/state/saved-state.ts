@@ -37,7 +37,7 @@ const OBSERVATIONS = listOf(
         tests: listOf(recordOf({ 0: isCount, 1: Number.isFinite })),
         constants: listOf(Number.isFinite),
         anchor: Number.isFinite,
- sampled: orNull(Number.isFinite),
+        sampled: orNull(Number.isFinite),
       }),
     ),
   }),

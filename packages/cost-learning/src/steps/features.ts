@@ -1,4 +1,19 @@
-import { asSimpleTest, type Block, type BlockIdentity, type Column, columnLabels, containsScalar, type EstimatorStep, type Hash, hashPair, hashScalar, hashText, type Labeller, type Scalar, type TableRelation } from '@planisphere/cascades';
+import {
+  asSimpleTest,
+  type Block,
+  type BlockIdentity,
+  type Column,
+  columnLabels,
+  containsScalar,
+  type EstimatorStep,
+  type Hash,
+  hashPair,
+  hashScalar,
+  hashText,
+  type Labeller,
+  type Scalar,
+  type TableRelation,
+} from '@planisphere/cascades';
 
 /** Where a step lies among those of its shape. */
 export interface Features {

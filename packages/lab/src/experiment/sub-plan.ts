@@ -21,7 +21,10 @@ export function stepId(step: EstimatorStep): string | undefined {
 function scannedNames(plan: LogicalPlan): [ColumnId, string][] {
   if (plan.kind !== 'scan') return inputsOf(plan).flatMap(scannedNames);
   const { alias, table, columns } = plan;
-  return columns.map(({ column, position }) => [column.id, `${quoteName(alias)}.${quoteName(table.columns[position].name)}`]);
+  return columns.map(({ column, position }) => [
+    column.id,
+    `${quoteName(alias)}.${quoteName(table.columns[position].name)}`,
+  ]);
 }
 
 /** Gives undefined for a step that has no SQL of its own, such as one round of a recursion. */
@@ -29,6 +32,8 @@ export function describeStep(step: EstimatorStep): SubPlan | undefined {
   const [id, sql] = [stepId(step), step.sql];
   if (!id || !sql) return undefined;
   const names = new Map(scannedNames(step.plan));
-  const predicates = step.predicates.map((predicate) => printScalar(predicate, ({ id, name }) => names.get(id) ?? quoteName(name), Infinity));
+  const predicates = step.predicates.map((predicate) =>
+    printScalar(predicate, ({ id, name }) => names.get(id) ?? quoteName(name), Infinity),
+  );
   return { id, kind: step.kind, sql, tables: step.tables, predicates };
 }

@@ -52,7 +52,9 @@ export class TrueCounts {
     const sql = this.counts.has(id) ? undefined : step.sql;
     if (sql === undefined) return false;
     const { timeoutMs, data } = this;
-    const result = await withinLimits(timeoutMs, (signal) => this.db.query(`SELECT count(*) FROM (${sql}) AS step`, [], { signal }));
+    const result = await withinLimits(timeoutMs, (signal) =>
+      this.db.query(`SELECT count(*) FROM (${sql}) AS step`, [], { signal }),
+    );
     const rows = typeof result === 'string' ? null : Number(result.rows()[0][0]);
     this.counts.set(id, rows);
     const line = jsonLine({ data, id, rows, ...(rows === null && { timeoutMs }) });
@@ -63,7 +65,8 @@ export class TrueCounts {
 
   private read(path: string): void {
     for (const { data = this.data, id, rows, timeoutMs } of readJsonLines(path, LINE)) {
-      if (data !== this.data) throw badFile(`${path} holds the true counts of other data; delete it or name another file`);
+      if (data !== this.data)
+        throw badFile(`${path} holds the true counts of other data; delete it or name another file`);
       if (rows !== null || timeoutMs >= this.timeoutMs) this.counts.set(id, rows ?? this.rowsOf(id) ?? null);
     }
     if (/[^\n]$/.test(readText(path))) this.lineBreak = '\n';

@@ -66,7 +66,8 @@ function querySql(
     const [sql, quoted] = [spellerOf(block)(column), quoteName(name)];
     return sql.endsWith(`.${quoted}`) && column.name === name ? sql : `${sql} AS ${quoted}`;
   });
-  return indented(selectSql(list ?? (block.from.length > 0 ? ['*'] : []), block) + orderByClause(order, block));
+  const sql = selectSql(list ?? (block.from.length > 0 ? ['*'] : []), block) + orderByClause(order, block);
+  return style === 'explicit' ? indented(sql) : onOneLine(sql);
 }
 
 /** The plan inside the shares that it reads and does not itself define. */
@@ -97,4 +98,8 @@ function indented(sql: string): string {
     depth += Number(token === '(\n') - Number(token === '\n)');
     return token.replace('\n', `\n${'  '.repeat(Math.min(depth, MAX_INDENTATION))}`);
   });
+}
+
+function onOneLine(sql: string): string {
+  return sql.replace(LAYOUT, (token) => (token === '\n' ? ' ' : token.trim()));
 }

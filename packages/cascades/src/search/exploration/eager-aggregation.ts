@@ -3,6 +3,7 @@ import { ColumnSet } from '../../algebra/column-set.js';
 import { propagatesNulls } from '../../algebra/nullability.js';
 import { aggregateScalars } from '../../algebra/plan-structure.js';
 import { isVolatile, mayFail } from '../../functions/calls.js';
+import type { Group } from '../../memo/group.js';
 import { JoinGroup } from '../../join-order/join-group.js';
 import type { RelationSet } from '../../join-order/relation-set.js';
 import type { AggregateExpression } from '../../memo/expression.js';

@@ -1,13 +1,12 @@
-import { Catalog, optimize, planNodes } from '@planisphere/cascades';
+import { Catalog, optimize, planNodes } from '../public.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { signatureOf } from '../index.js';
 
 const catalog = Catalog.fromSql('CREATE TABLE t (x INTEGER, y INTEGER); CREATE TABLE u (x INTEGER, y INTEGER)');
 
 function topSignature(sql) {
   const signatures = new Map();
-  const { root } = optimize(sql, { catalog, estimator: (step) => void signatures.set(step.id, signatureOf(step)) });
+  const { root } = optimize(sql, { catalog, estimator: (step) => void signatures.set(step.id, step.signature) });
   return signatures.get(planNodes(root).find((node) => node.step !== undefined).step);
 }
 
