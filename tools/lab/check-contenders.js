@@ -32,7 +32,12 @@ const TABLES = `
   CREATE TABLE b AS SELECT i % 100 AS id, 'it''s ' || i % 3 AS label FROM generate_series(1, 500) AS s(i)`;
 
 function againstServer(queries, sql = TABLES) {
-  return runExperiment({ data: { sql }, workload: { queries, testShare: 1 }, contenders: [{ name: 'server', postgres }], runs: 0 });
+  return runExperiment({
+    data: { sql },
+    workload: { queries, testShare: 1 },
+    contenders: [{ name: 'server', postgres }],
+    runs: 0,
+  });
 }
 
 test("a server's estimates are scored", async () => {
@@ -52,6 +57,7 @@ test("a server's estimates are scored", async () => {
 test('a table that the server lacks is named, and the password is not', async () => {
   await assert.rejects(
     againstServer(['SELECT * FROM absent WHERE i > 0'], 'CREATE TABLE absent AS SELECT 1 AS i'),
-    ({ message }) => /^contender server: .*"absent" does not exist/.test(message) && !message.includes(new URL(postgres).password),
+    ({ message }) =>
+      /^contender server: .*"absent" does not exist/.test(message) && !message.includes(new URL(postgres).password),
   );
 });

@@ -29,7 +29,11 @@ export function join(type: JoinType, left: LogicalPlan, right: LogicalPlan, cond
   return { kind: 'join', type, left, right, conditions };
 }
 
-export function aggregate(input: LogicalPlan, keys: readonly Column[], aggregates: readonly AggregateCall[]): Aggregate {
+export function aggregate(
+  input: LogicalPlan,
+  keys: readonly Column[],
+  aggregates: readonly AggregateCall[],
+): Aggregate {
   return { kind: 'aggregate', input, keys, aggregates };
 }
 
@@ -46,12 +50,18 @@ export function numberRows(
 
 /** The arm's plan, with its columns copied into `columns` by position. */
 export function exposeAs(arm: Arm, columns: readonly Column[]): LogicalPlan {
-  return project(arm.plan, columns.map((column, position) => ({ column, value: arm.columns[position] })));
+  return project(
+    arm.plan,
+    columns.map((column, position) => ({ column, value: arm.columns[position] })),
+  );
 }
 
 /** The input with further columns that are always NULL. */
 export function padWithNulls(input: LogicalPlan, columns: readonly Column[]): LogicalPlan {
-  return project(input, columns.map((column) => ({ column, value: nullLike(column) })));
+  return project(
+    input,
+    columns.map((column) => ({ column, value: nullLike(column) })),
+  );
 }
 
 export function nullLike(scalar: Scalar): Constant {
@@ -59,8 +69,14 @@ export function nullLike(scalar: Scalar): Constant {
 }
 
 /** Equates the columns by position, with NULL equal to NULL except where the left is known to hold none. */
-export function nullSafeEqualities(left: readonly Column[], right: readonly Column[], notNull = ColumnSet.EMPTY): Scalar[] {
-  return left.map((column, position) => compare(notNull.has(column.id) ? '=' : 'is not distinct from', column, right[position]));
+export function nullSafeEqualities(
+  left: readonly Column[],
+  right: readonly Column[],
+  notNull = ColumnSet.EMPTY,
+): Scalar[] {
+  return left.map((column, position) =>
+    compare(notNull.has(column.id) ? '=' : 'is not distinct from', column, right[position]),
+  );
 }
 
 /** Each column once, where it first stands. */

@@ -11,7 +11,11 @@ type Change = (scalar: Scalar) => Scalar;
 export function mapScalars(plan: LogicalPlan, change: Change): LogicalPlan {
   switch (plan.kind) {
     case 'values':
-      return withField(plan, 'rows', mapItems(plan.rows, (row) => mapItems(row, change)));
+      return withField(
+        plan,
+        'rows',
+        mapItems(plan.rows, (row) => mapItems(row, change)),
+      );
     case 'series':
       return withField(plan, 'count', change(plan.count));
     case 'filter':
@@ -22,9 +26,17 @@ export function mapScalars(plan: LogicalPlan, change: Change): LogicalPlan {
       return mapJoinScalars(plan, change);
     case 'aggregate':
     case 'groupingSets':
-      return withField(plan, 'aggregates', mapItems(plan.aggregates, (call) => mapCall(call, change)));
+      return withField(
+        plan,
+        'aggregates',
+        mapItems(plan.aggregates, (call) => mapCall(call, change)),
+      );
     case 'window':
-      return withField(plan, 'functions', mapItems(plan.functions, (call) => mapWindowCall(call, change)));
+      return withField(
+        plan,
+        'functions',
+        mapItems(plan.functions, (call) => mapWindowCall(call, change)),
+      );
     case 'scan':
     case 'limit':
     case 'unionAll':
@@ -60,7 +72,11 @@ function mapWindowCall(call: WindowCall, change: Change): WindowCall {
 }
 
 /** A copy with one field changed, or the node itself if the field has that value. */
-export function withField<Node extends object, Field extends keyof Node>(node: Node, field: Field, value: Node[Field]): Node {
+export function withField<Node extends object, Field extends keyof Node>(
+  node: Node,
+  field: Field,
+  value: Node[Field],
+): Node {
   if (node[field] === value) return node;
   const copy = { ...node };
   copy[field] = value;

@@ -33,14 +33,20 @@ function describeOperator(plan: LogicalPlan, nameOf: (column: Column) => string)
   const order = (keys: readonly SortKey[] = []): string =>
     clause('order by', keys.map((key) => nameOf(key.column) + (key.descending ? ' desc' : '')).join(', '));
   const call = (item: AggregateCall | WindowCall): string => {
-    const inside = 'distinct' in item ? [item.distinct && 'distinct', list(item.args), order(item.orderBy)] : [list(item.args)];
+    const inside =
+      'distinct' in item ? [item.distinct && 'distinct', list(item.args), order(item.orderBy)] : [list(item.args)];
     const filter = item.filter ? ` filter ${scalar(item.filter)}` : '';
     return `${nameOf(item.column)} := ${item.name}(${inside.filter(Boolean).join(' ')})${filter}`;
   };
 
   switch (plan.kind) {
     case 'scan':
-      return ['scan', plan.table.name, plan.alias === plan.table.name ? '' : plan.alias, tuple(plan.columns.map(columnOf))];
+      return [
+        'scan',
+        plan.table.name,
+        plan.alias === plan.table.name ? '' : plan.alias,
+        tuple(plan.columns.map(columnOf)),
+      ];
     case 'values':
       return ['values', tuple(plan.columns), clause(':=', plan.rows.map(tuple).join(', ')) || 'empty'];
     case 'series':
@@ -48,7 +54,10 @@ function describeOperator(plan: LogicalPlan, nameOf: (column: Column) => string)
     case 'filter':
       return ['filter', list(plan.conditions)];
     case 'project':
-      return ['project', plan.assignments.map(({ column, value }) => `${nameOf(column)} := ${scalar(value)}`).join(', ')];
+      return [
+        'project',
+        plan.assignments.map(({ column, value }) => `${nameOf(column)} := ${scalar(value)}`).join(', '),
+      ];
     case 'join': {
       const mark = plan.mark ? nameOf(plan.mark.column) + (plan.mark.test ? ` := ${scalar(plan.mark.test)}` : '') : '';
       return [plan.type, 'join', mark, clause('on', list(plan.conditions))];
@@ -60,9 +69,19 @@ function describeOperator(plan: LogicalPlan, nameOf: (column: Column) => string)
       return ['grouping sets', plan.aggregates.map(call).join(', '), clause('by', sets.join(', '))];
     }
     case 'window':
-      return ['window', plan.functions.map(call).join(', '), clause('partition by', list(plan.partitionBy)), order(plan.orderBy)];
+      return [
+        'window',
+        plan.functions.map(call).join(', '),
+        clause('partition by', list(plan.partitionBy)),
+        order(plan.orderBy),
+      ];
     case 'limit':
-      return ['limit', String(plan.count ?? 'all'), plan.offset > 0 ? `offset ${plan.offset}` : '', order(plan.orderBy)];
+      return [
+        'limit',
+        String(plan.count ?? 'all'),
+        plan.offset > 0 ? `offset ${plan.offset}` : '',
+        order(plan.orderBy),
+      ];
     case 'unionAll':
       return ['union all', tuple(plan.columns), from(plan.arms)];
     case 'setOperation':
@@ -70,7 +89,11 @@ function describeOperator(plan: LogicalPlan, nameOf: (column: Column) => string)
     case 'share':
       return ['share', plan.name, tuple(plan.definition.columns)];
     case 'sharedScan':
-      return ['read', plan.alias, `(${plan.columns.map(({ column, position }) => `${nameOf(column)} := $${position + 1}`).join(', ')})`];
+      return [
+        'read',
+        plan.alias,
+        `(${plan.columns.map(({ column, position }) => `${nameOf(column)} := $${position + 1}`).join(', ')})`,
+      ];
     case 'recursiveUnion':
       return ['recursive union', plan.distinct ? '' : 'all', tuple(plan.columns), from([plan.anchor, plan.step])];
   }

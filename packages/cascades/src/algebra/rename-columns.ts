@@ -15,7 +15,10 @@ export function renameColumns(plan: LogicalPlan, names: ReadonlyMap<ColumnId, Co
   const rename: Rename = (column) => names.get(column.id) ?? column;
   const visit = (node: LogicalPlan): LogicalPlan =>
     outputOf(node).intersects(renamed)
-      ? renameSlots(mapScalars(mapInputs(node, visit), (scalar) => substitute(scalar, names)), rename)
+      ? renameSlots(
+          mapScalars(mapInputs(node, visit), (scalar) => substitute(scalar, names)),
+          rename,
+        )
       : node;
   return visit(plan);
 }

@@ -9,7 +9,10 @@ export function checkOperators(root: PlanNode, available: ReadonlySet<OperatorNa
   const lacking = available && planNodes(root).find((node) => !available.has(node.operator));
   if (!lacking) return;
   const place = lacking.aliases.length > 0 ? ` for ${lacking.aliases.join(', ')}` : '';
-  throw new PlanisphereError('UNSUPPORTED', `the query needs the operator ${lacking.operator}${place}, which the engine lacks`);
+  throw new PlanisphereError(
+    'UNSUPPORTED',
+    `the query needs the operator ${lacking.operator}${place}, which the engine lacks`,
+  );
 }
 
 /** The only reason for a query to have no plan at all is a table that cannot be scanned. */
@@ -19,5 +22,8 @@ export function noPlanError(memo: Memo, isReadable: (group: Group) => boolean): 
     return isReadable(group) ? [] : [`${scan.alias} (${key})`];
   });
   if (needs.length === 0) return new PlanisphereError('INTERNAL', 'the search found no plan');
-  return new PlanisphereError('INVALID_QUERY', `no plan gives every table its required key; constants or a join must give ${needs.join(' and ')}`);
+  return new PlanisphereError(
+    'INVALID_QUERY',
+    `no plan gives every table its required key; constants or a join must give ${needs.join(' and ')}`,
+  );
 }

@@ -16,7 +16,13 @@ const METHODS = new Map<string, readonly OperatorName[]>([
   ['IndexScan', ['IndexScan']],
 ]);
 
-const NAMES = ['Leading', 'Rows', 'Broadcast', 'Shuffle', ...[...METHODS.keys()].flatMap((name) => [name, `No${name}`])];
+const NAMES = [
+  'Leading',
+  'Rows',
+  'Broadcast',
+  'Shuffle',
+  ...[...METHODS.keys()].flatMap((name) => [name, `No${name}`]),
+];
 
 export interface Hint {
   readonly text: string;
@@ -75,8 +81,13 @@ function readLeading(args: readonly Argument[]): Meaning {
     demands.push(joinedFirst(both, ({ inputs }) => !isDirected || areItems(streamed, inputs[0].aliases)));
     return [...outer, ...inner];
   };
-  const aliases = read(args.reduce((tree, next) => [tree, next]), 0);
-  return aliases && aliases.length > 1 ? { aliases, demands, joins } : { problem: 'expected two or more aliases, or nested pairs' };
+  const aliases = read(
+    args.reduce((tree, next) => [tree, next]),
+    0,
+  );
+  return aliases && aliases.length > 1
+    ? { aliases, demands, joins }
+    : { problem: 'expected two or more aliases, or nested pairs' };
 }
 
 function readRows(words: readonly string[]): Meaning {

@@ -49,7 +49,9 @@ function joinExhaustively(graph: Hypergraph, table: JoinTable, budget: number): 
 /** The single relations, with those that hints put together already joined. */
 function joinAsHinted(table: JoinTable, hinted: readonly Items[]): readonly RelationSet[] {
   return hinted.reduce((sets, items) => {
-    const parts = sets.filter(({ group }) => group.aliases.length > 0 && group.aliases.every((alias) => items.has(nameKey(alias))));
+    const parts = sets.filter(
+      ({ group }) => group.aliases.length > 0 && group.aliases.every((alias) => items.has(nameKey(alias))),
+    );
     const joined = parts.length === 2 && table.joinOnce(parts[0], parts[1]);
     return joined ? [joined, ...sets.filter((set) => !parts.includes(set))] : sets;
   }, table.singletons);

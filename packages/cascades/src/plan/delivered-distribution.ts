@@ -15,8 +15,7 @@ export function deliveredDistribution(
   const required = expression.goal.required.distribution;
   const [logical] = expression.output.expressions;
   const isScan = operator.operator === 'Scan' || operator.operator === 'IndexScan';
-  if (isScan && logical.kind === 'scan' && expression.partitions > 1)
-    return storedAs(logical.scan);
+  if (isScan && logical.kind === 'scan' && expression.partitions > 1) return storedAs(logical.scan);
   if (required.kind === 'single' || required.kind === 'replicated') return { kind: required.kind };
   if (operator.operator === 'Hash') return { kind: 'hashed', columns: operator.keys };
   if ('keys' in required && (required.kind === 'hashed' || operator.operator === 'UnionAll')) {

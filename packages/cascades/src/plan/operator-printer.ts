@@ -1,6 +1,13 @@
 import type { AggregateCall, Column, Scalar, SortKey, WindowCall } from '../scalar/scalar.js';
 import { printScalar } from '../scalar/print.js';
-import type { Distribution, JoinKey, PhysicalJoinType, PhysicalOperator, PlanNode, TableRead } from './physical-plan.js';
+import type {
+  Distribution,
+  JoinKey,
+  PhysicalJoinType,
+  PhysicalOperator,
+  PlanNode,
+  TableRead,
+} from './physical-plan.js';
 import { planNodes } from './plan-nodes.js';
 
 type JoinOperator = Extract<PhysicalOperator, { readonly type: PhysicalJoinType }>;

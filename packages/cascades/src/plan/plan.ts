@@ -16,7 +16,8 @@ export interface SearchReport {
 
 /** What became of one hint. */
 export type HintReport =
-  { readonly hint: string; readonly met: true } | { readonly hint: string; readonly met: false; readonly reason: string };
+  | { readonly hint: string; readonly met: true }
+  | { readonly hint: string; readonly met: false; readonly reason: string };
 
 /** An optimized query, as plain JSON. */
 export interface Plan {

@@ -92,7 +92,8 @@ export function viewMemo(root: Winner, plan: Plan): Pick<SearchView, 'root' | 'g
   }
 
   const rootReference = refer(root);
-  for (const winner of references.keys()) goalsOf.set(winner.group, [...(goalsOf.get(winner.group) ?? []), viewGoal(winner)]);
+  for (const winner of references.keys())
+    goalsOf.set(winner.group, [...(goalsOf.get(winner.group) ?? []), viewGoal(winner)]);
   const groups = [...goalsOf].map(([{ id, aliases, rows, expressions }, goals]) => ({
     id,
     aliases,
@@ -104,7 +105,8 @@ export function viewMemo(root: Winner, plan: Plan): Pick<SearchView, 'root' | 'g
 }
 
 function describeRequirement({ distribution, order, properties = {} }: Requirement, printer: OperatorPrinter): string {
-  const keys = 'keys' in distribution ? ` on ${distribution.keys.map((key) => printScalar(key, printer.name)).join(', ')}` : '';
+  const keys =
+    'keys' in distribution ? ` on ${distribution.keys.map((key) => printScalar(key, printer.name)).join(', ')}` : '';
   const sorted = order.length > 0 ? [`ordered by ${order.map(printer.sortKey).join(', ')}`] : [];
   const own = Object.entries(properties).map(([name, value]) => `${name} ${value}`);
   return [distribution.kind + keys, ...sorted, ...own].join('; ');

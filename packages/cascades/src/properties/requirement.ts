@@ -17,7 +17,11 @@ export function requirement(distribution: RequiredDistribution, order: Order = U
   return distribution === SINGLE && order.length === 0 ? SINGLE_UNORDERED : { order, distribution };
 }
 
-export function withProperties(distribution: RequiredDistribution, order: Order, properties: PropertyValues): Requirement {
+export function withProperties(
+  distribution: RequiredDistribution,
+  order: Order,
+  properties: PropertyValues,
+): Requirement {
   return Object.keys(properties).length === 0 ? requirement(distribution, order) : { order, distribution, properties };
 }
 
@@ -31,7 +35,8 @@ export function sameRequirement(a: Requirement, b: Requirement): boolean {
     (a.order.length === b.order.length &&
       satisfiesOrder(a.order, b.order) &&
       sameDistribution(a.distribution, b.distribution) &&
- hasProperties(a.properties, b.properties) && hasProperties(b.properties, a.properties))
+      hasProperties(a.properties, b.properties) &&
+      hasProperties(b.properties, a.properties))
   );
 }
 

@@ -32,7 +32,9 @@ function definitionFault(plan: LogicalPlan, defined: Set<ColumnId>): string | un
     if (defined.has(id)) return `defines the column ${name} twice`;
     defined.add(id);
   }
-  return inputsOf(plan).map((input) => definitionFault(input, defined)).find(Boolean);
+  return inputsOf(plan)
+    .map((input) => definitionFault(input, defined))
+    .find(Boolean);
 }
 
 function leftoverFault(plan: LogicalPlan): string | undefined {

@@ -43,7 +43,9 @@ const hash: Enforcer = {
       return column;
     });
     for (const source of SOURCES) {
-      goal.offer(new StatedExpression(goal, { operator: 'Hash', keys }, [goal.group], [source], { computedInputs: computed }));
+      goal.offer(
+        new StatedExpression(goal, { operator: 'Hash', keys }, [goal.group], [source], { computedInputs: computed }),
+      );
     }
   },
 };

@@ -75,10 +75,13 @@ export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Setti
   checkExtensions('operatorRules', operatorRules, 'implement');
   checkExtensions('properties', properties, 'enforce');
   const hints = comment ? new Hints(comment) : Hints.NONE;
-  const operators = options.operators && new Set<OperatorName>(['Custom', ...[...options.operators].map(knownOperator)]);
+  const operators =
+    options.operators && new Set<OperatorName>(['Custom', ...[...options.operators].map(knownOperator)]);
   const disabled = [...(disabledRules ?? [])].map((name) => knownRule(name, options));
   // An optional rule that is named for an operator goes with it, so that the rules that it would outdo step in.
-  const lacking = operators ? OPERATOR_NAMES.filter((name) => !operators.has(name) && OPTIONAL_SEARCH_RULES.includes(name)) : [];
+  const lacking = operators
+    ? OPERATOR_NAMES.filter((name) => !operators.has(name) && OPTIONAL_SEARCH_RULES.includes(name))
+    : [];
   return {
     catalog,
     rules: options.rules,

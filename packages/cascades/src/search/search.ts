@@ -134,7 +134,8 @@ export class Search {
       for (const expression of expressions) this.implement(expression.kind, expression, goal);
       for (const enforcer of ENFORCERS) if (this.isEnabled(enforcer)) enforcer.enforce(goal);
     }
-    if (operatorRules.length > 0) for (const expression of expressions) offerCustomOperators(operatorRules, expression, goal);
+    if (operatorRules.length > 0)
+      for (const expression of expressions) offerCustomOperators(operatorRules, expression, goal);
   }
 
   private solve(winner: Winner): void {

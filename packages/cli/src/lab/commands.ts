@@ -8,12 +8,22 @@ const seed = wholeNumberUpTo(2 ** 31 - 1);
 export function defineExperimentCommand(command: Command): void {
   command
     .description('compare row estimators and cost models on a workload')
-    .argument('[config]', 'a JSON file or JavaScript module, or one of skew, dates, cost-models, job, stats-ceb', 'skew')
+    .argument(
+      '[config]',
+      'a JSON file or JavaScript module, or one of skew, dates, cost-models, job, stats-ceb',
+      'skew',
+    )
     .option('--out <folder>', 'write report.html, report.json and queries.csv there, in place of any older ones')
-    .addOption(new Option('--export <folder>', 'run no contender, and write sub-plans.jsonl and plans.jsonl there').conflicts('out'))
+    .addOption(
+      new Option('--export <folder>', 'run no contender, and write sub-plans.jsonl and plans.jsonl there').conflicts(
+        'out',
+      ),
+    )
     .option('--data <folder>', "what the config's paths are relative to (default: the config's folder)")
     .option('--seed <n>', "in place of the config's", seed)
-    .action(async (config: string, flags: ExperimentFlags) => (await import('./experiment.js')).experiment(config, flags));
+    .action(async (config: string, flags: ExperimentFlags) =>
+      (await import('./experiment.js')).experiment(config, flags),
+    );
   withExamples(
     command,
     'planisphere experiment --out results',

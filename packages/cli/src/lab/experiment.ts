@@ -24,9 +24,13 @@ export interface ExperimentFlags {
   readonly seed?: number;
 }
 
-async function findConfig(name: string, { data }: ExperimentFlags): Promise<{ config: ExperimentConfig; folder?: string }> {
+async function findConfig(
+  name: string,
+  { data }: ExperimentFlags,
+): Promise<{ config: ExperimentConfig; folder?: string }> {
   const config = SHIPPED_EXPERIMENTS.get(name);
-  if (config?.data.schemaFile && data === undefined) throw new Error(`${name} reads your own download; name its folder with --data`);
+  if (config?.data.schemaFile && data === undefined)
+    throw new Error(`${name} reads your own download; name its folder with --data`);
   if (config) return { config };
   if (existsSync(name)) return readConfig(name);
   throw new Error(`${name} is neither a file nor one of ${[...SHIPPED_EXPERIMENTS.keys()].join(', ')}`);
@@ -49,7 +53,9 @@ export async function experiment(name: string, flags: ExperimentFlags): Promise<
     return exported === undefined ? runExperiment(config, options) : exportExperiment(config, exported, options);
   });
   if (!report) return console.log(`Wrote sub-plans.jsonl and plans.jsonl to ${exported}.`);
-  console.log([`${display(report.title)}\n${experimentScope(report)}`, ...summaryTables(report).map(alignedText)].join('\n\n'));
+  console.log(
+    [`${display(report.title)}\n${experimentScope(report)}`, ...summaryTables(report).map(alignedText)].join('\n\n'),
+  );
   if (out !== undefined) await writeReport(report, out);
   console.log(out === undefined ? '\nAdd --out FOLDER for plots, JSON and CSV.' : `\nSee ${join(out, 'report.html')}.`);
 }

@@ -62,7 +62,8 @@ export function conductExperiment(config: ExperimentConfig, options: ExperimentO
       machine: describeMachine(),
       trainingQueries: arena.training.length,
       testQueries: arena.test.map(({ name, sql }) => ({ name, sql })),
-      uncountedSubPlans: distinctQuestions(arena.queries).filter(({ id }) => arena.truth.rowsOf(id) === undefined).length,
+      uncountedSubPlans: distinctQuestions(arena.queries).filter(({ id }) => arena.truth.rowsOf(id) === undefined)
+        .length,
       contenders: reports,
     };
   });

@@ -5,15 +5,23 @@ import type { EstimatorMaker } from './contenders/row-estimator.js';
 
 const text = z.string().min(1);
 
-function nameOrFunction<Name extends string, Own>(builtIn: Readonly<Record<Name, unknown>>): z.ZodCustom<Name | Own, Name | Own> {
+function nameOrFunction<Name extends string, Own>(
+  builtIn: Readonly<Record<Name, unknown>>,
+): z.ZodCustom<Name | Own, Name | Own> {
   return z.custom<Name | Own>(
     (value) => typeof value === 'function' || (typeof value === 'string' && Object.hasOwn(builtIn, value)),
-    { error: ({ input }) => `expected a function or one of ${Object.keys(builtIn).join(', ')}, not ${JSON.stringify(input)}` },
+    {
+      error: ({ input }) =>
+        `expected a function or one of ${Object.keys(builtIn).join(', ')}, not ${JSON.stringify(input)}`,
+    },
   );
 }
 
 function atMostOneOf(...fields: string[]): [(value: Readonly<Record<string, unknown>>) => boolean, string] {
-  return [(value) => fields.filter((field) => value[field] !== undefined).length <= 1, `give only one of ${fields.join(', ')}`];
+  return [
+    (value) => fields.filter((field) => value[field] !== undefined).length <= 1,
+    `give only one of ${fields.join(', ')}`,
+  ];
 }
 
 const contender = z
@@ -24,7 +32,10 @@ const contender = z
     /** JSON Lines of `{ id, rows }`, for every sub-plan of the test part. */
     rowsFile: text.optional(),
     /** The URL of a PostgreSQL server that holds the same tables. */
-    postgres: z.string().regex(/^postgres(ql)?:\/\//, 'expected a URL such as postgres://user@host/database').optional(),
+    postgres: z
+      .string()
+      .regex(/^postgres(ql)?:\/\//, 'expected a URL such as postgres://user@host/database')
+      .optional(),
     costModel: nameOrFunction<CostModelName, CostModel>(costModels).optional(),
     /** Weights for the default cost model, from `planisphere calibrate --out`. */
     weightsFile: text.optional(),
@@ -54,7 +65,13 @@ const data = z
 
 const workload = z.strictObject({
   queries: z
-    .array(z.preprocess((entry: string | z.input<z.ZodObject<typeof QUERY_FIELDS>>) => (typeof entry === 'string' ? { sql: entry } : entry), z.strictObject(QUERY_FIELDS)))
+    .array(
+      z.preprocess(
+        (entry: string | z.input<z.ZodObject<typeof QUERY_FIELDS>>) =>
+          typeof entry === 'string' ? { sql: entry } : entry,
+        z.strictObject(QUERY_FIELDS),
+      ),
+    )
     .default([]),
   /** More queries: JSON Lines, an SQL script, or a folder of scripts. */
   file: text.optional(),
@@ -71,7 +88,13 @@ export const CONFIG = z
     workload,
     /** A name alone is that built-in estimator. */
     contenders: z
-      .array(z.preprocess((entry: keyof typeof BUILT_IN_ESTIMATORS | z.input<typeof contender>) => (typeof entry === 'string' ? { name: entry, estimator: entry } : entry), contender))
+      .array(
+        z.preprocess(
+          (entry: keyof typeof BUILT_IN_ESTIMATORS | z.input<typeof contender>) =>
+            typeof entry === 'string' ? { name: entry, estimator: entry } : entry,
+          contender,
+        ),
+      )
       .min(1)
       .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'two have the same name'),
     /** A JSON Lines file of `{ id, rows }`. Counts that it lacks are computed and added to it. */
@@ -80,11 +103,18 @@ export const CONFIG = z
     runs: z.int().min(0).max(1000).default(3),
     /** The plans to draw and time for each query, to compare cost with time. */
     sampledPlans: z.int().min(0).max(10_000).default(0),
-    timeoutMs: z.int().min(1).max(2 ** 31 - 1).default(10_000),
+    timeoutMs: z
+      .int()
+      .min(1)
+      .max(2 ** 31 - 1)
+      .default(10_000),
     threads: z.int().min(1).default(1),
     sampleRows: z.int().min(0).optional(),
   })
-  .refine(({ runs, sampledPlans }) => runs > 0 || sampledPlans === 0, { path: ['runs'], error: 'must be above 0 to time sampledPlans' })
+  .refine(({ runs, sampledPlans }) => runs > 0 || sampledPlans === 0, {
+    path: ['runs'],
+    error: 'must be above 0 to time sampledPlans',
+  })
   .refine(({ contenders, sampledPlans }) => sampledPlans > 0 || contenders.every(({ scoresFile }) => !scoresFile), {
     path: ['sampledPlans'],
     error: 'must be above 0 for a scoresFile',

@@ -9,11 +9,18 @@ export interface ExperimentOptions {
 }
 
 /** Trains each contender on the workload's training part, and measures it on the test part. */
-export async function runExperiment(config: ExperimentConfig, options: ExperimentOptions = {}): Promise<ExperimentReport> {
+export async function runExperiment(
+  config: ExperimentConfig,
+  options: ExperimentOptions = {},
+): Promise<ExperimentReport> {
   return (await import('./conduct.js')).conductExperiment(config, options);
 }
 
 /** Writes `sub-plans.jsonl` and `plans.jsonl` to a folder. No contender is run, so their files need not exist yet. */
-export async function exportExperiment(config: ExperimentConfig, target: string, options: ExperimentOptions = {}): Promise<void> {
+export async function exportExperiment(
+  config: ExperimentConfig,
+  target: string,
+  options: ExperimentOptions = {},
+): Promise<void> {
   return (await import('./conduct.js')).conductExport(config, target, options);
 }

@@ -16,7 +16,9 @@ function* subPlanLines({ queries, training, test, truth }: Arena): Generator<str
 
 /** Each operator comes before its inputs. The times take a run of their own, since profiling slows a plan. */
 async function operatorsOf({ db, settings }: Arena, { plan, steps, time }: SampledPlan): Promise<object[]> {
-  const run = typeof time === 'number' && (await withinLimits(settings.timeoutMs, (signal) => db.run(plan, { signal, profile: true })));
+  const run =
+    typeof time === 'number' &&
+    (await withinLimits(settings.timeoutMs, (signal) => db.run(plan, { signal, profile: true })));
   const profiles = typeof run === 'object' ? run.profile?.nodes : undefined;
   const positions = new Map([...steps.keys()].map((node, position) => [node, position]));
   return [...steps].map(([node, step]) => ({

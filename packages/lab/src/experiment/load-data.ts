@@ -5,7 +5,12 @@ import { loadTables } from '@planisphere/tpch';
 import { badFile, readText } from '../files/read-files.js';
 import type { Settings } from './config.js';
 
-async function copyTables(db: Database, tables: readonly string[], folder: string, copyOptions?: string): Promise<void> {
+async function copyTables(
+  db: Database,
+  tables: readonly string[],
+  folder: string,
+  copyOptions?: string,
+): Promise<void> {
   const files = new Map(readdirSync(folder).map((file) => [file.toLowerCase(), file]));
   const copies = tables.map((table) => {
     const file = files.get(`${table.toLowerCase()}.csv`);

@@ -1,4 +1,11 @@
-import { type CostModel, costModels, optimize, type OptimizeOptions, type Plan, planNodes } from '@planisphere/cascades';
+import {
+  type CostModel,
+  costModels,
+  optimize,
+  type OptimizeOptions,
+  type Plan,
+  planNodes,
+} from '@planisphere/cascades';
 
 interface Aliased {
   readonly aliases: readonly string[];

@@ -38,14 +38,21 @@ export interface ContenderReport {
   readonly rankCorrelation?: number | undefined;
   readonly queries: readonly QueryOutcome[];
   /** Those of the test queries that finished. */
-  readonly sampledPlans: readonly { readonly id: string; readonly query: string; readonly cost: number; readonly ms: number }[];
+  readonly sampledPlans: readonly {
+    readonly id: string;
+    readonly query: string;
+    readonly cost: number;
+    readonly ms: number;
+  }[];
 }
 
 /** All that an experiment measured, as plain JSON. */
 export interface ExperimentReport {
   readonly version: 1;
   readonly title: string;
-  readonly settings: { readonly [Name in 'seed' | 'runs' | 'sampledPlans' | 'timeoutMs' | 'threads' | 'sampleRows']: number };
+  readonly settings: {
+    readonly [Name in 'seed' | 'runs' | 'sampledPlans' | 'timeoutMs' | 'threads' | 'sampleRows']: number;
+  };
   readonly machine: Machine;
   readonly trainingQueries: number;
   readonly testQueries: readonly { readonly name: string; readonly sql: string }[];

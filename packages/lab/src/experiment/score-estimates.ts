@@ -42,7 +42,11 @@ export async function trainedEstimator(
 }
 
 /** Asks inside a search, because what the histograms make of a delegated step depends on the answers beneath it. */
-export function scoreEstimates({ catalog, truth }: Arena, query: SurveyedQuery, source: RowEstimator): ScoredEstimate[] {
+export function scoreEstimates(
+  { catalog, truth }: Arena,
+  query: SurveyedQuery,
+  source: RowEstimator,
+): ScoredEstimate[] {
   const unscored = new Set<string | undefined>(query.scored.map(({ id }) => id));
   const scores: ScoredEstimate[] = [];
   const estimator: Estimator = (step) => {

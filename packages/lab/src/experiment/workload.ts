@@ -36,7 +36,10 @@ function fileEntries(path: string): Entry[] {
     .filter(({ sql }) => QUERY_START.test(sql));
 }
 
-export function inSeededOrder<Query extends { readonly name: string }>(queries: readonly Query[], seed: number): Query[] {
+export function inSeededOrder<Query extends { readonly name: string }>(
+  queries: readonly Query[],
+  seed: number,
+): Query[] {
   return queries
     .map((query) => ({ query, place: randomShare(seed, query.name) }))
     .sort((left, right) => left.place - right.place)
@@ -50,9 +53,15 @@ export function readWorkload({ workload, seed }: Settings, folder: string): Work
   const repeated = named.find(({ name }) => names.size === names.add(name).size);
   if (repeated) throw new PlanisphereError('INVALID_ARGUMENT', `workload: two queries are named "${repeated.name}"`);
 
-  const undecided = inSeededOrder(named.filter(({ part }) => !part), seed);
+  const undecided = inSeededOrder(
+    named.filter(({ part }) => !part),
+    seed,
+  );
   const tested = new Set(undecided.slice(0, Math.ceil(undecided.length * workload.testShare)));
-  const queries = named.map((query): WorkloadQuery => ({ ...query, part: query.part ?? (tested.has(query) ? 'test' : 'train') }));
+  const queries = named.map((query): WorkloadQuery => ({
+    ...query,
+    part: query.part ?? (tested.has(query) ? 'test' : 'train'),
+  }));
   if (queries.some(({ part }) => part === 'test')) return queries;
   throw new PlanisphereError('INVALID_ARGUMENT', 'workload: no query is in the test part');
 }

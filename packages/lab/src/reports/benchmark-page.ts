@@ -14,9 +14,18 @@ function chartsOf({ queries }: BenchmarkReport, plot: Plot): (Chart | false)[] {
     ...(duckdb ? [{ query, engine: 'DuckDB', ms: settledMs(duckdb) }] : []),
   ]);
   const errors = queries.flatMap(({ query, qErrors }) => qErrors.map((qError) => ({ query, qError })));
-  const bars = (caption: string, label: string, y: (query: QueryReport) => number | undefined, rule: number): Chart => ({
+  const bars = (
+    caption: string,
+    label: string,
+    y: (query: QueryReport) => number | undefined,
+    rule: number,
+  ): Chart => ({
     caption,
-    options: { ...byQuery, y: { label, grid: true }, marks: [plot.barY(queries, { x: 'query', y, fill: 'steelblue' }), plot.ruleY([rule])] },
+    options: {
+      ...byQuery,
+      y: { label, grid: true },
+      marks: [plot.barY(queries, { x: 'query', y, fill: 'steelblue' }), plot.ruleY([rule])],
+    },
   });
   const engines = [...new Set(times.map(({ engine }) => engine))];
   return [
@@ -37,7 +46,11 @@ function chartsOf({ queries }: BenchmarkReport, plot: Plot): (Chart | false)[] {
       caption: "The error of each operator's row estimate",
       options: {
         height: 260,
-        x: { label: 'query', type: 'point', domain: queries.map(({ query }) => query).sort((left, right) => left - right) },
+        x: {
+          label: 'query',
+          type: 'point',
+          domain: queries.map(({ query }) => query).sort((left, right) => left - right),
+        },
         y: { ...LOG_AXIS, label: 'q-error' },
         marks: [plot.dot(errors, { x: 'query', y: 'qError', fill: 'steelblue', fillOpacity: 0.5 })],
       },

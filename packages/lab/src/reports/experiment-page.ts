@@ -9,7 +9,10 @@ const ROW_HEIGHT = 26;
 const LABEL_WIDTH = 110;
 
 /** The contenders' lists as one, with each item's contender. */
-function pooled<Item>({ contenders }: ExperimentReport, listOf: (contender: ContenderReport) => readonly Item[]): (Item & { contender: string })[] {
+function pooled<Item>(
+  { contenders }: ExperimentReport,
+  listOf: (contender: ContenderReport) => readonly Item[],
+): (Item & { contender: string })[] {
   return contenders.flatMap((contender) => listOf(contender).map((item) => ({ ...item, contender: contender.name })));
 }
 
@@ -48,12 +51,24 @@ function chartsOf(report: ExperimentReport, plot: Plot): (Chart | false)[] {
         marginLeft: LABEL_WIDTH,
         x: { ...LOG_AXIS, label, inset: 10 },
         y: { domain: names, label: null },
-        marks: [plot.dot(outcomes, { x: field, y: 'contender', fill: 'contender', fillOpacity: 0.5, r: 4, title: 'query' })],
+        marks: [
+          plot.dot(outcomes, { x: field, y: 'contender', fill: 'contender', fillOpacity: 0.5, r: 4, title: 'query' }),
+        ],
       },
     };
   return [
-    line('Estimates by the number of joins', pooled(report, ({ qErrorByJoins }) => qErrorByJoins), 'joins', 'joins'),
-    line('Learning curves', pooled(report, ({ learningCurve }) => learningCurve), 'trainingQueries', 'training queries'),
+    line(
+      'Estimates by the number of joins',
+      pooled(report, ({ qErrorByJoins }) => qErrorByJoins),
+      'joins',
+      'joins',
+    ),
+    line(
+      'Learning curves',
+      pooled(report, ({ learningCurve }) => learningCurve),
+      'trainingQueries',
+      'training queries',
+    ),
     strip("Each query's true cost over the best plan's", 'pError', 'P-error'),
     strip("Each query's time", 'runMs', 'ms'),
     ...report.contenders.map((contender) => costChart(contender, plot)),
@@ -63,9 +78,17 @@ function chartsOf(report: ExperimentReport, plot: Plot): (Chart | false)[] {
 function joinTable(report: ExperimentReport): TextTable {
   const rows = pooled(report, ({ qErrorByJoins }) => qErrorByJoins).sort((left, right) => left.joins - right.joins);
   type Row = (typeof rows)[number];
-  const spread = (['p50', 'p90', 'p95', 'p99', 'max'] as const).map((name): TextColumn<Row> => [name, (row) => row[name]]);
+  const spread = (['p50', 'p90', 'p95', 'p99', 'max'] as const).map((name): TextColumn<Row> => [
+    name,
+    (row) => row[name],
+  ]);
   return textTable<Row>(
-    [['contender', (row) => row.contender], ['joins', (row) => String(row.joins)], ['sub-plans', (row) => String(row.count)], ...spread],
+    [
+      ['contender', (row) => row.contender],
+      ['joins', (row) => String(row.joins)],
+      ['sub-plans', (row) => String(row.count)],
+      ...spread,
+    ],
     rows,
   );
 }

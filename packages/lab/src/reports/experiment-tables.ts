@@ -16,10 +16,14 @@ const CSV_FIELDS = [
   'rankCorrelation',
 ] as const satisfies readonly (keyof QueryOutcome)[];
 
-const whole = (value: number | undefined, unit = ''): string | undefined => (value === undefined ? undefined : figure(value) + unit);
+const whole = (value: number | undefined, unit = ''): string | undefined =>
+  value === undefined ? undefined : figure(value) + unit;
 
 /** The query on which a contender's plan gains most on the first contender's. */
-function bestGain({ queries }: ContenderReport, { contenders: [first], settings }: ExperimentReport): string | undefined {
+function bestGain(
+  { queries }: ContenderReport,
+  { contenders: [first], settings }: ExperimentReport,
+): string | undefined {
   const gains = queries.flatMap(({ query, runMs }, index) => {
     const { runMs: before, failure } = first.queries[index];
     const baseMs = failure === 'timeout' ? settings.timeoutMs : before;
@@ -61,9 +65,16 @@ export function summaryTables(report: ExperimentReport): TextTable[] {
 }
 
 /** What the figures were measured on. */
-export function experimentScope({ trainingQueries, testQueries, settings, uncountedSubPlans }: ExperimentReport): string {
+export function experimentScope({
+  trainingQueries,
+  testQueries,
+  settings,
+  uncountedSubPlans,
+}: ExperimentReport): string {
   const scope = `Training queries: ${trainingQueries}. Test queries: ${testQueries.length}. Seed: ${settings.seed}.`;
-  return uncountedSubPlans === 0 ? scope : `${scope} Sub-plans left out because their count did not finish: ${uncountedSubPlans}.`;
+  return uncountedSubPlans === 0
+    ? scope
+    : `${scope} Sub-plans left out because their count did not finish: ${uncountedSubPlans}.`;
 }
 
 function cellOf(value: string | number | undefined): string {

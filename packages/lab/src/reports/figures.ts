@@ -20,11 +20,18 @@ export function decimal(value: number): string {
 export function textTable<Row>(columns: readonly TextColumn<Row>[], rows: readonly Row[]): TextTable {
   const filled = columns.filter(([, valueOf]) => rows.some((row) => valueOf(row) !== undefined));
   const textOf = (value: string | number = '-'): string => (typeof value === 'number' ? decimal(value) : value);
-  return { headings: filled.map(([heading]) => heading), rows: rows.map((row) => filled.map(([, valueOf]) => textOf(valueOf(row)))) };
+  return {
+    headings: filled.map(([heading]) => heading),
+    rows: rows.map((row) => filled.map(([, valueOf]) => textOf(valueOf(row)))),
+  };
 }
 
 export function tableMarkup({ headings, rows }: TextTable): Markup {
-  const columns = headings.map((heading, index) => ({ heading, cell: (row: readonly string[]) => row[index], numeric: index > 0 }));
+  const columns = headings.map((heading, index) => ({
+    heading,
+    cell: (row: readonly string[]) => row[index],
+    numeric: index > 0,
+  }));
   return markup`<div class="wide">${htmlTable(columns, rows)}</div>`;
 }
 

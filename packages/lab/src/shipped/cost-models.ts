@@ -14,7 +14,10 @@ export const COST_MODELS: ExperimentConfig = {
   title: 'Cost models on TPC-H joins',
   data: { tpch: SCALE_FACTOR },
   workload: {
-    queries: JOIN_QUERIES.map((number) => ({ name: `Q${number}`, sql: tpchQuery(number, { scaleFactor: SCALE_FACTOR }).sql })),
+    queries: JOIN_QUERIES.map((number) => ({
+      name: `Q${number}`,
+      sql: tpchQuery(number, { scaleFactor: SCALE_FACTOR }).sql,
+    })),
     testShare: 1,
   },
   contenders: [

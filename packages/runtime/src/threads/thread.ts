@@ -90,7 +90,8 @@ export class Thread {
       return;
     }
     if (message.kind === 'done') this.finish()?.succeed(message.result);
-    else this.finish()?.fail(Object.assign(new PlanisphereError(message.code, message.message), { stack: message.stack }));
+    else
+      this.finish()?.fail(Object.assign(new PlanisphereError(message.code, message.message), { stack: message.stack }));
     this.onIdle();
   }
 }
@@ -99,5 +100,7 @@ function crash(cause: unknown): PlanisphereError {
   const outOfMemory = cause instanceof Error && 'code' in cause && cause.code === 'ERR_WORKER_OUT_OF_MEMORY';
   return outOfMemory
     ? new PlanisphereError('OUT_OF_MEMORY', 'Out of memory: a worker thread filled its JavaScript heap', { cause })
-    : new PlanisphereError('INTERNAL', `A worker thread stopped${cause instanceof Error ? `: ${cause.message}` : ''}`, { cause });
+    : new PlanisphereError('INTERNAL', `A worker thread stopped${cause instanceof Error ? `: ${cause.message}` : ''}`, {
+        cause,
+      });
 }

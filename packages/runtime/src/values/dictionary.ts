@@ -58,5 +58,7 @@ export class Dictionary {
 
 function decode(stored: TextEncoding, size: number): string[] {
   const offsets = int32At(stored.offsets, size + 1);
-  return Array.from({ length: size }, (_, code) => readText(stored.bytes + offsets[code], offsets[code + 1] - offsets[code]));
+  return Array.from({ length: size }, (_, code) =>
+    readText(stored.bytes + offsets[code], offsets[code + 1] - offsets[code]),
+  );
 }

@@ -16,7 +16,8 @@ export function compileLike(pattern: string): Int16Array {
 /** The literal parts of a pattern like `%a%b%`, which a plain search can match. */
 export function searchTerms(pattern: string): Uint8Array[] | undefined {
   const parts = parseLikePattern(pattern);
-  const floats = parts[0]?.kind === 'many' && parts.at(-1)?.kind === 'many' && !parts.some(({ kind }) => kind === 'one');
+  const floats =
+    parts[0]?.kind === 'many' && parts.at(-1)?.kind === 'many' && !parts.some(({ kind }) => kind === 'one');
   const terms = parts.flatMap((part) => (part.kind === 'literal' ? new TextEncoder().encode(part.text) : []));
   return floats && terms.length > 0 ? terms : undefined;
 }

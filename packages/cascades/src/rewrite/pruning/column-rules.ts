@@ -20,12 +20,16 @@ const renameInsteadOfCopy: PruningRule<Project> = {
   apply({ input, assignments }, needed) {
     const names = new Map<ColumnId, Column>();
     const rest = assignments.filter(({ column, value }) => {
-      const isOnlyUse = value.kind === 'column' && !needed.has(value.id) && !names.has(value.id) && sameType(value.type, column.type);
+      const isOnlyUse =
+        value.kind === 'column' && !needed.has(value.id) && !names.has(value.id) && sameType(value.type, column.type);
       if (isOnlyUse) names.set(value.id, column);
       return !isOnlyUse;
     });
     if (names.size === 0) return undefined;
-    return project(renameColumns(input, names), mapAssignments(rest, (value) => substitute(value, names)));
+    return project(
+      renameColumns(input, names),
+      mapAssignments(rest, (value) => substitute(value, names)),
+    );
   },
 };
 
@@ -45,8 +49,17 @@ const reduceGroupKeys: PruningRule<Aggregate> = {
     const names = new Map(carried.map(({ id }, index) => [id, sources[index]]));
     const renamed = renameColumns(plan, names);
     if (renamed.kind !== 'aggregate') return undefined;
-    const picks = carried.map((column, index) => ({ column, name: 'any_value', args: [sources[index]], distinct: false }));
-    return aggregate(renamed.input, plan.keys.filter(({ id }) => kept.has(id)), [...renamed.aggregates, ...picks]);
+    const picks = carried.map((column, index) => ({
+      column,
+      name: 'any_value',
+      args: [sources[index]],
+      distinct: false,
+    }));
+    return aggregate(
+      renamed.input,
+      plan.keys.filter(({ id }) => kept.has(id)),
+      [...renamed.aggregates, ...picks],
+    );
   },
 };
 

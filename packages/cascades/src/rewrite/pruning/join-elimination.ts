@@ -42,11 +42,19 @@ const eliminateForeignKeyJoin: PruningRule<Join> = {
   on: ['join'],
   apply({ type, left, right, conditions }, needed) {
     if (type !== 'inner' && type !== 'semi') return undefined;
-    return withoutParent(left, right, conditions, needed) ?? (type === 'inner' ? withoutParent(right, left, conditions, needed) : undefined);
+    return (
+      withoutParent(left, right, conditions, needed) ??
+      (type === 'inner' ? withoutParent(right, left, conditions, needed) : undefined)
+    );
   },
 };
 
-function withoutParent(child: LogicalPlan, parent: LogicalPlan, conditions: readonly Scalar[], needed: ColumnSet): LogicalPlan | undefined {
+function withoutParent(
+  child: LogicalPlan,
+  parent: LogicalPlan,
+  conditions: readonly Scalar[],
+  needed: ColumnSet,
+): LogicalPlan | undefined {
   if (parent.kind !== 'scan' || conditions.length === 0) return undefined;
   const parentOutput = outputOf(parent);
   if (!parentOutput.intersect(needed).isSubsetOf(freeColumnsOfAll(conditions))) return undefined;
@@ -85,7 +93,9 @@ function isJoinedOn(key: ForeignKey, child: Scan, parent: Scan, pairs: readonly 
   const referring = scannedColumns(child, key.columns);
   const referenced = scannedColumns(parent, key.referencedColumns);
   if (!referring || !referenced) return false;
-  return referring.every(({ id }, index) => pairs.some((pair) => pair.child.id === id && pair.parent.id === referenced[index].id));
+  return referring.every(({ id }, index) =>
+    pairs.some((pair) => pair.child.id === id && pair.parent.id === referenced[index].id),
+  );
 }
 
 /**
@@ -102,11 +112,16 @@ const convertLeftToAntiJoin: PruningRule<Filter> = {
     const present = notNull.union(nullRejectedColumns(input.conditions).intersect(output));
     const [tests, rest] = partition(
       conditions,
-      (condition) => condition.kind === 'isNull' && condition.operand.kind === 'column' && present.has(condition.operand.id),
+      (condition) =>
+        condition.kind === 'isNull' && condition.operand.kind === 'column' && present.has(condition.operand.id),
     );
     if (tests.length === 0 || needed.union(freeColumnsOfAll(rest)).intersects(output)) return undefined;
     return filter(join('anti', input.left, input.right, input.conditions), rest);
   },
 };
 
-export const JOIN_ELIMINATION_RULES: readonly PruningRule[] = [eliminateUnusedJoin, eliminateForeignKeyJoin, convertLeftToAntiJoin];
+export const JOIN_ELIMINATION_RULES: readonly PruningRule[] = [
+  eliminateUnusedJoin,
+  eliminateForeignKeyJoin,
+  convertLeftToAntiJoin,
+];

@@ -82,7 +82,8 @@ function dropOwnColumns(plan: LogicalPlan, needed: ColumnSet): LogicalPlan {
       return { ...plan, aggregates: plan.aggregates.filter(isNeeded) };
     case 'values':
     case 'unionAll': {
-      const keep = <Item>(items: readonly Item[]): Item[] => items.filter((_, position) => needed.has(plan.columns[position].id));
+      const keep = <Item>(items: readonly Item[]): Item[] =>
+        items.filter((_, position) => needed.has(plan.columns[position].id));
       const columns = keep(plan.columns);
       if (columns.length === plan.columns.length) return plan;
       if (plan.kind === 'values') return { ...plan, columns, rows: plan.rows.map(keep) };

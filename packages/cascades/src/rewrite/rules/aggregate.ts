@@ -65,7 +65,13 @@ const removeAggregateOnKey: Rule<Aggregate> = {
   apply({ input, keys, aggregates }) {
     if (keys.length === 0 || !propertiesOf(input).isKey(ColumnSet.of(keys))) return undefined;
     const values = valuesOfOneRow(aggregates);
-    return values && project(input, aggregates.map(({ column }, index) => ({ column, value: values[index] })));
+    return (
+      values &&
+      project(
+        input,
+        aggregates.map(({ column }, index) => ({ column, value: values[index] })),
+      )
+    );
   },
 };
 
@@ -160,11 +166,13 @@ const splitDistinctAggregates: Rule<Aggregate> = {
     const [distinct, plain] = partition(aggregates, (call) => call.distinct);
     const value = distinct.at(0)?.args[0];
     if (!value || isVolatile(value)) return undefined;
-    const isAlike = (call: AggregateCall): boolean => aggregateScalars(call).length === 1 && scalarKey(call.args[0]) === scalarKey(value);
+    const isAlike = (call: AggregateCall): boolean =>
+      aggregateScalars(call).length === 1 && scalarKey(call.args[0]) === scalarKey(value);
     const steps = distinct.every(isAlike) ? splitAggregates(plain, ids) : undefined;
     if (!steps) return undefined;
 
-    const column = value.kind === 'column' && propertiesOf(input).output.has(value.id) ? value : ids.column('value', value.type);
+    const column =
+      value.kind === 'column' && propertiesOf(input).output.has(value.id) ? value : ids.column('value', value.type);
     const values = column === value ? input : project(input, [{ column, value }]);
     const inner = aggregate(values, distinctColumns([...keys, column]), steps.partials);
     const overValues = distinct.map((call) => ({ ...call, args: [column], distinct: false }));

@@ -56,12 +56,14 @@ function simplifyCondition(condition: Scalar, notNull: () => ColumnSet): Scalar 
     return mapOperands(condition, (operand) => simplifyCondition(operand, notNull));
   }
   const isKnown = (scalar: Scalar): boolean => isNeverNull(scalar, notNull());
-  const isKnownTest = (test: Scalar): boolean => test.kind === 'isNull' && test.operand.kind === 'column' && isKnown(test.operand);
+  const isKnownTest = (test: Scalar): boolean =>
+    test.kind === 'isNull' && test.operand.kind === 'column' && isKnown(test.operand);
   if (isNullConstant(condition) || isKnownTest(condition)) return FALSE;
   if (condition.kind === 'not' && isKnownTest(condition.operand)) return TRUE;
   if (!isEquality(condition)) return condition;
   const { left, right, operator } = condition;
-  if (left.kind === 'column' && right.kind === 'column' && left.id === right.id) return operator === '=' ? not(isNull(left)) : TRUE;
+  if (left.kind === 'column' && right.kind === 'column' && left.id === right.id)
+    return operator === '=' ? not(isNull(left)) : TRUE;
   return operator !== '=' && (isKnown(left) || isKnown(right)) ? { ...condition, operator: '=' } : condition;
 }
 
@@ -94,7 +96,12 @@ const narrowInList: Rule<Filter> = {
       const values = membership.values.filter((value) => tests.every((test) => test([constantValue(value)]) === true));
       const narrowed: Scalar = { kind: 'in', operand: column, values, type: list.type };
       const replaced = new Set(others);
-      return { ...plan, conditions: conditions.filter((other) => !replaced.has(other)).map((other) => (other === list ? narrowed : other)) };
+      return {
+        ...plan,
+        conditions: conditions
+          .filter((other) => !replaced.has(other))
+          .map((other) => (other === list ? narrowed : other)),
+      };
     }
     return undefined;
   },

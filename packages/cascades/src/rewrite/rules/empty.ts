@@ -1,5 +1,14 @@
 import { emptyLike, padWithNulls, project } from '../../algebra/builders.js';
-import type { Aggregate, Filter, Join, Limit, LogicalPlan, Project, Series, Window } from '../../algebra/logical-plan.js';
+import type {
+  Aggregate,
+  Filter,
+  Join,
+  Limit,
+  LogicalPlan,
+  Project,
+  Series,
+  Window,
+} from '../../algebra/logical-plan.js';
 import { columnOf, outputColumns } from '../../algebra/plan-structure.js';
 import { emptyValue } from '../../functions/aggregates.js';
 import { FALSE } from '../../scalar/constant.js';
@@ -19,7 +28,9 @@ const detectEmptyResult: Rule<Filter | Limit> = {
   on: ['filter', 'limit'],
   apply(plan) {
     const givesNothing =
-      plan.kind === 'limit' ? plan.count === 0 : plan.conditions.some((condition) => isConstant(condition) && condition.literal !== true);
+      plan.kind === 'limit'
+        ? plan.count === 0
+        : plan.conditions.some((condition) => isConstant(condition) && condition.literal !== true);
     return givesNothing ? emptyLike(plan) : undefined;
   },
 };

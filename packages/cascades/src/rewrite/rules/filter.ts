@@ -8,7 +8,11 @@ import { Inliner, mergeConditions, partition, reads, replacing } from '../expres
 import type { Rule } from '../rule.js';
 
 /** Moves the conditions that can move to where `place` puts them. A volatile one stays where it was written. */
-function push(plan: Filter, canMove: (condition: Scalar) => boolean, place: (moved: readonly Scalar[]) => LogicalPlan): LogicalPlan | undefined {
+function push(
+  plan: Filter,
+  canMove: (condition: Scalar) => boolean,
+  place: (moved: readonly Scalar[]) => LogicalPlan,
+): LogicalPlan | undefined {
   const [moved, kept] = partition(plan.conditions, (condition) => canMove(condition) && !isVolatile(condition));
   return moved.length === 0 ? undefined : filter(place(moved), kept);
 }
@@ -52,17 +56,33 @@ const pushFilterIntoJoin: Rule<Filter> = {
     const { input } = plan;
     if (input.kind !== 'join' || input.type === 'full') return undefined;
     if (input.type === 'inner') {
-      return push(plan, () => true, (moved) => ({ ...input, conditions: mergeConditions(input.conditions, moved) }));
+      return push(
+        plan,
+        () => true,
+        (moved) => ({ ...input, conditions: mergeConditions(input.conditions, moved) }),
+      );
     }
     const added = outputOf(input).minus(outputOf(input.left));
-    return push(plan, (condition) => !reads(condition, added), (moved) => ({ ...input, left: filter(input.left, moved) }));
+    return push(
+      plan,
+      (condition) => !reads(condition, added),
+      (moved) => ({ ...input, left: filter(input.left, moved) }),
+    );
   },
 };
 
 /** Pushes the conditions that keep or drop whole groups, because they read only what the rows are grouped on. */
-function pushOnKeys(plan: Filter, input: LogicalPlan & { readonly input: LogicalPlan }, keys: readonly Column[]): LogicalPlan | undefined {
+function pushOnKeys(
+  plan: Filter,
+  input: LogicalPlan & { readonly input: LogicalPlan },
+  keys: readonly Column[],
+): LogicalPlan | undefined {
   const others = outputOf(input).minus(ColumnSet.of(keys));
-  return push(plan, (condition) => !reads(condition, others), (moved) => ({ ...input, input: filter(input.input, moved) }));
+  return push(
+    plan,
+    (condition) => !reads(condition, others),
+    (moved) => ({ ...input, input: filter(input.input, moved) }),
+  );
 }
 
 /**
@@ -74,7 +94,9 @@ const pushFilterThroughAggregate: Rule<Filter> = {
   name: 'PushFilterThroughAggregate',
   on: ['filter'],
   apply: (plan) =>
-    plan.input.kind === 'aggregate' && plan.input.keys.length > 0 ? pushOnKeys(plan, plan.input, plan.input.keys) : undefined,
+    plan.input.kind === 'aggregate' && plan.input.keys.length > 0
+      ? pushOnKeys(plan, plan.input, plan.input.keys)
+      : undefined,
 };
 
 /**
@@ -99,7 +121,11 @@ const pushFilterThroughSeries: Rule<Filter> = {
   apply(plan) {
     const { input } = plan;
     if (input.kind !== 'series') return undefined;
-    return push(plan, (condition) => !freeColumns(condition).has(input.index.id), (moved) => ({ ...input, input: filter(input.input, moved) }));
+    return push(
+      plan,
+      (condition) => !freeColumns(condition).has(input.index.id),
+      (moved) => ({ ...input, input: filter(input.input, moved) }),
+    );
   },
 };
 
@@ -112,10 +138,17 @@ const pushFilterIntoUnion: Rule<Filter> = {
   apply(plan) {
     const { input } = plan;
     if (input.kind !== 'unionAll') return undefined;
-    return push(plan, () => true, (moved) => ({
-      ...input,
-      arms: input.arms.map((arm) => ({ ...arm, plan: filter(arm.plan, moved.map(replacing(input.columns, arm.columns))) })),
-    }));
+    return push(
+      plan,
+      () => true,
+      (moved) => ({
+        ...input,
+        arms: input.arms.map((arm) => ({
+          ...arm,
+          plan: filter(arm.plan, moved.map(replacing(input.columns, arm.columns))),
+        })),
+      }),
+    );
   },
 };
 
@@ -125,7 +158,8 @@ const pushFilterIntoUnion: Rule<Filter> = {
 const pushFilterThroughShare: Rule<Filter> = {
   name: 'PushFilterThroughShare',
   on: ['filter'],
-  apply: ({ input, conditions }) => (input.kind === 'share' ? { ...input, body: filter(input.body, conditions) } : undefined),
+  apply: ({ input, conditions }) =>
+    input.kind === 'share' ? { ...input, body: filter(input.body, conditions) } : undefined,
 };
 
 /**

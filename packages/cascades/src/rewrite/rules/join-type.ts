@@ -48,7 +48,10 @@ function dropRowsWithNulls(plan: LogicalPlan, rejects: (columns: ColumnSet) => b
       return mapInputs(plan, (input) => dropRowsWithNulls(input, rejects));
     case 'project': {
       const withComputed = (columns: ColumnSet): ColumnSet =>
-        plan.assignments.reduce((all, { column, value }) => (strictColumns(value).intersects(columns) ? all.with(column.id) : all), columns);
+        plan.assignments.reduce(
+          (all, { column, value }) => (strictColumns(value).intersects(columns) ? all.with(column.id) : all),
+          columns,
+        );
       return mapInputs(plan, (input) => dropRowsWithNulls(input, (columns) => rejects(withComputed(columns))));
     }
     case 'aggregate':
@@ -79,7 +82,9 @@ const convertSingleToLeftJoin: Rule<Join> = {
   name: 'ConvertSingleToLeftJoin',
   on: ['join'],
   apply: (plan) =>
-    plan.type === 'single' && matchesAtMostOne(plan.conditions, propertiesOf(plan.right)) ? { ...plan, type: 'left' } : undefined,
+    plan.type === 'single' && matchesAtMostOne(plan.conditions, propertiesOf(plan.right))
+      ? { ...plan, type: 'left' }
+      : undefined,
 };
 
 /**
@@ -91,7 +96,9 @@ const convertMatchedLeftJoin: Rule<Join> = {
   name: 'ConvertMatchedLeftJoin',
   on: ['join'],
   apply: (plan) =>
-    plan.type === 'left' && plan.conditions.length === 0 && hasExactlyOneRow(plan.right) ? { ...plan, type: 'inner' } : undefined,
+    plan.type === 'left' && plan.conditions.length === 0 && hasExactlyOneRow(plan.right)
+      ? { ...plan, type: 'inner' }
+      : undefined,
 };
 
 /**
@@ -105,11 +112,19 @@ const convertMarkTestToCondition: Rule<Join> = {
   apply(plan) {
     const { mark, left, right } = plan;
     if (!mark?.test) return undefined;
-    const notNull = ColumnSet.unionOf([propertiesOf(left).notNull, propertiesOf(right).notNull, nullRejectedColumns(plan.conditions)]);
+    const notNull = ColumnSet.unionOf([
+      propertiesOf(left).notNull,
+      propertiesOf(right).notNull,
+      nullRejectedColumns(plan.conditions),
+    ]);
     const [twoValued, rest] = partition(conjunctsOf(mark.test), (part) => isNeverNull(part, notNull));
     if (twoValued.length === 0) return undefined;
     const { column } = mark;
-    return { ...plan, conditions: [...plan.conditions, ...twoValued], mark: rest.length > 0 ? { column, test: and(rest) } : { column } };
+    return {
+      ...plan,
+      conditions: [...plan.conditions, ...twoValued],
+      mark: rest.length > 0 ? { column, test: and(rest) } : { column },
+    };
   },
 };
 
@@ -126,7 +141,9 @@ const convertMarkJoin: Rule<Filter> = {
     if (input.kind !== 'join' || !input.mark) return undefined;
     const { column, test } = input.mark;
     const isMark = (scalar: Scalar): boolean => scalar.kind === 'column' && scalar.id === column.id;
-    const type = conditions.some(isMark) ? 'semi' : !test && conditions.some((condition) => isMark(not(condition))) && 'anti';
+    const type = conditions.some(isMark)
+      ? 'semi'
+      : !test && conditions.some((condition) => isMark(not(condition))) && 'anti';
     if (!type) return undefined;
     const converted = join(type, input.left, input.right, test ? [...input.conditions, test] : input.conditions);
     return filter(project(converted, [{ column, value: type === 'semi' ? TRUE : FALSE }]), conditions);

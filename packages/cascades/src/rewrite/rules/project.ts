@@ -33,7 +33,8 @@ const mergeProjects: Rule<Project> = {
 const liftShareAboveProject: Rule<Project> = {
   name: 'LiftShareAboveProject',
   on: ['project'],
-  apply: ({ input, assignments }) => (input.kind === 'share' ? { ...input, body: project(input.body, assignments) } : undefined),
+  apply: ({ input, assignments }) =>
+    input.kind === 'share' ? { ...input, body: project(input.body, assignments) } : undefined,
 };
 
 export const PROJECT_RULES: readonly Rule[] = [mergeProjects, liftShareAboveProject];

@@ -9,14 +9,18 @@ import { isEmpty } from './empty.js';
 const flattenUnion: Rule<UnionAll> = {
   name: 'FlattenUnion',
   on: ['unionAll'],
-  apply: (plan) => (plan.arms.some((arm) => arm.plan.kind === 'unionAll') ? { ...plan, arms: plan.arms.flatMap(innerArms) } : undefined),
+  apply: (plan) =>
+    plan.arms.some((arm) => arm.plan.kind === 'unionAll') ? { ...plan, arms: plan.arms.flatMap(innerArms) } : undefined,
 };
 
 function innerArms(arm: Arm): readonly Arm[] {
   const { plan } = arm;
   if (plan.kind !== 'unionAll') return [arm];
   const positions = arm.columns.map(({ id }) => plan.columns.findIndex((column) => column.id === id));
-  return plan.arms.map((inner) => ({ plan: inner.plan, columns: positions.map((position) => inner.columns[position]) }));
+  return plan.arms.map((inner) => ({
+    plan: inner.plan,
+    columns: positions.map((position) => inner.columns[position]),
+  }));
 }
 
 /**

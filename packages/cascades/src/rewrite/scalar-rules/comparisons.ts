@@ -101,7 +101,9 @@ const shortenInList: ScalarRule<InList> = {
   on: ['in'],
   apply({ operand, values, type }) {
     if (values.length === 0) return falseUnlessNull(operand);
-    return values.length === 1 ? { kind: 'comparison', operator: '=', left: operand, right: values[0], type } : undefined;
+    return values.length === 1
+      ? { kind: 'comparison', operator: '=', left: operand, right: values[0], type }
+      : undefined;
   },
 };
 
@@ -114,7 +116,8 @@ const mergeCasts: ScalarRule<Cast> = {
   name: 'MergeCasts',
   on: ['cast'],
   apply({ operand, type }) {
-    if (operand.kind !== 'cast' || !isExactType(type) || !isExactType(operand.type) || !isLossless(operand)) return undefined;
+    if (operand.kind !== 'cast' || !isExactType(type) || !isExactType(operand.type) || !isLossless(operand))
+      return undefined;
     return cast(operand.operand, type);
   },
 };

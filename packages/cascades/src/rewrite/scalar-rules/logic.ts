@@ -31,7 +31,9 @@ const simplifyJunction: ScalarRule<Junction> = {
     const decisive = operands.find((operand) => isConstant(operand) && operand.literal === (kind === 'or'));
     if (decisive) return decisive;
     if (operands.every(isNullConstant)) return operands[0];
-    const reducible = operands.some((operand) => operand.kind === kind || (isConstant(operand) && operand.literal !== null));
+    const reducible = operands.some(
+      (operand) => operand.kind === kind || (isConstant(operand) && operand.literal !== null),
+    );
     return reducible ? (kind === 'and' ? and : or)(operands) : undefined;
   },
 };
@@ -118,7 +120,9 @@ const collectInList: ScalarRule<Junction> = {
 function unitedList(memberships: readonly Membership[]): Scalar {
   const { operand } = memberships[0];
   const keyOf = equalityKeyFor(operand.type);
-  const distinct = new Map(memberships.flatMap(({ values }) => values).map((value) => [keyOf(constantValue(value)), value]));
+  const distinct = new Map(
+    memberships.flatMap(({ values }) => values).map((value) => [keyOf(constantValue(value)), value]),
+  );
   return { kind: 'in', operand, values: [...distinct.values()], type: BOOLEAN };
 }
 

@@ -51,7 +51,10 @@ function commonConditions({ definition }: Share, readers: readonly Reader[]): Sc
   if (readers.length === 0 || readers.some(({ conditions }) => conditions.length === 0)) return [];
   const wanted = readers.map(({ scan, conditions }) => {
     const shared = scan.columns.map(({ position }) => definition.columns[position]);
-    return replacing(scan.columns.map(({ column }) => column), shared)(and(conditions));
+    return replacing(
+      scan.columns.map(({ column }) => column),
+      shared,
+    )(and(conditions));
   });
   return definition.columns.flatMap(({ id }) => {
     const implied = wanted.flatMap((condition) => impliedCondition(condition, ColumnSet.ofId(id)) ?? []);

@@ -45,7 +45,8 @@ class Fuser {
       const input = this.fuse(first.input, second);
       return input && { ...first, input };
     }
-    if (first.kind === 'scan' && second.kind === 'scan') return first.table === second.table ? this.fuseScans(first, second) : undefined;
+    if (first.kind === 'scan' && second.kind === 'scan')
+      return first.table === second.table ? this.fuseScans(first, second) : undefined;
     if (first.kind === 'filter' && second.kind === 'filter') {
       const input = this.fuse(first.input, second.input);
       return input && this.haveSameConditions(first, second) ? { ...first, input } : undefined;
@@ -69,6 +70,9 @@ class Fuser {
     const [own, other] = [scalarsOf(first), scalarsOf(second)];
     if (own.length !== other.length || own.some(isVolatile)) return false;
     const keys = other.map((condition) => scalarKey(this.translate(condition))).sort();
-    return own.map(scalarKey).sort().every((key, index) => key === keys[index]);
+    return own
+      .map(scalarKey)
+      .sort()
+      .every((key, index) => key === keys[index]);
   }
 }

@@ -67,7 +67,9 @@ function admit(family: Family, plan: Aggregate, ids: IdSource): boolean {
   if (!rollUp || (other.input.kind === 'scan' && other.keys.length < keys.length)) return false;
   family.fused = aggregate(other.input, keys, [...aggregates, ...rollUp.stored]);
   const columns = [...other.keys, ...other.aggregates.map(columnOf)];
-  family.members.set(plan, (reader) => exposeAs(copyArm({ plan: rollUp.finish(reader), columns }, ids), ownColumns(plan)));
+  family.members.set(plan, (reader) =>
+    exposeAs(copyArm({ plan: rollUp.finish(reader), columns }, ids), ownColumns(plan)),
+  );
   return true;
 }
 
@@ -79,10 +81,19 @@ interface RollUp {
 function rollUpFrom(storedKeys: ColumnSet, { keys, aggregates }: FusedInput, ids: IdSource): RollUp | undefined {
   if (ColumnSet.of(keys).equals(storedKeys)) return { stored: aggregates, finish: (reader) => reader };
   const steps = ColumnSet.of(keys).isSubsetOf(storedKeys) ? splitAggregates(aggregates, ids) : undefined;
-  return steps && { stored: steps.partials, finish: (reader) => project(aggregate(reader, keys, steps.finals), steps.results) };
+  return (
+    steps && {
+      stored: steps.partials,
+      finish: (reader) => project(aggregate(reader, keys, steps.finals), steps.results),
+    }
+  );
 }
 
-function shareFamily({ fused, head, members }: Family, replacements: Map<LogicalPlan, LogicalPlan>, ids: IdSource): SharedPlan {
+function shareFamily(
+  { fused, head, members }: Family,
+  replacements: Map<LogicalPlan, LogicalPlan>,
+  ids: IdSource,
+): SharedPlan {
   const shared = sharePlan('groups', fused, ids);
   const columns = ownColumns(head);
   replacements.set(head, exposeAs(copyArm({ plan: shared.reader, columns }, ids), columns));

@@ -71,7 +71,8 @@ export class Hoister {
     const body = this.hoistUnder(guard, subquery.body);
     let taken: Column | undefined;
     const isTaken = (condition: Scalar): Column => (taken ??= this.materialize('taken', condition));
-    const guardPartial = (scalar: Scalar): Scalar => (guard && isPartial(scalar) ? guarded(isTaken(guard), scalar) : scalar);
+    const guardPartial = (scalar: Scalar): Scalar =>
+      guard && isPartial(scalar) ? guarded(isTaken(guard), scalar) : scalar;
     const right = guard ? mapAllScalars(subquery.plan, guardPartial) : subquery.plan;
 
     if (subquery.mode !== 'scalar') {
@@ -100,18 +101,28 @@ function guarded(guard: Guard, scalar: Scalar): Scalar {
 }
 
 function mapAllScalars(plan: LogicalPlan, change: (scalar: Scalar) => Scalar): LogicalPlan {
-  return mapScalars(mapInputs(plan, (input) => mapAllScalars(input, change)), change);
+  return mapScalars(
+    mapInputs(plan, (input) => mapAllScalars(input, change)),
+    change,
+  );
 }
 
 /**
  * Prepares values of the rows of `side` to be computed above an outer join with it, where they must be NULL for a row
  * without a match. Gives the side, with a column that tells matches if one is needed, and the values.
  */
-export function nullUnlessMatched(side: LogicalPlan, values: readonly Scalar[], ids: IdSource): [LogicalPlan, readonly Scalar[]] {
+export function nullUnlessMatched(
+  side: LogicalPlan,
+  values: readonly Scalar[],
+  ids: IdSource,
+): [LogicalPlan, readonly Scalar[]] {
   const isSafe = (value: Scalar): boolean => propagatesNulls(value, outputOf(side)) && !isPartial(value);
   if (values.every(isSafe)) return [side, values];
   const matched = ids.column('matched', BOOLEAN);
-  return [project(side, [{ column: matched, value: TRUE }]), values.map((value) => (isSafe(value) ? value : guarded(matched, value)))];
+  return [
+    project(side, [{ column: matched, value: TRUE }]),
+    values.map((value) => (isSafe(value) ? value : guarded(matched, value))),
+  ];
 }
 
 export function hasExactlyOneRow(plan: LogicalPlan): boolean {

@@ -86,7 +86,8 @@ function hoistOneSided(plan: Join, ids: IdSource): Join | undefined {
   ];
   const hoist = (scalar: Scalar): Scalar => {
     // CASE and COALESCE guard the subqueries in them, so they move whole or not at all.
-    if (scalar.kind !== 'subquery' && scalar.kind !== 'case' && scalar.kind !== 'coalesce') return mapOperands(scalar, hoist);
+    if (scalar.kind !== 'subquery' && scalar.kind !== 'case' && scalar.kind !== 'coalesce')
+      return mapOperands(scalar, hoist);
     const side = sides.find(([, otherColumns]) => !reads(scalar, otherColumns));
     return side ? side[0].hoist(scalar) : scalar;
   };
@@ -101,7 +102,10 @@ function splitFullJoin(plan: Join, ids: IdSource): LogicalPlan {
   const right = sharePlan('right', plan.right, ids);
   const columns = outputColumns(plan);
   const matched = copyArm({ plan: join('left', left.reader, right.reader, plan.conditions), columns }, ids);
-  const unmatched = copyArm({ plan: join('anti', right.reader, left.reader, plan.conditions), columns: outputColumns(plan.right) }, ids);
+  const unmatched = copyArm(
+    { plan: join('anti', right.reader, left.reader, plan.conditions), columns: outputColumns(plan.right) },
+    ids,
+  );
   const padding = outputColumns(plan.left).map((column) => ids.columnLike(column));
   const padded = { plan: padWithNulls(unmatched.plan, padding), columns: [...padding, ...unmatched.columns] };
   return left.around(right.around({ kind: 'unionAll', arms: [matched, padded], columns }));

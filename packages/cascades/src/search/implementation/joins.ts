@@ -23,7 +23,8 @@ export const mergeJoin: ImplementationRule<JoinExpression> = {
   optional: true,
   implement(join, goal) {
     const { type } = join;
-    if (type !== 'full' && type !== 'single' && type !== 'mark' && mergeKey(join, goal)) offerEitherWay('MergeJoin', join, goal);
+    if (type !== 'full' && type !== 'single' && type !== 'mark' && mergeKey(join, goal))
+      offerEitherWay('MergeJoin', join, goal);
   },
 };
 

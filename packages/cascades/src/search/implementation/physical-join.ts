@@ -47,7 +47,9 @@ export class PhysicalJoin extends PhysicalExpression {
       case 'MergeJoin': {
         const all = this.oriented(predicate.keys);
         const [left, right] = this.requirements.map(({ order }) => order[0].column);
-        const keys = all.filter((key) => key.nulls === 'reject' && sameKey(key.left, left) && sameKey(key.right, right)).slice(0, 1);
+        const keys = all
+          .filter((key) => key.nulls === 'reject' && sameKey(key.left, left) && sameKey(key.right, right))
+          .slice(0, 1);
         const others = all.filter((key) => key !== keys[0]).map(keyCondition);
         return { operator, type, keys, conditions: [...others, ...predicate.conditions] };
       }

@@ -8,7 +8,9 @@ import { BUILT_IN_ESTIMATORS } from './built-in-estimators.js';
 import { postgresEstimator } from './postgres.js';
 import type { EstimatorMaker } from './row-estimator.js';
 
-const ROWS_LINE = z.object({ id: z.string(), rows: z.number().nonnegative() }).transform(({ id, rows }) => ({ id, value: rows }));
+const ROWS_LINE = z
+  .object({ id: z.string(), rows: z.number().nonnegative() })
+  .transform(({ id, rows }) => ({ id, value: rows }));
 const SCORE_LINE = z.object({ id: z.string(), score: z.number() }).transform(({ id, score }) => ({ id, value: score }));
 const WEIGHTS_FILE = z.object({ version: z.literal(1), weights: z.record(z.string(), z.number().nonnegative()) });
 
@@ -33,18 +35,29 @@ export class Answers {
   require(asked: readonly { readonly id: string }[]): void {
     const missing = asked.filter(({ id }) => !this.values.has(id));
     if (missing.length === 0) return;
-    throw badFile(`${this.path} lacks ${missing.length} of the test part's ${asked.length} ids, such as ${missing[0].id}`);
+    throw badFile(
+      `${this.path} lacks ${missing.length} of the test part's ${asked.length} ids, such as ${missing[0].id}`,
+    );
   }
 }
 
 /** One that chooses plans, or one that only scores the sampled plans. */
 export type Contender =
-  | { readonly kind: 'planner'; readonly name: string; readonly makeEstimator: EstimatorMaker; readonly costModel: CostModel }
+  | {
+      readonly kind: 'planner';
+      readonly name: string;
+      readonly makeEstimator: EstimatorMaker;
+      readonly costModel: CostModel;
+    }
   | { readonly kind: 'scores'; readonly name: string; readonly scores: Answers };
 
 type Entry = Settings['contenders'][number];
 
-function makerOf({ rowsFile, postgres, estimator = 'histograms' }: Entry, timeoutMs: number, folder: string): EstimatorMaker {
+function makerOf(
+  { rowsFile, postgres, estimator = 'histograms' }: Entry,
+  timeoutMs: number,
+  folder: string,
+): EstimatorMaker {
   if (postgres) return () => postgresEstimator(postgres, timeoutMs);
   if (!rowsFile) return typeof estimator === 'function' ? estimator : BUILT_IN_ESTIMATORS[estimator];
   const answers = new Answers(resolve(folder, rowsFile), ROWS_LINE);
@@ -61,6 +74,11 @@ export function readContenders({ contenders, timeoutMs }: Settings, folder: stri
   return contenders.map((entry) => {
     const { name, scoresFile } = entry;
     if (scoresFile) return { kind: 'scores', name, scores: new Answers(resolve(folder, scoresFile), SCORE_LINE) };
-    return { kind: 'planner', name, makeEstimator: makerOf(entry, timeoutMs, folder), costModel: costModelOf(entry, folder) };
+    return {
+      kind: 'planner',
+      name,
+      makeEstimator: makerOf(entry, timeoutMs, folder),
+      costModel: costModelOf(entry, folder),
+    };
   });
 }

@@ -10,7 +10,11 @@ const EXPLAINED = z.object({ 'QUERY PLAN': z.tuple([z.object({ Plan: z.object({ 
 /** The error codes for a function that the server lacks, and for a feature. Such a step is left to the histograms. */
 const UNSUPPORTED = new Set<string | undefined>(['42883', '0A000']);
 
-async function explainAll(url: string, timeoutMs: number, questions: readonly Question[]): Promise<Map<string | undefined, number>> {
+async function explainAll(
+  url: string,
+  timeoutMs: number,
+  questions: readonly Question[],
+): Promise<Map<string | undefined, number>> {
   const { Client, DatabaseError } = await import('pg');
   const client = new Client({ connectionString: url, connectionTimeoutMillis: timeoutMs, query_timeout: timeoutMs });
   // A lost connection also fails the query in hand, which reports it.
