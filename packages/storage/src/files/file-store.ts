@@ -1,0 +1,38 @@
+/** One version of a file. It is plain data, so any thread can read through it. */
+export interface StoredFile {
+  /** As messages and plans spell it. */
+  readonly name: string;
+  /** An absolute path, or an `s3://` address. */
+  readonly path: string;
+  readonly size: number;
+  /** Differs once the file has changed. */
+  readonly version: string;
+}
+
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** A file being written. Nothing shows under its name before `commit`. */
+export interface NewFile {
+  /** Appends. Await each call before the next. */
+  write(bytes: Uint8Array): Promise<void>;
+  /** Puts the whole file in place, over any that was there. */
+  commit(): Promise<void>;
+  /** Drops what was written. It does nothing after `commit`. */
+  abort(): Promise<void>;
+}
+
+/** Where files lie. It works on any thread, and fails with `BAD_FILE` and the file's name. */
+export interface FileStore {
+  /** Undefined if there is no such file, as for a folder. */
+  stat(name: string): Promise<StoredFile | undefined>;
+  /** The files in a folder and up to `depth` folders beneath it. Each is named `folder/...`, with forward slashes. */
+  list(folder: string, depth?: number): Promise<StoredFile[]>;
+  /** The bytes of each range, which lies within the file. Callers must not change them. Fails if the file has changed. */
+  read(file: StoredFile, ranges: readonly ByteRange[]): Promise<Uint8Array[]>;
+  /** Makes the folders that it needs. */
+  create(name: string): Promise<NewFile>;
+  remove(name: string): Promise<void>;
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
+import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { CHANGED_WHILE_READ, onFile } from './file-errors.js';
+import type { ByteRange, FileStore, NewFile, StoredFile } from './file-store.js';
+
+function versionOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+}
+
+function storedFile(name: string, stats: Stats): StoredFile {
+  return { name, path: resolve(name), size: stats.size, version: versionOf(stats) };
+}
+
+async function listFolder(folder: string, depth: number): Promise<StoredFile[]> {
+  const files: StoredFile[][] = [];
+  for (const entry of await readdir(folder)) {
+    const name = folder.endsWith('/') ? folder + entry : `${folder}/${entry}`;
+    const stats = statSync(name, { throwIfNoEntry: false });
+    if (stats?.isFile()) files.push([storedFile(name, stats)]);
+    else if (stats?.isDirectory() && depth > 0) files.push(await listFolder(name, depth - 1));
+  }
+  return files.flat();
+}
+
+function readRange(descriptor: number, { offset, length }: ByteRange): Uint8Array {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  if (readSync(descriptor, bytes, 0, length, offset) < length)
+    throw new Error(`it ends before byte ${offset + length}`);
+  return bytes;
+}
+
+/** Readers are workers with nothing else to do, so a blocking call costs less than a trip to the thread pool. */
+function readRanges(file: StoredFile, ranges: readonly ByteRange[]): Uint8Array[] {
+  const descriptor = openSync(file.path, 'r');
+  try {
+    if (versionOf(fstatSync(descriptor)) !== file.version) throw new Error(CHANGED_WHILE_READ);
+    return ranges.map((range) => readRange(descriptor, range));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+async function createFile(name: string): Promise<NewFile> {
+  await mkdir(dirname(name), { recursive: true });
+  const draft = join(dirname(name), `.${basename(name).slice(0, 64)}.${randomUUID()}.tmp`);
+  const handle = await open(draft, 'wx');
+  return {
+    write: (bytes) => onFile('write', name, () => handle.writeFile(bytes)),
+    commit: () =>
+      onFile('write', name, async () => {
+        await handle.close();
+        await rename(draft, name);
+      }),
+    abort: async () => {
+      await handle.close();
+      await rm(draft, { force: true });
+    },
+  };
+}
+
+/** The machine's own files. Relative names start at the working directory. */
+export const localStore: FileStore = {
+  stat: (name) =>
+    onFile('read', name, async () => {
+      const stats = statSync(name, { throwIfNoEntry: false });
+      if (!stats || stats.isDirectory()) return undefined;
+      if (!stats.isFile()) throw new Error('it is not a regular file');
+      return storedFile(name, stats);
+    }),
+  list: (folder, depth = Infinity) =>
+    onFile('read', folder, async () =>
+      statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? listFolder(folder, depth) : [],
+    ),
+  read: (file, ranges) => onFile('read', file.name, async () => readRanges(file, ranges)),
+  create: (name) => onFile('write', name, () => createFile(name)),
+  remove: (name) => onFile('write', name, () => rm(name, { force: true })),
+};

@@ -1,0 +1,26 @@
+import { PlanisphereError } from '@planisphere/cascades';
+import type { ByteRange, FileStore, StoredFile } from './file-store.js';
+import { localStore } from './local-store.js';
+
+const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
+
+/** The store that holds a name. */
+export async function storeOf(name: string): Promise<FileStore> {
+  const scheme = SCHEME.exec(name)?.[1];
+  if (scheme === undefined) return localStore;
+  throw new PlanisphereError('UNSUPPORTED', `${scheme}:// addresses are not supported; use a path or s3://`);
+}
+
+/** Ask for all ranges in one call, so that a remote store can merge them. A range outside the file is an error. */
+export async function readRanges(file: StoredFile, ranges: readonly ByteRange[]): Promise<Uint8Array[]> {
+  for (const { offset, length } of ranges) {
+    if (Number.isInteger(offset + length) && offset >= 0 && length >= 0 && offset + length <= file.size) continue;
+    const place = `${length} bytes at byte ${offset} lie outside its ${file.size} bytes`;
+    throw new PlanisphereError('BAD_FILE', `${file.name} is truncated or corrupt: ${place}`);
+  }
+  return (await storeOf(file.path)).read(file, ranges);
+}
+
+export async function readRange(file: StoredFile, offset: number, length: number): Promise<Uint8Array> {
+  return (await readRanges(file, [{ offset, length }]))[0];
+}

@@ -1,0 +1,32 @@
+import type { FileFormat } from './file-format.js';
+
+interface KnownFormat {
+  readonly extensions: readonly string[];
+  /** Imports the reader, so that only a query of such a file pays for its libraries. */
+  readonly load?: () => Promise<FileFormat>;
+}
+
+/** By the name that `FORMAT name` and `read_name(...)` use. */
+export const FORMATS: Readonly<Record<string, KnownFormat>> = {
+  csv: {
+    extensions: ['.csv', '.tsv', '.tbl', '.txt'],
+  },
+  json: {
+    extensions: ['.json', '.jsonl', '.ndjson'],
+  },
+  arrow: {
+    extensions: ['.arrow', '.arrows', '.feather', '.ipc'],
+  },
+  orc: {
+    extensions: ['.orc'],
+  },
+  parquet: {
+    extensions: ['.parquet', '.parq', '.pq'],
+  },
+};
+
+/** The name of the format that a file's extension stands for. A last `.gz` does not count. */
+export function formatNameOf(fileName: string): string | undefined {
+  const name = fileName.toLowerCase().replace(/\.gz$/, '');
+  return Object.keys(FORMATS).find((format) => FORMATS[format].extensions.some((ending) => name.endsWith(ending)));
+}
