@@ -18,6 +18,7 @@ export function setup(keys, rows) {
        CAST(${scatter(39373, 1000000)} * 0.01 AS DECIMAL(12,2)) AS price,
        CAST(${scatter(40692, 1000000)} AS DOUBLE PRECISION) / 64 AS x,
        DATE '2015-01-01' + CAST(${scatter(40014, 3000)} AS INTEGER) AS day,
+       TIMESTAMP '2015-01-01' + ${scatter(40014, 200000000)} * INTERVAL '1 second' AS seen,
        'Note ' || CAST(${scatter(45991, 1000000000)} AS VARCHAR) || ' on order ' || CAST(i AS VARCHAR) AS note
      FROM (SELECT CAST(n AS BIGINT) AS i FROM generate_series(1, ${rows}) AS s(n)) s`,
     `CREATE TABLE d AS SELECT k, min(i) AS first, min(g) AS label FROM f GROUP BY k HAVING min(i) % 3 > 0 ORDER BY first`,
@@ -43,6 +44,8 @@ export const KEYED = {
   'running sum': 'SELECT max(s) FROM (SELECT sum(price) OVER (PARTITION BY k ORDER BY i) AS s FROM f) t',
   'partition total':
     'SELECT count(*) FROM (SELECT price, max(price) OVER (PARTITION BY k) AS m FROM f) t WHERE price = m',
+  'top-N of each group':
+    'SELECT sum(i) FROM (SELECT i, row_number() OVER (PARTITION BY k ORDER BY x DESC, i) AS r FROM f) t WHERE r <= 2',
   lag: 'SELECT sum(price - p) FROM (SELECT price, lag(price) OVER (PARTITION BY k ORDER BY i) AS p FROM f) t',
 };
 
@@ -60,6 +63,19 @@ export const UNKEYED = {
   'replace and position': "SELECT sum(length(replace(note, 'order', 'o'))), sum(position('on' IN note)) FROM f",
   'regular expression': "SELECT count(*) FROM f WHERE note ~ '.*1[0-3]+7 on.*'",
   'cast to text': 'SELECT max(CAST(price AS VARCHAR)), max(CAST(i AS VARCHAR)) FROM f',
+  'date to text': 'SELECT max(CAST(day + g AS VARCHAR)) FROM f',
+  'timestamp functions': `SELECT max(date_trunc('hour', seen)), max(date_trunc('month', seen)), sum(extract(year FROM seen)),
+    sum(extract(minute FROM seen)) FROM f`,
+  'date arithmetic': "SELECT max(seen + INTERVAL '1 month'), max(seen - INTERVAL '90 minutes') FROM f",
+  'split and pad': "SELECT max(split_part(note, ' ', 2)), max(lpad(right(note, 4), 8, '0')) FROM f",
+  'text to number': 'SELECT sum(CAST(substring(note, 6, 1) AS INTEGER)) FROM f',
+  'like ignoring case': "SELECT count(*) FROM f WHERE note ILIKE '%123%ORDER%'",
+  'regular replacement': "SELECT max(regexp_replace(note, '[0-9]+', '#')) FROM f",
+  'distinct text': 'SELECT count(DISTINCT note) FROM f',
+  'top-N text': 'SELECT i FROM f ORDER BY note LIMIT 10',
+  'sort doubles': 'SELECT sum(i) FROM (SELECT i FROM f ORDER BY x OFFSET 500) t',
+  'top-N of few groups':
+    'SELECT sum(i) FROM (SELECT i, rank() OVER (PARTITION BY g ORDER BY price DESC) AS r FROM f) t WHERE r <= 3',
   'sort text': 'SELECT sum(i) FROM (SELECT i FROM f ORDER BY note OFFSET 500) t',
   statistics: 'SELECT g, stddev_samp(x), corr(x, price) FROM f GROUP BY g ORDER BY g',
   median: 'SELECT g, percentile_cont(0.5) WITHIN GROUP (ORDER BY x) FROM f GROUP BY g ORDER BY g',
