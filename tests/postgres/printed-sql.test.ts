@@ -32,8 +32,8 @@ describe.each(FILES.filter((file) => recordsOf(file).every(({ sql }) => !/^(INSE
       }
       if (!expected || expected[0]?.startsWith('error ')) continue;
       test(sql, async ({ skip }) => {
-        // The server may evaluate conditions in another order, and lacks some full joins, for any text of the query.
-        const refusal = await rowsOf(sql).then(
+        // The server evaluates constants while it plans, and lacks some full joins, for any text of the query.
+        const refusal = await rowsOf(`EXPLAIN ${sql}`).then(
           () => undefined,
           (error) => error.message,
         );

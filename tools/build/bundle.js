@@ -13,8 +13,11 @@ function workerEntries() {
   return Object.fromEntries(files.map((file) => [basename(file, '.ts'), join(PACKAGES, file)]));
 }
 
-/** Bundles everything but the root package's own dependencies. Returns the files it read, relative to the root. */
-export async function bundle(entryPoints, outdir) {
+/**
+ * Bundles everything but the root package's own dependencies, and the packages that `imported` gives another name to
+ * import them by. Returns the files it read, relative to the root.
+ */
+export async function bundle(entryPoints, outdir, imported = {}) {
   const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints,
@@ -24,7 +27,8 @@ export async function bundle(entryPoints, outdir) {
     format: 'esm',
     platform: 'node',
     target: 'node20',
-    external: Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }),
+    alias: imported,
+    external: [...Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }), ...Object.values(imported)],
     metafile: true,
     logLevel: 'warning',
   });

@@ -28,8 +28,13 @@ for (const source of [pack(), `git+${pathToFileURL(ROOT).href.replace(/\/$/, '')
 }
 
 // A library's own README is its consumer, compiled without Node's types.
-for (const name of packageNames().filter((name) => !readJson(PACKAGES, name, 'package.json').private)) {
-  const [, example] = readFileSync(join(PACKAGES, name, 'README.md'), 'utf8').match(/```ts\n([^]*?)```/);
-  runConsumer([pack(name)], example);
+const libraries = packageNames()
+  .map((name) => ({ ...readJson(PACKAGES, name, 'package.json'), folder: name }))
+  .filter((library) => !library.private);
+const tarballs = new Map(libraries.map(({ name, folder }) => [name, pack(folder)]));
+for (const { name, folder, peerDependencies = {} } of libraries) {
+  const [, example] = readFileSync(join(PACKAGES, folder, 'README.md'), 'utf8').match(/```ts\n([^]*?)```/);
+  const packages = [name, ...Object.keys(peerDependencies)].map((needed) => tarballs.get(needed));
+  runConsumer(packages, example);
 }
 console.log('Every installation works.');

@@ -4,15 +4,16 @@ import { createRequire } from 'node:module';
 import { join, sep } from 'node:path';
 import { PACKAGES, ROOT } from './workspace.js';
 
-/** Workspace names mean nothing once the package is installed, so they become relative paths. */
-function makeWorkspaceNamesRelative(folder, file) {
+/** Workspace names mean nothing once the package is installed, so they become relative paths, or what `imported` says. */
+function replaceWorkspaceNames(folder, file, imported) {
   const toTypesFolder = '../'.repeat(file.split(sep).length - 1);
   const path = join(folder, file);
   const text = readFileSync(path, 'utf8');
-  writeFileSync(path, text.replace(/(['"])@planisphere\/([\w-]+)\1/g, `'${toTypesFolder}$2/src/index.js'`));
+  const replacement = (workspace, name) => imported[workspace] ?? `${toTypesFolder}${name}/src/index.js`;
+  writeFileSync(path, text.replace(/(?<=['"])@planisphere\/([\w-]+)(?=['"])/g, replacement));
 }
 
-export function writeDeclarations(folder) {
+export function writeDeclarations(folder, imported = {}) {
   const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
   execFileSync(process.execPath, [compiler, '--project', ROOT, ...flags, '--rootDir', PACKAGES, '--outDir', folder], {
@@ -20,5 +21,5 @@ export function writeDeclarations(folder) {
   });
   readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('.d.ts'))
-    .forEach((file) => makeWorkspaceNamesRelative(folder, file));
+    .forEach((file) => replaceWorkspaceNames(folder, file, imported));
 }

@@ -1,6 +1,6 @@
 export * from './public.js';
 
-// The rest is for Planisphere's own packages, and is not published.
+// The rest is for Planisphere's own packages, which find it in `@planisphere/cascades/internal` once installed.
 export { nameKey } from './catalog/names.js';
 export { bindQuery, bindStatement } from './binder/bind.js';
 export type * from './binder/bound-statement.js';

@@ -3,6 +3,7 @@ import { ColumnSet } from './algebra/column-set.js';
 import { IdSource } from './algebra/id-source.js';
 import type { LogicalQuery } from './algebra/logical-plan.js';
 import { columnOf } from './algebra/plan-structure.js';
+import { withUniqueAliases } from './algebra/unique-aliases.js';
 import { bindSql } from './binder/bind.js';
 import { checkOperators } from './engine/missing-operators.js';
 import { hintComment } from './hints/parse-hints.js';
@@ -64,7 +65,7 @@ function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): Se
   const context = { ids, ...settings };
   const { plan, outputs, orderBy } = rewrite(query, context);
   const memo = new Memo(context);
-  const group = memo.insert(plan, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
+  const group = memo.insert(withUniqueAliases(plan), ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
   const root = new Search(memo, settings).optimize(group, requirement(SINGLE, orderBy));
   return { outputs, root };
 }

@@ -49,6 +49,24 @@ test("an estimator's step has a signature that ignores aliases and order, and it
   expect(first.sql).toMatch(/^SELECT \*\sFROM \w+ AS \w, \w+ AS \w\sWHERE/);
 });
 
+test('aliases are unique across subqueries', () => {
+  const sql =
+    'SELECT id FROM users WHERE born IN (SELECT born FROM users WHERE id > 5) UNION ALL SELECT 1 FROM users users_1';
+  expect(optimize(sql, { catalog }).root.aliases).toEqual(['users', 'users_1', 'users_2']);
+});
+
+test('a hint names the second use of an alias by its suffix', () => {
+  const sql = '/*+ Rows(users_1 #7) */ SELECT id FROM users UNION ALL SELECT id FROM users';
+  const [first, second] = optimize(sql, { catalog }).root.children;
+  expect([first.estimatedRows === 7, second.estimatedRows]).toEqual([false, 7]);
+});
+
+test.each([
+  [() => optimize(JOIN), 'the option catalog'],
+  [() => optimize(JOIN, { catalog, rules: [{}] }), 'name, on and apply'],
+  [() => toSql(optimize(JOIN, { catalog }).root), 'a whole plan'],
+])('a mistaken call is named: %#', (call, message) => expect(call).toThrow(message));
+
 describe('a dump', () => {
   const saved = (sql, options) => JSON.parse(JSON.stringify(dump(sql, { catalog, ...options })));
 

@@ -59,6 +59,7 @@ export interface Settings extends Omit<OptimizeOptions, 'access' | 'hints' | 'pa
 
 /** Checks the options, which may come from JavaScript, and fills in their defaults. */
 export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Settings {
+  if (typeof options !== 'object' || options === null) refuse('catalog', 'a Catalog', options);
   const { catalog, partitions = 1, estimator, costModel = 'default', budget = DEFAULT_BUDGET, disabledRules } = options;
   if (!(catalog instanceof Catalog)) refuse('catalog', 'a Catalog', catalog);
   if (!Number.isInteger(partitions) || partitions < 1 || partitions > MAX_PARTITIONS) {
@@ -72,6 +73,7 @@ export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Setti
   if (typeof disabledRules === 'string') refuse('disabledRules', 'a list of names', disabledRules);
   const { hints: comment = hintsInSql, access, operatorRules = [], properties = [] } = options;
   if (comment !== undefined && typeof comment !== 'string') refuse('hints', 'text', comment);
+  checkExtensions('rules', options.rules ?? [], 'apply');
   checkExtensions('operatorRules', operatorRules, 'implement');
   checkExtensions('properties', properties, 'enforce');
   const hints = comment ? new Hints(comment) : Hints.NONE;
@@ -120,8 +122,8 @@ function checkExtensions(option: string, extensions: unknown, method: string): v
   if (!Array.isArray(extensions)) refuse(option, 'an array', extensions);
   for (const extension of extensions) {
     const isComplete = typeof extension?.name === 'string' && typeof extension[method] === 'function';
-    if (isComplete && (method !== 'implement' || Array.isArray(extension.on))) continue;
-    const fields = method === 'implement' ? `name, on and ${method}` : `name and ${method}`;
+    if (isComplete && (method === 'enforce' || Array.isArray(extension.on))) continue;
+    const fields = method === 'enforce' ? `name and ${method}` : `name, on and ${method}`;
     refuse(option, `an array of objects with ${fields}`, extension?.name ?? extension);
   }
 }

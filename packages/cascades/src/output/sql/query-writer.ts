@@ -9,9 +9,12 @@ import type {
   Values,
 } from '../../algebra/logical-plan.js';
 import { inputsOf } from '../../algebra/plan-structure.js';
+import { mayFail } from '../../functions/calls.js';
+import { FALSE } from '../../scalar/constant.js';
+import { and } from '../../scalar/logic.js';
 import type { Column, Scalar } from '../../scalar/scalar.js';
 import { columnsOf } from '../../scalar/traversal.js';
-import { BIGINT } from '../../types/data-type.js';
+import { BIGINT, BOOLEAN } from '../../types/data-type.js';
 import { aggregateSql, windowSql } from './aggregates.js';
 import {
   type Block,
@@ -75,11 +78,12 @@ export class QueryWriter {
         return input.from.length === 0 ? { ...series, where: input.where } : joined('CROSS', input, series);
       }
       case 'filter':
-        return filtered(this.block(plan.input), plan.conditions);
-      case 'project':
-        return this.extended(this.block(plan.input), plan.assignments, ({ value }, input) =>
-          scalarSql(value, spellerOf(input)),
-        );
+        return filtered(this.guarded(plan.input, plan.conditions), plan.conditions);
+      case 'project': {
+        const values = plan.assignments.map(({ value }) => value);
+        const input = this.guarded(plan.input, values);
+        return this.extended(input, plan.assignments, ({ value }) => scalarSql(value, spellerOf(input)));
+      }
       case 'window':
         return this.extended(this.block(plan.input), plan.functions, (call, input) =>
           windowSql(call, plan, spellerOf(input)),
@@ -103,6 +107,13 @@ export class QueryWriter {
       case 'setOperation':
         return refuseSql(`a ${plan.kind} that has not been rewritten`);
     }
+  }
+
+  /** OFFSET keeps the server from evaluating what may fail on rows that the input's joins and conditions remove. */
+  private guarded(input: LogicalPlan, scalars: readonly Scalar[]): Block {
+    const block = this.block(input);
+    const isExposed = this.style === 'explicit' && input.kind !== 'scan' && scalars.some(mayFail);
+    return isExposed ? this.nested(selectionsOf(block), block, '\nOFFSET 0') : block;
   }
 
   /** One FROM item, given the names that its columns have in it. */
@@ -165,7 +176,8 @@ export class QueryWriter {
   }
 
   private join(join: Join): Block {
-    const { type, conditions, mark } = join;
+    const { type, mark } = join;
+    const conditions = this.style === 'explicit' ? guardedConditions(join.conditions) : join.conditions;
     const [left, right] = [this.block(join.left), this.block(join.right)];
     switch (type) {
       case 'inner': {
@@ -254,6 +266,19 @@ export class QueryWriter {
       columns.map(({ column, position }) => ({ column, sql: table.columns[position] })),
     );
   }
+}
+
+/** CASE keeps a join's conditions that may fail from being tested before the others. Equalities stay usable as keys. */
+function guardedConditions(conditions: readonly Scalar[]): readonly Scalar[] {
+  const isKey = (condition: Scalar): boolean =>
+    condition.kind === 'comparison' &&
+    condition.operator === '=' &&
+    condition.left.kind !== 'constant' &&
+    condition.right.kind !== 'constant';
+  const safe = conditions.filter((condition) => !mayFail(condition) || isKey(condition));
+  if (safe.length === 0 || safe.length === conditions.length) return conditions;
+  const then = and(conditions.filter((condition) => !safe.includes(condition)));
+  return [...safe, { kind: 'case', branches: [{ when: and(safe), then }], otherwise: FALSE, type: BOOLEAN }];
 }
 
 function namesOf(columns: readonly Column[]): string[] {

@@ -22,6 +22,8 @@ const MAX_INDENTATION = 20;
  * node's `columns`, in the order that its parent relies on.
  */
 export function toSql(plan: Plan, node?: PlanNode): string {
+  if (!plan?.root)
+    throw new PlanisphereError('INVALID_ARGUMENT', 'toSql takes a whole plan, and then one of its nodes');
   const nodes = planNodes(plan.root);
   if (node && !nodes.includes(node)) throw new PlanisphereError('INVALID_ARGUMENT', 'the node is not part of the plan');
   const definitions: SharedDefinitions = (id) => {
