@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { trimChevrotain } from './trim-chevrotain.js';
 import { MANIFEST, packageEntry, packageNames, PACKAGES, ROOT } from './workspace.js';
 
 function packageEntries() {
@@ -29,6 +30,7 @@ export async function bundle(entryPoints, outdir, imported = {}) {
     target: 'node20',
     alias: imported,
     external: [...Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }), ...Object.values(imported)],
+    plugins: [trimChevrotain],
     metafile: true,
     logLevel: 'warning',
   });

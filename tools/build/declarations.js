@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, sep } from 'node:path';
-import { PACKAGES, ROOT } from './workspace.js';
+import { fileURLToPath } from 'node:url';
 
 /** Workspace names mean nothing once the package is installed, so they become relative paths, or what `imported` says. */
 function replaceWorkspaceNames(folder, file, imported) {
@@ -15,10 +15,8 @@ function replaceWorkspaceNames(folder, file, imported) {
 
 export function writeDeclarations(folder, imported = {}) {
   const compiler = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  const flags = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
-  execFileSync(process.execPath, [compiler, '--project', ROOT, ...flags, '--rootDir', PACKAGES, '--outDir', folder], {
-    stdio: 'inherit',
-  });
+  const project = fileURLToPath(new URL('declarations.tsconfig.json', import.meta.url));
+  execFileSync(process.execPath, [compiler, '--project', project, '--outDir', folder], { stdio: 'inherit' });
   readdirSync(folder, { recursive: true })
     .filter((file) => file.endsWith('.d.ts'))
     .forEach((file) => replaceWorkspaceNames(folder, file, imported));
