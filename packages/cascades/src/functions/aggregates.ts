@@ -7,7 +7,14 @@ import type { AggregateCall, Column, Constant, Scalar } from '../scalar/scalar.j
 import { BOOLEAN, type DataType } from '../types/data-type.js';
 import type { Value } from '../types/value.js';
 import { callByName } from './calls.js';
-import type { Accumulator, AggregateFunction, Caller, ComposedOverload } from './definition.js';
+import type {
+  AccumulatedOverload,
+  Accumulator,
+  AggregateFunction,
+  Caller,
+  ComposedOverload,
+  Ranking,
+} from './definition.js';
 import { definitionOf, DEFINITIONS } from './registry.js';
 import { chooseOverload, overloadOfTypes, resultType, type Signature } from './signature.js';
 
@@ -167,8 +174,39 @@ export function splitAggregate(call: AggregateCall, ids: IdSource): SplitAggrega
   return isSplittable ? { partials, finals, result } : undefined;
 }
 
+/** A formula over other aggregates as the simplest of those, and the scalar that gives its value from their columns. */
+export function decomposeAggregate(
+  call: AggregateCall,
+  ids: IdSource,
+): { calls: AggregateCall[]; result: Scalar } | undefined {
+  if (accumulatedOverload(call.name, typesOf(call.args))) return undefined;
+  const calls: AggregateCall[] = [];
+  const decompose = ({ name, args, type }: ResolvedCall): Scalar => {
+    const { compose } = overloadOfTypes(aggregateFunction(name), typesOf(args));
+    if (compose) return compose(args, (part, ...given) => decompose(resolveAggregate(part, given)), callByName);
+    const column = ids.column(name, type);
+    calls.push({ ...call, column, name, args });
+    return column;
+  };
+  return { calls, result: decompose({ ...call, type: call.column.type }) };
+}
+
+function accumulatedOverload(name: string, argTypes: readonly DataType[]): AccumulatedOverload | undefined {
+  const overload = overloadOfTypes(aggregateFunction(name), argTypes);
+  return overload.compose ? undefined : overload;
+}
+
 /** Whether an aggregate's state grows with each row, so that an engine must count its memory. */
 export function keepsValues(name: string, argTypes: readonly DataType[]): boolean {
-  const overload = overloadOfTypes(aggregateFunction(name), argTypes);
-  return !overload.compose && overload.keepsValues === true;
+  return accumulatedOverload(name, argTypes)?.keepsValues === true;
+}
+
+/** How an aggregate follows from the moments of its arguments, if it does. */
+export function statisticOf(name: string, argTypes: readonly DataType[]): AccumulatedOverload['statistic'] {
+  return accumulatedOverload(name, argTypes)?.statistic;
+}
+
+/** How an aggregate follows from the order of an argument's values, if it does. */
+export function rankingOf(name: string, argTypes: readonly DataType[]): Ranking | undefined {
+  return accumulatedOverload(name, argTypes)?.ranking;
 }

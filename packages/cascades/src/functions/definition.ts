@@ -1,6 +1,7 @@
 import type { Call, Scalar } from '../scalar/scalar.js';
 import type { DataType } from '../types/data-type.js';
 import type { Operation, Value } from '../types/value.js';
+import type { Moments } from './moments.js';
 import type { Parameter, Returns, Signature, ValueOf, ValuesOf } from './signature.js';
 
 interface Documented {
@@ -47,12 +48,28 @@ export interface Accumulator {
   result(): Value;
 }
 
+/** Values in ascending order. */
+export interface Ranked {
+  readonly length: number;
+  at(rank: number): Value | undefined;
+}
+
+/** How an aggregate follows from the order of one of its arguments. The others are the same in all rows. */
+export interface Ranking {
+  readonly rankedArgument: number;
+  readonly pick: (ranked: Ranked, args: readonly Value[], order: Operation<number>) => Value;
+}
+
 export interface AccumulatedOverload extends Signature {
   readonly accumulate: (argTypes: readonly DataType[], resultType: DataType) => () => Accumulator;
   /** The aggregate that combines the results of parts of a group. */
   readonly mergedBy?: string;
   /** Its state grows with each row. */
   readonly keepsValues?: boolean;
+  /** For an engine that keeps the moments itself. One argument stands for both y and x. */
+  readonly statistic?: (moments: Moments) => Value;
+  /** For an engine that keeps the values itself. */
+  readonly ranking?: Ranking;
   readonly compose?: undefined;
 }
 

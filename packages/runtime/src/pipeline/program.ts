@@ -1,4 +1,4 @@
-import type { DataType, SortKey } from '@planisphere/cascades';
+import type { DataType, SortKey, Value } from '@planisphere/cascades';
 import type { Address } from '../memory/slabs.js';
 import type { MaskTest } from '../simd/mask.js';
 import type { LaneType } from '../values/form.js';
@@ -49,14 +49,37 @@ export type Action =
   | { readonly kind: 'spread'; readonly values: Vector; readonly bits: number; readonly target: Vector }
   | { readonly kind: 'count'; readonly counter: number };
 
-/** An aggregate that runs through its definition. Its kernel passes the arguments, and then the sort keys. */
-export interface AccumulatorSpec {
+interface Overload {
   readonly name: string;
   readonly argumentTypes: readonly DataType[];
+}
+
+/** An aggregate that runs through its definition. Its kernel passes the arguments, and then the sort keys. */
+export interface ValuesSpec extends Overload {
+  readonly kind: 'values';
   readonly type: DataType;
   readonly distinct: boolean;
   readonly orderBy: readonly SortKey[];
 }
+
+export interface MomentsSpec {
+  readonly kind: 'moments';
+  readonly readers: Overload[];
+}
+
+export interface NumbersSpec {
+  readonly kind: 'numbers';
+  /** With the values of their arguments, apart from the one that is ranked. */
+  readonly readers: (Overload & { readonly constants: readonly Value[] })[];
+}
+
+export interface TextsSpec {
+  readonly kind: 'texts';
+  readonly orderBy: readonly (Omit<SortKey, 'column'> & { readonly isText: boolean })[];
+}
+
+/** What is kept for each group outside its record. */
+export type AccumulatorSpec = ValuesSpec | MomentsSpec | NumbersSpec | TextsSpec;
 
 /** How a row finds its group: there is only one, by its keys' place or hash, or by comparing with the row before. */
 export type GroupLookup =

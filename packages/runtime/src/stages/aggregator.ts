@@ -2,12 +2,11 @@ import { clear, float64At, int32At } from '../memory/slabs.js';
 import type { AggregateStep } from '../pipeline/program.js';
 import type { BoundKernel, Consumer, Task } from '../pipeline/task.js';
 import { MAX_BATCH_ROWS } from '../simd/heap.js';
-import { type Accumulator, accumulatorFactory } from './accumulator.js';
+import { Accumulators } from './accumulators/accumulators.js';
 
 /** A table that may be flushed early is, at about this size, so that it stays in the cache. */
 const FULL_BYTES = 8 * 2 ** 20;
 const MIN_ROWS_A_GROUP = 1.25;
-const CHARGE_BYTES = 4 * 2 ** 20;
 
 /**
  * The groups of one task. Each is a record of doubles: its hash or place, its keys, and its aggregates' states, which
@@ -23,16 +22,12 @@ export class Aggregator implements Consumer {
   emitFrom = 0;
   /** Receives what a kernel read only to warm the cache, so that V8 keeps the reads. */
   touched = 0;
+  readonly accumulators: Accumulators;
   private clearedTo = 0;
   private rowsSinceFlush = 0;
   private isWorthFilling = true;
   private readonly kernels: readonly BoundKernel[];
   private readonly emit: BoundKernel | undefined;
-  private readonly factories: readonly (() => Accumulator)[];
-  private accumulators: (Accumulator | undefined)[] = [];
-  /** About what the accumulators hold on the JavaScript heap, and how much of the memory limit is taken for it. */
-  private heapBytes = 0;
-  private chargedBytes = 0;
 
   constructor(
     private readonly step: AggregateStep,
@@ -41,16 +36,11 @@ export class Aggregator implements Consumer {
   ) {
     this.kernels = step.kernels.map((kernel) => task.bind(kernel));
     this.emit = step.emit && task.bind(step.emit);
-    this.factories = step.accumulators.map((spec) => accumulatorFactory(spec, (bytes) => this.charge(bytes)));
+    this.accumulators = new Accumulators(step.accumulators, step.stride, task.context.scratch);
     if (step.lookup.kind === 'dense') this.slots = this.vacantSlots(step.lookup.size);
     if (step.lookup.kind !== 'only') return;
     this.makeRoom(1);
     this.end = step.stride;
-  }
-
-  accumulator(position: number, record: number): Accumulator {
-    const index = (record / this.step.stride) * this.factories.length + position;
-    return (this.accumulators[index] ??= this.factories[position]());
   }
 
   push(count: number): void {
@@ -98,16 +88,7 @@ export class Aggregator implements Consumer {
     if (step.lookup.kind === 'hashed' && this.end > 0) slots.fill(0);
     if (step.lookup.kind === 'dense') for (let at = 0; at < this.end; at += step.stride) slots[records[at] | 0] = 0;
     this.end = this.clearedTo = 0;
-    this.accumulators = [];
-    this.heapBytes = 0;
-  }
-
-  /** Takes blocks that it never touches, so they cost no real memory. */
-  private charge(bytes: number): void {
-    this.heapBytes += bytes;
-    for (; this.heapBytes > this.chargedBytes + CHARGE_BYTES; this.chargedBytes += CHARGE_BYTES) {
-      this.task.context.scratch.allocate(CHARGE_BYTES);
-    }
+    this.accumulators.clear();
   }
 
   private makeRoom(newGroups: number): void {

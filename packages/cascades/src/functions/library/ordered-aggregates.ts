@@ -2,61 +2,68 @@ import { invalidArgument } from '../../types/failures.js';
 import { addIntervals, negateInterval, scaleInterval } from '../../types/interval.js';
 import { comparatorFor } from '../../types/order.js';
 import type { Interval, Operation, Value } from '../../types/value.js';
-import type { AccumulatedOverload, AggregateFunction } from '../definition.js';
+import type { AccumulatedOverload, AggregateFunction, Ranked, Ranking } from '../definition.js';
 import type { Parameter, Returns } from '../signature.js';
 
-/** Picks the result from values in the order that was asked for. */
-type Pick = (sorted: readonly Value[] | Float64Array, fraction: number, order: Operation<number>) => Value;
+/** Picks the result from `count` values, which `at` gives in the order that was asked for. */
+type Pick = (at: (rank: number) => Value, count: number, fraction: number, order: Operation<number>) => Value;
 
 const MIN_TYPED_SORT = 32;
 
-interface Row {
-  readonly value: Value;
-  readonly fraction: number;
-  readonly descending: boolean;
+/** Which argument is which, in a way of calling these aggregates. */
+interface Positions {
+  readonly value: number;
+  readonly fraction?: number;
+  readonly descending?: number;
 }
 
-/** What each way of calling one of these aggregates makes of its arguments. */
-const withFraction: Operation<Row> = (fraction: number, value: Value, descending: boolean) => ({
-  value,
-  fraction,
-  descending,
-});
-const withOrder: Operation<Row> = (value: Value, descending: boolean) => ({ value, fraction: 0, descending });
-const middle: Operation<Row> = (value) => ({ value, fraction: 0.5, descending: false });
+const withFraction: Positions = { fraction: 0, value: 1, descending: 2 };
+const withOrder: Positions = { value: 0, descending: 1 };
+const middle: Positions = { value: 0 };
+
+function rankingBy(positions: Positions, pick: Pick): Ranking {
+  return {
+    rankedArgument: positions.value,
+    pick: (ranked, args, order) => {
+      const fraction = positions.fraction === undefined ? 0.5 : Number(args[positions.fraction]);
+      if (!(fraction >= 0 && fraction <= 1)) throw invalidArgument(`the percentile ${fraction} is not between 0 and 1`);
+      const descending = positions.descending !== undefined && args[positions.descending];
+      const at = (rank: number): Value => ranked.at(descending ? ranked.length - 1 - rank : rank) ?? null;
+      return pick(at, ranked.length, fraction, order);
+    },
+  };
+}
+
+/** A typed array sorts numbers as SQL does, with NaN last, and many times as fast as a comparator would. */
+function sorted(values: Value[], order: Operation<number>): Ranked {
+  const areNumbers = values.length > MIN_TYPED_SORT && values.every((value) => typeof value === 'number');
+  return areNumbers ? new Float64Array(values).sort() : values.sort(order);
+}
 
 function sorting(
   parameters: readonly Parameter[],
   returns: Returns,
-  read: Operation<Row>,
+  positions: Positions,
   pick: Pick,
 ): AccumulatedOverload {
+  const ranking = rankingBy(positions, pick);
   const accumulate: AccumulatedOverload['accumulate'] = (_, type) => () => {
     const order = comparatorFor(type);
     const values: Value[] = [];
-    let last: Row | undefined;
+    let last: Value[] | undefined;
     return {
-      add: (...args) => void values.push((last = read(...args)).value),
-      result: () => {
-        if (last === undefined) return null;
-        const { fraction, descending } = last;
-        if (!(fraction >= 0 && fraction <= 1))
-          throw invalidArgument(`the percentile ${fraction} is not between 0 and 1`);
-        // A typed array sorts numbers as SQL does, with NaN last, and many times as fast as a comparator would.
-        const areNumbers = values.length > MIN_TYPED_SORT && values.every((value) => typeof value === 'number');
-        const sorted = areNumbers ? new Float64Array(values).sort() : values.sort(order);
-        return pick(descending ? sorted.reverse() : sorted, fraction, order);
-      },
+      add: (...args) => void values.push((last = args)[positions.value]),
+      result: () => (last ? ranking.pick(sorted(values, order), last, order) : null),
     };
   };
-  return { parameters, returns, accumulate, keepsValues: true };
+  return { parameters, returns, accumulate, keepsValues: true, ranking };
 }
 
 function interpolating(between: Operation): Pick {
-  return (sorted, fraction) => {
-    const position = fraction * (sorted.length - 1);
+  return (at, count, fraction) => {
+    const position = fraction * (count - 1);
     const below = Math.floor(position);
-    return position === below ? sorted[below] : between(sorted[below], sorted[below + 1], position - below);
+    return position === below ? at(below) : between(at(below), at(below + 1), position - below);
   };
 }
 
@@ -68,14 +75,16 @@ const betweenIntervals = interpolating((low: Interval, high: Interval, share: nu
   ),
 );
 
-const firstAtFraction: Pick = (sorted, fraction) => sorted[Math.max(0, Math.ceil(fraction * sorted.length) - 1)];
+const firstAtFraction: Pick = (at, count, fraction) => at(Math.max(0, Math.ceil(fraction * count) - 1));
 
-const mostFrequent: Pick = (sorted, _, order) => {
-  let [best, bestCount, runStart] = [sorted[0], 0, 0];
-  sorted.forEach((value, i) => {
-    if (order(value, sorted[runStart]) !== 0) runStart = i;
-    if (i - runStart >= bestCount) [best, bestCount] = [sorted[runStart], i - runStart + 1];
-  });
+const mostFrequent: Pick = (at, count, _, order) => {
+  let best = at(0);
+  let bestCount = 0;
+  for (let start = 0, end = 1; start < count; start = end++) {
+    const value = at(start);
+    while (end < count && order(at(end), value) === 0) end++;
+    if (end - start > bestCount) [best, bestCount] = [value, end - start];
+  }
   return best;
 };
 

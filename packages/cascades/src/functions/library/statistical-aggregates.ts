@@ -3,7 +3,6 @@ import { cast } from '../../scalar/conversion.js';
 import { asDecimalType, scaleOf } from '../../types/coercion.js';
 import { DOUBLE, INTEGER } from '../../types/data-type.js';
 import { nearestQuotient, shiftDecimal } from '../../types/decimal.js';
-import { withoutOverflow } from '../../types/float.js';
 import { multiplyIntegers, subtractIntegers } from '../../types/integer.js';
 import type { Value } from '../../types/value.js';
 import {
@@ -15,44 +14,25 @@ import {
   type ScalarFunction,
   typedOverload,
 } from '../definition.js';
+import { addToMoments, MOMENT_DOUBLES, type Moments, readMoments } from '../moments.js';
 import type { Parameter } from '../signature.js';
 import { counting } from './general-aggregates.js';
 
 /** The squares of numbers this short can be summed exactly over a hundred million rows of the largest. */
 const MAX_SQUARED_PRECISION = 15;
 
-/** Means, and sums of products of deviations from them, updated as Welford did so that nothing large cancels. */
-class Moments {
-  count = 0;
-  meanX = 0;
-  meanY = 0;
-  xx = 0;
-  yy = 0;
-  xy = 0;
-
-  add(y: number, x: number): void {
-    const deviationX = x - this.meanX;
-    const deviationY = y - this.meanY;
-    this.count++;
-    this.meanX += deviationX / this.count;
-    this.meanY += deviationY / this.count;
-    this.xx = withoutOverflow(this.xx + deviationX * (x - this.meanX), this.xx, x);
-    this.yy = withoutOverflow(this.yy + deviationY * (y - this.meanY), this.yy, y);
-    this.xy += deviationX * (y - this.meanY);
-  }
-}
-
 type Statistic = (moments: Moments) => Value;
 
-function ofMoments(parameters: readonly Parameter[], statistic: Statistic): AccumulatedOverload {
+function ofMoments(parameters: readonly Parameter[], ofSome: Statistic): AccumulatedOverload {
+  const statistic: Statistic = (moments) => (moments.count === 0 ? null : ofSome(moments));
   const create = (): Accumulator => {
-    const moments = new Moments();
+    const doubles = new Float64Array(MOMENT_DOUBLES);
     return {
-      add: (y, x = y) => moments.add(Number(y), Number(x)),
-      result: () => (moments.count === 0 ? null : statistic(moments)),
+      add: (y, x = y) => addToMoments(doubles, 0, Number(y), Number(x), 1),
+      result: () => statistic(readMoments(doubles, 0)),
     };
   };
-  return { parameters, returns: 'double', accumulate: () => create };
+  return { parameters, returns: 'double', accumulate: () => create, statistic };
 }
 
 const VARIANCE_OF_SUMS: ScalarFunction = {

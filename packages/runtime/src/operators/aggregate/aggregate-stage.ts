@@ -4,8 +4,9 @@ import { flag, isTrue, type Operand, unless } from '../../codegen/operand.js';
 import type { Scope } from '../../expressions/scope.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { AccumulatorSpec, AggregateStep, Kernel, Vector } from '../../pipeline/program.js';
+import { accumulate } from './accumulate.js';
 import { addField, findGroups, readField, recordLane, RecordLayout } from './group-lookup.js';
-import { accumulate, nativeState, type Result, type Update } from './states.js';
+import { nativeState, type Result, type Update } from './states.js';
 
 export interface AggregateStage {
   readonly keys: readonly Column[];
@@ -58,7 +59,7 @@ class StateUpdates {
     for (const call of calls) {
       const inputs = [...call.args, ...(call.orderBy ?? []).map(({ column }) => column)];
       const values = inputs.map((input) => pipeline.emit(scope, input));
-      if (!nativeState(call)) this.addAccumulator(call, values);
+      if (!nativeState(call)) this.results.set(call, accumulate(scope.kernel, this.accumulators, call, values));
       else
         byNullFlag.set(values[0]?.isNull, [
           ...(byNullFlag.get(values[0]?.isNull) ?? []),
@@ -84,12 +85,6 @@ class StateUpdates {
       if (result) this.results.set(call, result);
     }
     if (counted !== undefined) kernel.line(`${lane(counted)} += 1;`);
-  }
-
-  private addAccumulator(call: AggregateCall, values: readonly Operand[]): void {
-    const { name, args, column, distinct, orderBy = [] } = call;
-    const spec = { name, argumentTypes: args.map(({ type }) => type), type: column.type, distinct, orderBy };
-    this.results.set(call, accumulate(this.scope.kernel, this.accumulators.push(spec) - 1, call, values));
   }
 }
 

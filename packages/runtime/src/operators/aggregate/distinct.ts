@@ -43,14 +43,14 @@ export function distinctAsFilter(
   };
   return (call) => {
     const { args, filter } = call;
-    if (!call.distinct || args.length !== 1 || call.orderBy?.length) return call;
+    if (!call.distinct || args.slice(1).some(({ kind }) => kind !== 'constant')) return call;
     const { type } = args[0];
-    // An aggregate of one argument skips NULL.
+    // Every aggregate skips a row whose first argument is NULL.
     const argument: Scalar = filter
       ? { kind: 'case', branches: [{ when: filter, then: args[0] }], otherwise: constant(null, type), type }
       : args[0];
     const columns = marked.get(scalarKey(argument)) ?? mark(argument);
     marked.set(scalarKey(argument), columns);
-    return { ...call, args: [columns.value], distinct: false, filter: columns.isFirst };
+    return { ...call, args: [columns.value, ...args.slice(1)], distinct: false, filter: columns.isFirst };
   };
 }

@@ -1,8 +1,8 @@
 import { type AggregateCall, integerRange } from '@planisphere/cascades';
 import { comparison } from '../../codegen/compare.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
-import { fromValue, nullableValue, type Operand, storable } from '../../codegen/operand.js';
-import { exactForm, integerForm, WIDE } from '../../values/form.js';
+import { type Operand, storable } from '../../codegen/operand.js';
+import { exactForm, formOfType, integerForm, WIDE } from '../../values/form.js';
 import { addField, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
 
 /** Emits an aggregate's result from the record at `at`. */
@@ -79,6 +79,23 @@ function extreme(beats: '<' | '>' | undefined): State {
   };
 }
 
+function bitwise(operator: '&' | '|' | '^'): State {
+  return (update, { code }, { column }) => {
+    const { kernel, record, lane, counter } = update;
+    const field = addField(record, { form: formOfType(column.type), nullable: false });
+    const bits = lane(field.offsets[0]);
+    kernel.line(`${bits} = ${lane(counter())} === 0 ? ${code} : ${bits} ${operator} ${code};`);
+    return nullWhenEmpty(update, (emit) => readField(emit, field));
+  };
+}
+
+/** For arguments of up to 32 bits. */
+const BITWISE_STATES = new Map<string, State>([
+  ['bit_and', bitwise('&')],
+  ['bit_or', bitwise('|')],
+  ['bit_xor', bitwise('^')],
+]);
+
 const STATES = new Map<string, State>([
   ['count', count],
   ['sum', sum],
@@ -90,19 +107,6 @@ const STATES = new Map<string, State>([
 /** The emitter for an aggregate whose state is a few doubles of the record. */
 export function nativeState({ name, args, distinct, orderBy }: AggregateCall): State | undefined {
   const isPlain = !distinct && !orderBy?.length && !(name === 'sum' && args[0].type.kind === 'interval');
-  return isPlain ? STATES.get(name) : undefined;
-}
-
-/** Passes the row to the aggregate's definition, which keeps its state as a JavaScript object. */
-export function accumulate(
-  kernel: KernelBuilder,
-  position: number,
-  call: AggregateCall,
-  values: readonly Operand[],
-): Result {
-  const inputs = [...call.args, ...(call.orderBy ?? []).map(({ column }) => column)];
-  const passed = values.map((value, index) => nullableValue(kernel, value, inputs[index].type));
-  kernel.line(`state.accumulator(${position}, at).add(${passed.join(', ')});`);
-  return (emit) =>
-    fromValue(emit, emit.constant('result', `state.accumulator(${position}, at).result()`), call.column.type);
+  if (!isPlain) return undefined;
+  return STATES.get(name) ?? (args[0].type.kind === 'bigint' ? undefined : BITWISE_STATES.get(name));
 }

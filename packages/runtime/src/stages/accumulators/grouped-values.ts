@@ -7,7 +7,8 @@ import {
   type SortKey,
   type Value,
 } from '@planisphere/cascades';
-import type { AccumulatorSpec } from '../pipeline/program.js';
+import type { ValuesSpec } from '../../pipeline/program.js';
+import type { HeapCharge } from './heap-charge.js';
 
 /** Rough sizes on the JavaScript heap. */
 const ACCUMULATOR_BYTES = 400;
@@ -16,10 +17,7 @@ const ROW_BYTES = 64;
 /** V8 ends the process when an array grows much past this. */
 const MAX_KEPT_ROWS = 100_000_000;
 
-/** Counts bytes of the JavaScript heap against the memory limit. */
-export type Charge = (bytes: number) => void;
-
-export interface Accumulator {
+interface Accumulator {
   add(...values: Value[]): void;
   result(): Value;
 }
@@ -27,8 +25,8 @@ export interface Accumulator {
 /** The argument lists seen so far, one level for each argument. */
 type Seen = Map<unknown, Seen | undefined>;
 
-function withDistinct(create: () => Accumulator, spec: AccumulatorSpec, charge: Charge): () => Accumulator {
-  const createCharged = withChargedRows(create, spec, ROW_BYTES, charge);
+function withDistinct(create: () => Accumulator, spec: ValuesSpec, heap: HeapCharge): () => Accumulator {
+  const createCharged = withChargedRows(create, spec, ROW_BYTES, heap);
   const keysOf = spec.argumentTypes.map(equalityKeyFor);
   const isNew = (seen: Seen, values: readonly Value[], position: number): boolean => {
     const value = values[position];
@@ -60,7 +58,7 @@ function rowComparator(orderBy: readonly SortKey[], first: number): (a: Value[],
   };
 }
 
-function withOrder(create: () => Accumulator, { argumentTypes, orderBy }: AccumulatorSpec): () => Accumulator {
+function withOrder(create: () => Accumulator, { argumentTypes, orderBy }: ValuesSpec): () => Accumulator {
   const compare = rowComparator(orderBy, argumentTypes.length);
   return () => {
     const rows: Value[][] = [];
@@ -77,9 +75,9 @@ function withOrder(create: () => Accumulator, { argumentTypes, orderBy }: Accumu
 
 function withChargedRows(
   create: () => Accumulator,
-  { name }: AccumulatorSpec,
+  { name }: ValuesSpec,
   rowBytes: number,
-  charge: Charge,
+  heap: HeapCharge,
 ): () => Accumulator {
   return () => {
     const inner = create();
@@ -91,23 +89,40 @@ function withChargedRows(
           `${name} takes at most ${MAX_KEPT_ROWS.toLocaleString('en-US')} rows in a group`,
         );
       }
-      charge(typeof values[0] === 'string' ? ROW_BYTES + values[0].length : rowBytes);
+      heap.add(typeof values[0] === 'string' ? ROW_BYTES + values[0].length : rowBytes);
       inner.add(...values);
     };
     return { add, result: inner.result };
   };
 }
 
-export function accumulatorFactory(spec: AccumulatorSpec, charge: Charge): () => Accumulator {
+function accumulatorFactory(spec: ValuesSpec, heap: HeapCharge): () => Accumulator {
   const plain = implementAggregate(spec.name, spec.argumentTypes, spec.type);
-  const growing = keepsValues(spec.name, spec.argumentTypes)
-    ? withChargedRows(plain, spec, VALUE_BYTES, charge)
-    : plain;
-  const deduplicated = spec.distinct ? withDistinct(growing, spec, charge) : growing;
+  const growing = keepsValues(spec.name, spec.argumentTypes) ? withChargedRows(plain, spec, VALUE_BYTES, heap) : plain;
+  const deduplicated = spec.distinct ? withDistinct(growing, spec, heap) : growing;
   const create =
-    spec.orderBy.length > 0 ? withChargedRows(withOrder(deduplicated, spec), spec, ROW_BYTES, charge) : deduplicated;
+    spec.orderBy.length > 0 ? withChargedRows(withOrder(deduplicated, spec), spec, ROW_BYTES, heap) : deduplicated;
   return () => {
-    charge(ACCUMULATOR_BYTES);
+    heap.add(ACCUMULATOR_BYTES);
     return create();
   };
+}
+
+/** An object for each group, which takes any aggregate of any values. */
+export class GroupedValues {
+  private readonly create: () => Accumulator;
+  private accumulators: Accumulator[] = [];
+
+  constructor(spec: ValuesSpec, heap: HeapCharge) {
+    this.create = accumulatorFactory(spec, heap);
+  }
+
+  of(group: number): Accumulator {
+    while (this.accumulators.length <= group) this.accumulators.push(this.create());
+    return this.accumulators[group];
+  }
+
+  clear(): void {
+    this.accumulators = [];
+  }
 }

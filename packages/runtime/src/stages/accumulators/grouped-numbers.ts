@@ -1,0 +1,26 @@
+import { comparatorFor, DOUBLE, rankingOf, type Value } from '@planisphere/cascades';
+import type { NumbersSpec } from '../../pipeline/program.js';
+import { GroupedRows } from './grouped-rows.js';
+import type { HeapCharge } from './heap-charge.js';
+import { RankedNumbers } from './ranked-numbers.js';
+
+const compareNumbers = comparatorFor(DOUBLE);
+
+/** The numbers or dictionary codes of each group, from which percentiles and modes are picked. */
+export class GroupedNumbers extends GroupedRows {
+  private readonly picks: readonly ((ranked: RankedNumbers) => Value | undefined)[];
+
+  constructor({ readers }: NumbersSpec, heap: HeapCharge) {
+    super(1, heap);
+    this.picks = readers.map(({ name, argumentTypes, constants }) => {
+      const ranking = rankingOf(name, argumentTypes);
+      return (ranked) => ranking?.pick(ranked, constants, compareNumbers);
+    });
+  }
+
+  result(group: number, reader: number): Value {
+    const start = this.startOf(group);
+    const end = this.startOf(group + 1);
+    return start === end ? null : (this.picks[reader](new RankedNumbers(this.doubles, start, end)) ?? null);
+  }
+}
