@@ -21,6 +21,7 @@ export { divisionByZero, outOfRange } from './types/failures.js';
 export { formatterFor } from './types/format.js';
 export {
   addIntegers,
+  divideFlooring,
   divideIntegers,
   integerRange,
   multiplyIntegers,

@@ -39,5 +39,5 @@ export {
 export { encodeCell } from './cells/encode-cell.js';
 export { shareBatch, type SharedBatch, viewBatch } from './cells/shared-batch.js';
 export { withDictionary } from './cells/find-dictionary.js';
-export { plainText, viewOf } from './cells/text-data.js';
+export { plainText, viewOf, takeText, stringReader, textFromStrings, bufferOf } from './cells/text-data.js';
 export { hashBytes, hashExact, hashFloat, hashInterval, hashWide } from './values/hash.js';

@@ -1,3 +1,4 @@
+export { loadArrow, toArrowTable } from './arrow/to-arrow.js';
 export type { Draft, StorageOptions } from './tables/draft.js';
 export type { BatchProducer } from './tables/load-job.js';
 export type { Snapshot } from './tables/snapshot.js';

@@ -8,8 +8,8 @@ import {
   typeName,
 } from '@planisphere/cascades';
 import { columnFromValues, type Profile, type RowBatch, rowCountOf } from '@planisphere/runtime';
+import { loadArrow, toArrowTable } from '@planisphere/storage';
 import type * as Arrow from 'apache-arrow';
-import { loadArrow, toArrowTable } from './arrow.js';
 import { convertRows } from './convert-rows.js';
 
 /** A column of a result. `String(type)` is the type's SQL name. */

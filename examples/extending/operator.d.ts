@@ -1,0 +1,2 @@
+import { type Plan } from 'planisphere/cascades';
+export declare const small: Plan, large: Plan;
