@@ -1,6 +1,7 @@
 export * from './public.js';
 
 // The rest is for Planisphere's own packages, which find it in `@planisphere/cascades/internal` once installed.
+export { freeColumns, LogicalProperties } from './algebra/logical-properties.js';
 export { nameKey } from './catalog/names.js';
 export { bindQuery, bindStatement } from './binder/bind.js';
 export type * from './binder/bound-statement.js';
@@ -9,12 +10,14 @@ export { suggest } from './errors.js';
 export { dateFromParts, dayOfDate, daysInMonth, monthOfDate, yearOfDate } from './types/calendar.js';
 export { implementCast } from './types/cast.js';
 export {
+  canCast,
   commonType,
   comparesDirectly,
   isExactType,
   isFloatType,
   isIntegerType,
   isNumericType,
+  sameType,
   scaleOf,
 } from './types/coercion.js';
 export { divisionByZero, outOfRange } from './types/failures.js';
@@ -31,10 +34,19 @@ export {
   toInteger,
 } from './types/integer.js';
 export { type LikePart, parseLikePattern } from './types/like-pattern.js';
+export { comparatorFor, equalityKeyFor } from './types/order.js';
 export { publisherFor, typeOfPublicValue } from './types/public-value.js';
 export { assignmentCast } from './scalar/conversion.js';
 export { MIRRORED_OPERATORS } from './scalar/logic.js';
-export { decomposeAggregate, rankingOf, splitAggregate, statisticOf } from './functions/aggregates.js';
+export {
+  decomposeAggregate,
+  emptyValue,
+  implementAggregate,
+  keepsValues,
+  rankingOf,
+  splitAggregate,
+  statisticOf,
+} from './functions/aggregates.js';
 export { addToMoments, mergeMoments, MOMENT_DOUBLES, readMoments } from './functions/moments.js';
 export { checkTextLength } from './functions/library/text-limit.js';
 export { implementCall, isStrict, mayRunAway, pinClock } from './functions/calls.js';

@@ -16,7 +16,7 @@ import { SINGLE } from './properties/distribution.js';
 import { requirement } from './properties/requirement.js';
 import { rewrite } from './rewrite/rewrite.js';
 import { cheapestChoice, type Choice } from './search/choice.js';
-import { type OptimizeOptions, type Settings, settingsOf } from './search/options.js';
+import { type OptimizeOptions, refuseMisspeltOptions, type Settings, settingsOf } from './search/options.js';
 import { PlanRanking } from './search/plan-ranking.js';
 import { Search, type Winner } from './search/search.js';
 
@@ -56,6 +56,7 @@ interface SearchedQuery {
 }
 
 function searchSql(sql: string, options: OptimizeOptions): SearchedQuery {
+  refuseMisspeltOptions(options);
   const settings = settingsOf(options, hintComment(sql));
   const ids = new IdSource();
   return searchQuery(bindSql(sql, { catalog: settings.catalog, ids, parameters: options.parameters }), ids, settings);

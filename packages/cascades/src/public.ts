@@ -1,4 +1,4 @@
-/** All that `planisphere/cascades` exports. What only Planisphere's other packages need is in index.ts. */
+/** All that `planisphere/cascades` exports, as docs/optimizer-api.md lists it. What only Planisphere's other packages need is in index.ts. */
 
 // Optimizing a query, and what steers it.
 export { inspectSearch, optimize, optimizeQuery, planSpace } from './optimize.js';
@@ -37,7 +37,7 @@ export { bindSql, type BindOptions } from './binder/bind.js';
 export * from './algebra/logical-plan.js';
 export { IdSource } from './algebra/id-source.js';
 export { ColumnSet } from './algebra/column-set.js';
-export { freeColumns, LogicalProperties, propertiesOf } from './algebra/logical-properties.js';
+export { type LogicalProperties, propertiesOf } from './algebra/logical-properties.js';
 export { inputsOf, mapInputs, outputColumns } from './algebra/plan-structure.js';
 export { printLogicalPlan } from './algebra/print-plan.js';
 export {
@@ -60,16 +60,13 @@ export { scalarKey } from './scalar/key.js';
 export { and, isNull, not, or } from './scalar/logic.js';
 export { printScalar } from './scalar/print.js';
 export { columnsOf, containsScalar, mapOperands, operandsOf, substitute } from './scalar/traversal.js';
-export { emptyValue, implementAggregate, keepsValues } from './functions/aggregates.js';
 export { isVolatile, mayFail, resolveCall as call } from './functions/calls.js';
 export { type FunctionReference, listFunctions } from './functions/reference.js';
 
 // Types and values.
 export * from './types/data-type.js';
 export type * from './types/value.js';
-export { canCast, sameType } from './types/coercion.js';
 export { formatValue } from './types/format.js';
-export { comparatorFor, equalityKeyFor } from './types/order.js';
 export { parseValue } from './types/parse.js';
 export { fromPublicValue, type PublicValue, toPublicValue } from './types/public-value.js';
 export { typeName } from './types/type-name.js';

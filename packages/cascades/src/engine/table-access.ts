@@ -1,5 +1,6 @@
 import { ROW_ID, type Scan } from '../algebra/logical-plan.js';
 import type { Catalog } from '../catalog/catalog.js';
+import { checkObject, readList } from '../catalog/check-json.js';
 import { nameKey } from '../catalog/names.js';
 import type { TableDefinition } from '../catalog/table.js';
 import { PlanisphereError, suggest } from '../errors.js';
@@ -59,6 +60,7 @@ export function resolveAccess(given: Readonly<Record<string, TableAccess>>, cata
 }
 
 function resolve(access: TableAccess, table: TableDefinition): Access {
+  checkObject(access, `access.${table.name}`, ['indexes', 'accepts', 'requiredKey', 'callCost']);
   const { accepts = PLAIN_ACCESS.accepts, callCost = 0 } = access;
   const refuse = (problem: string): never => {
     throw new PlanisphereError('INVALID_ARGUMENT', `the access to ${table.name} ${problem}`);
@@ -70,11 +72,11 @@ function resolve(access: TableAccess, table: TableDefinition): Access {
     });
   if (!(Number.isFinite(callCost) && callCost >= 0)) refuse(`needs a callCost that is not negative, not ${callCost}`);
   if (typeof accepts !== 'function') refuse('needs a function as accepts');
-  const indexes = (access.indexes ?? []).map(({ name, columns, ordered = false }) => ({
-    name,
-    positions: positionsOf(columns, `the index ${name}`),
-    ordered,
-  }));
+  const indexes = readList(access.indexes ?? [], `access.${table.name}.indexes`, (index, path) => {
+    checkObject(index, path, ['name', 'columns', 'ordered']);
+    const { name, columns, ordered = false } = index;
+    return { name, positions: positionsOf(columns, `the index ${name}`), ordered };
+  });
   const requiredKey = access.requiredKey ? positionsOf(access.requiredKey, 'requiredKey') : [];
   if (requiredKey.length > 0) indexes.push({ name: 'key', positions: requiredKey, ordered: false });
   return { indexes, accepts, requiredKey, callCost };

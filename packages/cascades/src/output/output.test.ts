@@ -64,7 +64,11 @@ test('a hint names the second use of an alias by its suffix', () => {
 test.each([
   [() => optimize(JOIN), 'the option catalog'],
   [() => optimize(JOIN, { catalog, rules: [{}] }), 'name, on and apply'],
-  [() => toSql(optimize(JOIN, { catalog }).root), 'a whole plan'],
+  [() => optimize(JOIN, { catalog, partition: 4 }), 'no option is named "partition"; did you mean "partitions"?'],
+  [() => optimize(JOIN, { catalog, rules: [{ name: 'Mine', on: ['Join'], apply() {} }] }), /Mine.*did you mean "join"/],
+  [() => optimize(JOIN, { catalog, access: { users: { index: [] } } }), 'access.users.index is not one of'],
+  [() => optimize(JOIN, { catalog, access: { users: { indexes: ['id'] } } }), 'indexes[0] must be an object'],
+  ...[toSql, toDot, renderPlan].map((print) => [() => print(optimize(JOIN, { catalog }).root), 'a whole plan']),
 ])('a mistaken call is named: %#', (call, message) => expect(call).toThrow(message));
 
 describe('a dump', () => {

@@ -1,6 +1,6 @@
 import { OperatorPrinter } from '../plan/operator-printer.js';
 import type { PlanNode } from '../plan/physical-plan.js';
-import { planNodes } from '../plan/plan-nodes.js';
+import { planNodes, rootOf } from '../plan/plan-nodes.js';
 import type { Plan } from '../plan/plan.js';
 import { describeEstimates } from '../plan/render-plan.js';
 
@@ -17,7 +17,7 @@ function escaped(text: string): string {
 
 /** The plan in Graphviz's DOT language, with rows flowing upward. `annotate` adds a line to a node's box. */
 export function toDot(plan: Plan, annotate?: (node: PlanNode) => string): string {
-  const printer = new OperatorPrinter(plan.root);
+  const printer = new OperatorPrinter(rootOf(plan));
   const nodes = planNodes(plan.root);
   const ids = new Map(nodes.map((node, position) => [node, `n${position}`]));
   const statements = nodes.flatMap((node) => {

@@ -89,17 +89,20 @@ export interface ValuesOperator {
   readonly rows: readonly (readonly Scalar[])[];
 }
 
+/** Repeats each input row `count` times, numbering the copies from 0 in `index`. */
 export interface SeriesOperator {
   readonly operator: 'Series';
   readonly count: Scalar;
   readonly index: Column;
 }
 
+/** Keeps the rows for which every condition is TRUE. */
 export interface FilterOperator {
   readonly operator: 'Filter';
   readonly conditions: readonly Scalar[];
 }
 
+/** Adds columns to its input's. */
 export interface ProjectOperator {
   readonly operator: 'Project';
   readonly assignments: readonly Assignment[];
@@ -108,6 +111,7 @@ export interface ProjectOperator {
 /** The `right` types keep, or test, the rows of the right child, and do not keep the order of the left. */
 export type PhysicalJoinType = JoinType | 'right' | 'rightSemi' | 'rightAnti';
 
+/** An equality between an expression of each child. */
 export interface JoinKey {
   readonly left: Scalar;
   readonly right: Scalar;
@@ -126,6 +130,7 @@ interface JoinOperator {
   readonly mark?: Mark;
 }
 
+/** Holds its right child in a table by the keys, and looks up each left row there. */
 export interface HashJoinOperator extends JoinOperator {
   readonly operator: 'HashJoin';
   readonly keys: readonly JoinKey[];
@@ -150,6 +155,7 @@ export interface RangeJoinOperator extends JoinOperator {
   readonly bounds: readonly RangeBound[];
 }
 
+/** Tests every pair of rows. */
 export interface NestedLoopJoinOperator extends JoinOperator {
   readonly operator: 'NestedLoopJoin';
 }
@@ -169,11 +175,13 @@ export interface WindowOperator {
   readonly functions: readonly WindowCall[];
 }
 
+/** Orders each partition's rows. */
 export interface SortOperator {
   readonly operator: 'Sort';
   readonly orderBy: readonly SortKey[];
 }
 
+/** A sort that keeps only a slice of each partition's rows. */
 export interface TopNOperator {
   readonly operator: 'TopN';
   readonly orderBy: readonly SortKey[];
@@ -228,6 +236,7 @@ export interface HashExchangeOperator {
   readonly keys: readonly Column[];
 }
 
+/** Sends every row to every partition. */
 export interface BroadcastOperator {
   readonly operator: 'Broadcast';
 }
@@ -238,6 +247,7 @@ export interface GatherOperator {
   readonly orderBy: readonly SortKey[];
 }
 
+/** What a node does, without its children and estimates. */
 export type PhysicalOperator =
   | ScanOperator
   | IndexScanOperator

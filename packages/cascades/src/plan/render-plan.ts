@@ -1,10 +1,11 @@
 import { OperatorPrinter } from './operator-printer.js';
 import type { PlanNode } from './physical-plan.js';
+import { rootOf } from './plan-nodes.js';
 import type { Plan, SearchReport } from './plan.js';
 
 /** The plan as an indented tree, one line for each node. `annotate` adds to the end of a node's line. */
 export function renderPlan(plan: Plan, annotate?: (node: PlanNode) => string): string {
-  const printer = new OperatorPrinter(plan.root);
+  const printer = new OperatorPrinter(rootOf(plan));
   const lines: string[] = [];
   const render = (node: PlanNode, branch: string, indent: string): void => {
     const estimates = `(${describeEstimates(plan, node, printer)})`;

@@ -1,3 +1,4 @@
+import { LOGICAL_KINDS } from '../algebra/logical-kinds.js';
 import { Catalog } from '../catalog/catalog.js';
 import { type CostModelName, costModels } from '../cost/built-in-models.js';
 import type { CostModel } from '../cost/cost-model.js';
@@ -43,6 +44,24 @@ export interface OptimizeOptions extends Omit<RewriteOptions, 'ids'> {
   /** Physical properties of your own, which those operators may require of their inputs. */
   readonly properties?: readonly PhysicalProperty[] | undefined;
 }
+
+const OPTION_NAMES: readonly string[] = [
+  'catalog',
+  'partitions',
+  'parameters',
+  'estimator',
+  'costModel',
+  'budget',
+  'rules',
+  'disabledRules',
+  'hints',
+  'operators',
+  'access',
+  'operatorRules',
+  'properties',
+  'onRule',
+  'checkInvariants',
+] satisfies (keyof OptimizeOptions)[];
 
 export interface Settings extends Omit<OptimizeOptions, 'access' | 'hints' | 'parameters'> {
   readonly partitions: number;
@@ -120,12 +139,24 @@ function oneOf<Name extends string>(what: string, name: Name, known: readonly Na
 
 function checkExtensions(option: string, extensions: unknown, method: string): void {
   if (!Array.isArray(extensions)) refuse(option, 'an array', extensions);
+  const isRule = method !== 'enforce';
   for (const extension of extensions) {
-    const isComplete = typeof extension?.name === 'string' && typeof extension[method] === 'function';
-    if (isComplete && (method === 'enforce' || Array.isArray(extension.on))) continue;
-    const fields = method === 'enforce' ? `name and ${method}` : `name, on and ${method}`;
-    refuse(option, `an array of objects with ${fields}`, extension?.name ?? extension);
+    const hasMethod = typeof extension?.name === 'string' && typeof extension[method] === 'function';
+    if (!hasMethod || (isRule && !Array.isArray(extension.on))) {
+      refuse(
+        option,
+        `an array of objects with name${isRule ? ', on' : ''} and ${method}`,
+        extension?.name ?? extension,
+      );
+    }
+    if (isRule) for (const kind of extension.on) oneOf(`kind of operator for ${extension.name}`, kind, LOGICAL_KINDS);
   }
+}
+
+/** Other options are let through, so that one object can serve a database and the optimizer. */
+export function refuseMisspeltOptions(options: OptimizeOptions): void {
+  for (const name in options)
+    if (!OPTION_NAMES.includes(name) && suggest(name, OPTION_NAMES)) oneOf('option', name, OPTION_NAMES);
 }
 
 function refuse(option: string, expected: string, found: unknown): never {

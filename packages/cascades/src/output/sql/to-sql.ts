@@ -2,7 +2,7 @@ import type { Arm, LogicalPlan, OutputColumn } from '../../algebra/logical-plan.
 import { inputsOf } from '../../algebra/plan-structure.js';
 import { PlanisphereError } from '../../errors.js';
 import type { PlanNode } from '../../plan/physical-plan.js';
-import { planNodes } from '../../plan/plan-nodes.js';
+import { planNodes, rootOf } from '../../plan/plan-nodes.js';
 import type { Plan } from '../../plan/plan.js';
 import type { Column, SortKey } from '../../scalar/scalar.js';
 import { orderByClause, selectSql, spellerOf } from './block.js';
@@ -22,9 +22,7 @@ const MAX_INDENTATION = 20;
  * node's `columns`, in the order that its parent relies on.
  */
 export function toSql(plan: Plan, node?: PlanNode): string {
-  if (!plan?.root)
-    throw new PlanisphereError('INVALID_ARGUMENT', 'toSql takes a whole plan, and then one of its nodes');
-  const nodes = planNodes(plan.root);
+  const nodes = planNodes(rootOf(plan));
   if (node && !nodes.includes(node)) throw new PlanisphereError('INVALID_ARGUMENT', 'the node is not part of the plan');
   const definitions: SharedDefinitions = (id) => {
     const share = nodes.find((other) => other.operator === 'Share' && other.id === id);
