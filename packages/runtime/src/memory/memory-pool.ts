@@ -1,5 +1,6 @@
 import { PlanisphereError } from '@planisphere/cascades';
-import { type Address, attachSlab, detachSlab, SLAB_SPAN, vacantSlabId } from './slabs.js';
+import { ReachableMemory } from './reachable-memory.js';
+import { type Address, attachSlab, detachSlab, type SharedSlab, SLAB_SPAN, vacantSlabId } from './slabs.js';
 
 const MEGABYTE = 2 ** 20;
 const FIRST_SLAB_BYTES = 8 * MEGABYTE;
@@ -8,13 +9,8 @@ const USUAL_SLAB_BYTES = 256 * MEGABYTE;
 const MAX_BLOCK_BYTES = 2 ** 31 - MEGABYTE;
 /** A cache line, so that two threads never write to one. */
 const ALIGNMENT = 64;
-/** Lets word-sized reads run past the end of a slab's last block. */
-const SLAB_PADDING = 64;
-
-export interface SharedSlab {
-  readonly id: number;
-  readonly buffer: SharedArrayBuffer;
-}
+/** Lets a SIMD kernel read past the end of a slab's last block. */
+const SLAB_PADDING = 1024;
 
 interface Extent {
   start: Address;
@@ -29,6 +25,7 @@ const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`
  */
 export class MemoryPool {
   readonly slabs: SharedSlab[] = [];
+  private wasm: ReachableMemory | undefined;
   /** The most that `usedBytes` has been since this was last set. */
   peakBytes = 0;
   private readonly blocks = new Map<Address, number>();
@@ -42,6 +39,10 @@ export class MemoryPool {
 
   get usedBytes(): number {
     return this.blockBytes + this.reservedBytes;
+  }
+
+  get reachable(): ReachableMemory {
+    return (this.wasm ??= new ReachableMemory());
   }
 
   /** The block is not cleared. */
@@ -88,6 +89,7 @@ export class MemoryPool {
   close(): void {
     for (const { id } of this.slabs.splice(0)) detachSlab(id);
     this.free.length = 0;
+    this.wasm = undefined;
   }
 
   private checkRoom(bytes: number): void {
@@ -101,8 +103,11 @@ export class MemoryPool {
   private addSlab(atLeast: number): number {
     const bytes = Math.max(atLeast, this.nextSlabBytes);
     this.nextSlabBytes = Math.min(USUAL_SLAB_BYTES, 4 * this.nextSlabBytes);
-    const slab = { id: vacantSlabId(), buffer: new SharedArrayBuffer(bytes + SLAB_PADDING) };
-    attachSlab(slab.id, slab.buffer);
+    const length = bytes + SLAB_PADDING;
+    const start = this.reachable.grow(length);
+    const buffer = start === undefined ? new SharedArrayBuffer(length) : this.reachable.buffer;
+    const slab = { id: vacantSlabId(), buffer, start: start ?? 0, length, isInWasm: start !== undefined };
+    attachSlab(slab);
     this.slabs.push(slab);
     return this.insertExtent({ start: slab.id * SLAB_SPAN, bytes });
   }

@@ -3,8 +3,22 @@ export type Address = number;
 
 export const SLAB_SPAN = 2 ** 32;
 
-/** This thread's views of one shared buffer. */
+/** A stretch of a shared buffer, as threads pass it. */
+export interface SharedSlab {
+  readonly id: number;
+  readonly buffer: ArrayBufferLike;
+  readonly start: number;
+  readonly length: number;
+  /** Whether the buffer is the database's WebAssembly memory. */
+  readonly isInWasm: boolean;
+}
+
+/** This thread's views of a slab. */
 export interface Slab {
+  readonly buffer: ArrayBufferLike;
+  readonly start: number;
+  /** Whether this thread's SIMD kernels can read it. */
+  readonly isReachable: boolean;
   readonly bytes: Buffer;
   readonly data: DataView;
   readonly int8: Int8Array;
@@ -13,18 +27,21 @@ export interface Slab {
   readonly float64: Float64Array;
 }
 
-function viewsOf(buffer: ArrayBufferLike): Slab {
+function viewsOf(buffer: ArrayBufferLike, start: number, length: number, isReachable: boolean): Slab {
   return {
-    bytes: Buffer.from(buffer),
-    data: new DataView(buffer),
-    int8: new Int8Array(buffer),
-    int16: new Int16Array(buffer),
-    int32: new Int32Array(buffer),
-    float64: new Float64Array(buffer),
+    buffer,
+    start,
+    isReachable,
+    bytes: Buffer.from(buffer, start, length),
+    data: new DataView(buffer, start, length),
+    int8: new Int8Array(buffer, start, length),
+    int16: new Int16Array(buffer, start, length / 2),
+    int32: new Int32Array(buffer, start, length / 4),
+    float64: new Float64Array(buffer, start, length / 8),
   };
 }
 
-const VACANT = viewsOf(new ArrayBuffer(0));
+const VACANT = viewsOf(new ArrayBuffer(0), 0, 0, false);
 
 /** By id. Slab 0 stays empty, so that address 0, which a NULL text holds, can be read as no bytes. */
 export const slabs: Slab[] = [VACANT];
@@ -34,9 +51,9 @@ export function vacantSlabId(): number {
   return id < 0 ? slabs.length : id;
 }
 
-export function attachSlab(id: number, buffer: SharedArrayBuffer): void {
+export function attachSlab({ id, buffer, start, length }: SharedSlab, isReachable = false): void {
   while (slabs.length < id) slabs.push(VACANT);
-  slabs[id] = viewsOf(buffer);
+  slabs[id] = viewsOf(buffer, start, length, isReachable);
 }
 
 export function detachSlab(id: number): void {
@@ -52,15 +69,18 @@ export function offsetOf(address: Address): number {
 }
 
 export function bytesAt(address: Address, length: number): Uint8Array {
-  return new Uint8Array(slabAt(address).data.buffer, offsetOf(address), length);
+  const { buffer, start } = slabAt(address);
+  return new Uint8Array(buffer, start + offsetOf(address), length);
 }
 
 export function int32At(address: Address, length: number): Int32Array {
-  return new Int32Array(slabAt(address).data.buffer, offsetOf(address), length);
+  const { buffer, start } = slabAt(address);
+  return new Int32Array(buffer, start + offsetOf(address), length);
 }
 
 export function float64At(address: Address, length: number): Float64Array {
-  return new Float64Array(slabAt(address).data.buffer, offsetOf(address), length);
+  const { buffer, start } = slabAt(address);
+  return new Float64Array(buffer, start + offsetOf(address), length);
 }
 
 /** Clears whole 8-byte words: V8 fills shared memory one element at a time. */

@@ -9,9 +9,9 @@ import {
 import type { TableCell } from '../cells/cell.js';
 import type { Query } from '../execution/query.js';
 import { Pipeline } from '../pipeline/pipeline.js';
-import { type Piece, rowsIn, type SourceColumn } from '../sources/source.js';
+import { type Piece, type SourceColumn } from '../sources/source.js';
 import { deletedColumn, rowIdColumn, tableColumn } from '../sources/table-source.js';
-import { applyConditions, applyRanges, splitConditions } from './filter/filter.js';
+import { applyConditions, splitConditions } from './filter/filter.js';
 import { allOf, mayPass, range, type RangeTest } from './filter/range-test.js';
 import { applyJoinFilters, type JoinFilter, rangesOfFilters } from './join/join-filter.js';
 
@@ -61,15 +61,11 @@ export async function scan(
   const pipeline = new Pipeline({ pieces, columns, memory: [] }, query.uploads);
   if (filters.length > 0 && pieces.length < cells.length && pieces.length < survivingPieces(cells, node, ranges).length)
     pipeline.filteredBy.push(...filters.map(({ build }) => build));
-  applyRanges(pipeline, allOf(tests));
   const isCopy = node.distribution.kind === 'replicated' && partition > 0;
-  const profile = !isCopy && filters.length > 0 && rowsIn(pieces) > 0 ? query.profileOf(node) : undefined;
-  const countDropped = (sign: number): void =>
-    profile &&
-    pipeline.countRows((rows) => (profile.rowsFilteredByJoins = (profile.rowsFilteredByJoins ?? 0) + sign * rows));
-  countDropped(1);
-  await applyJoinFilters(query, pipeline, filters);
-  countDropped(-1);
+  const profile = isCopy ? undefined : query.profileOf(node);
+  const onDropped =
+    profile && ((rows: number) => (profile.rowsFilteredByJoins = (profile.rowsFilteredByJoins ?? 0) + rows));
+  await applyJoinFilters(query, pipeline, filters, allOf(tests), onDropped);
   applyConditions(pipeline, others);
   return pipeline;
 }

@@ -1,9 +1,9 @@
 import { type ColumnId, PlanisphereError } from '@planisphere/cascades';
 import type { Uploads } from '../memory/uploads.js';
 import type { StoredColumn } from '../sources/relation.js';
-import { lanePlaces, type SourceColumn, translatesNulls } from '../sources/source.js';
+import { packedPlaces, type SourceColumn, translatesNulls } from '../sources/source.js';
 import { lanesOf, type LaneType, type Layout } from '../values/form.js';
-import { packPlaces } from './place.js';
+import type { TestedLane } from './lane-reader.js';
 import type { Action, Vector } from './program.js';
 
 export interface VectorColumn {
@@ -83,6 +83,17 @@ export class BatchColumns {
     return column;
   }
 
+  /** A column's value lane and its NULL lane, for a SIMD test. Those of an unfiltered source are left where they lie. */
+  testedLanes(id: ColumnId): TestedLane[] {
+    const holding = this.holding(id);
+    if (holding.kind !== 'source' || this.level > 0) return this.vectorsOf(id).vectors.map((vector) => ({ vector }));
+    const places = packedPlaces(holding.column, this.sink.uploads);
+    return lanesOf(holding.column.layout).map((type, lane) => ({
+      vector: this.sink.vector(type),
+      places: places[lane],
+    }));
+  }
+
   private holding(id: ColumnId): Holding {
     const holding = this.holdings.get(id);
     if (!holding) throw new PlanisphereError('INTERNAL', `The plan reads column ${id}, which its input does not give`);
@@ -101,7 +112,7 @@ export class BatchColumns {
       case 'source': {
         const { layout } = holding.column;
         const index = this.level > 0 ? this.positionsAt(0) : undefined;
-        const places = lanePlaces(holding.column, this.sink.uploads).map(packPlaces);
+        const places = packedPlaces(holding.column, this.sink.uploads);
         const load = (type: LaneType, lane: number): Vector =>
           this.fill(type, (target) => ({ kind: 'load', places: places[lane], index, target }));
         const vectors = lanesOf(layout).map(load);

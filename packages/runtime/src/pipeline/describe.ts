@@ -1,4 +1,5 @@
 import type { MaskTest } from '../simd/mask.js';
+import type { TestedLane } from './lane-reader.js';
 import type { Action, Kernel, Program, Step, Vector } from './program.js';
 
 const nameOf = ({ id }: Vector): string => `v${id}`;
@@ -11,18 +12,24 @@ function describeKernel({ source, bindings }: Kernel): string {
   return vectors.length > 0 ? `// ${vectors.join(', ')}\n${source}` : source;
 }
 
-function describeTest(test: MaskTest): string {
+const laneName = ({ vector, places }: TestedLane): string =>
+  places ? `source lane ${nameOf(vector)}` : nameOf(vector);
+
+function describeTest(test: MaskTest): string[] {
   switch (test.kind) {
     case 'between':
-      return `${nameOf(test.values)} in [${test.low}, ${test.high}]`;
+      return [`${laneName(test.values)} in [${test.low}, ${test.high}]`];
     case 'less':
     case 'equal':
-      return `${nameOf(test.left)} ${test.kind === 'less' ? '<' : '='} ${nameOf(test.right)}`;
+      return [`${laneName(test.left)} ${test.kind === 'less' ? '<' : '='} ${laneName(test.right)}`];
+    case 'members':
+      return [`${laneName(test.values)} in a bitmap`];
+    case 'count':
+      return [];
     case 'not':
-      return `not ${describeTest(test.test)}`;
+      return [`not ${describeTest(test.test)}`];
     case 'all':
-    case 'any':
-      return `(${test.parts.map(describeTest).join(test.kind === 'all' ? ' and ' : ' or ')})`;
+      return [`(${test.parts.flatMap(describeTest).join(' and ')})`];
   }
 }
 
@@ -41,7 +48,7 @@ function describeAction(action: Action): string[] {
     case 'search':
       return [`// ${nameOf(action.target)} = SIMD search of ${nameOf(action.addresses)}`];
     case 'spread':
-      return [`// ${nameOf(action.target)} = SIMD hash of ${nameOf(action.values)}`];
+      return [`// ${nameOf(action.target)} = SIMD hash of ${laneName(action.values)}`];
     case 'count':
       return [];
   }
@@ -51,8 +58,6 @@ function describeStep(step: Step): string[] {
   switch (step.kind) {
     case 'mask':
       return [`// ${nameOf(step.selection)} = SIMD selection of ${describeTest(step.test)}`];
-    case 'members':
-      return [`// ${nameOf(step.selection)} = selection of ${nameOf(step.values)} by a join's bitmap`];
     case 'select':
     case 'expand':
       return [describeKernel(step.kernel)];

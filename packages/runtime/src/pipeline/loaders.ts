@@ -1,6 +1,7 @@
 import { compileFunction } from '../codegen/kernel-cache.js';
-import { copyBytes, offsetOf, type Slab, slabAt } from '../memory/slabs.js';
-import { BYTES, STAGING_AT } from '../simd/heap.js';
+import { type Address, offsetOf, type Slab, slabAt } from '../memory/slabs.js';
+import { STAGING_AT } from '../simd/heap.js';
+import { byteOfAddress, isReachable, reach } from '../simd/reach.js';
 import { simd } from '../simd/simd.js';
 import type { LaneType } from '../values/form.js';
 import { type Element, ELEMENTS, PLACE_FIELDS, type Transform, TRANSFORMS } from './place.js';
@@ -41,6 +42,8 @@ const TRANSFORMED: Record<Transform, (value: string) => string> = {
 
 /** Log2 of the bytes in each of ELEMENTS. */
 const ELEMENT_SHIFTS = [0, 1, 2, 3, 3, 0, 0, 0];
+const [FLOAT64, CLEAR_BIT] = [ELEMENTS.indexOf('float64'), ELEMENTS.indexOf('clearBit')];
+const LOOKUP = TRANSFORMS.indexOf('lookup');
 /** Below this, a loop is done before a bulk copy has started. */
 export const MIN_BULK_ROWS = 64;
 /** Streaming in this many bytes costs less than waiting for one scattered value. */
@@ -69,26 +72,9 @@ function loaderAt(element: number, transform: number, lane: LaneType, indexed: b
   ));
 }
 
-/** Copies listed elements from an array of the lane's own type. */
-export function gatherer(lane: LaneType): Loader {
-  return loaderAt(ELEMENTS.indexOf(lane), 0, lane, true);
-}
-
 function arrayOf(slab: Slab, shift: number): ArrayLike<number> {
   if (shift < 2) return shift === 0 ? slab.int8 : slab.int16;
   return shift === 2 ? slab.int32 : slab.float64;
-}
-
-/** Copies plain numbers to the heap in bulk, and there widens them, or picks those that `index` lists, by SIMD. */
-function copyIn(bytes: Uint8Array, shift: number, count: number, index: number, target: number): void {
-  const targetByte = shift === 3 ? 8 * target : 4 * target;
-  if (index < 0 && shift >= 2) return copyBytes(bytes, BYTES, targetByte);
-  copyBytes(bytes, BYTES, STAGING_AT);
-  const kernels = simd();
-  if (index < 0) return (shift === 0 ? kernels.widen8 : kernels.widen16)(STAGING_AT, targetByte, count);
-  const gather =
-    shift < 2 ? (shift === 0 ? kernels.gather8 : kernels.gather16) : shift === 2 ? kernels.gather32 : kernels.gather64;
-  gather(STAGING_AT, 4 * index, targetByte, count);
 }
 
 /** The source's current batch. */
@@ -98,42 +84,84 @@ export interface SourceBatch {
   readonly sourceRows: number;
 }
 
+/** Log2 of the bytes of a segment's elements if a lane takes them as they are, and otherwise -1. */
+export function plainShift(places: Float64Array, segment: number, lane: LaneType): number {
+  const element = places[PLACE_FIELDS * segment] | 0;
+  const fits = lane === 'int32' ? element < FLOAT64 : element === FLOAT64;
+  return fits && places[PLACE_FIELDS * segment + 1] === 0 ? element : -1;
+}
+
+/** Whether kernels can read the values in place, or so many are wanted that copying all is quicker than picking them. */
+function suitsSimd(address: Address, count: number, bytes: number): boolean {
+  return isReachable(address) || (count >= MIN_BULK_ROWS && count * MAX_BULK_BYTES_A_ROW >= bytes);
+}
+
+/** Loads the usual kinds of lane by SIMD, and gives false for the rest. */
+function loadBySimd(
+  places: Float64Array,
+  { segment, start, sourceRows }: SourceBatch,
+  count: number,
+  index: number,
+  targetByte: number,
+  lane: LaneType,
+): boolean {
+  const at = PLACE_FIELDS * segment;
+  const element = places[at] | 0;
+  const address = places[at + 2];
+  if (element === CLEAR_BIT && index < 0 && suitsSimd(address, count, 0)) {
+    simd().listClearBits(reach(address + (start >> 3), (count >> 3) + 2, STAGING_AT), start & 7, targetByte, count);
+    return true;
+  }
+  const table = places[at + 3];
+  const translates = places[at + 1] === LOOKUP && element < FLOAT64 && lane === 'int32' && isReachable(table);
+  const shift = translates ? element : plainShift(places, segment, lane);
+  if (shift < 0 || !suitsSimd(address, count, sourceRows << shift)) return false;
+  const { widen, gather } = simd();
+  const source = reach(address + start * (1 << shift), sourceRows << shift, STAGING_AT);
+  if (index < 0) widen[shift](source, targetByte, count);
+  else gather[shift](source, 4 * index, targetByte, count);
+  if (translates) gather[2](byteOfAddress(table), targetByte, targetByte, count);
+  return true;
+}
+
 /** Loads one lane of the batch. `index` is -1 to take all its rows. */
 export function loadLane(
   places: Float64Array,
-  { segment, start, sourceRows }: SourceBatch,
+  batch: SourceBatch,
   count: number,
   index: number,
   target: number,
   lane: LaneType,
 ): void {
-  const at = PLACE_FIELDS * segment;
+  if (loadBySimd(places, batch, count, index, target << (lane === 'int32' ? 2 : 3), lane)) return;
+  const at = PLACE_FIELDS * batch.segment;
   const element = places[at] | 0;
-  const transform = places[at + 1] | 0;
-  const slab = slabAt(places[at + 2]);
-  const offset = offsetOf(places[at + 2]);
   const shift = ELEMENT_SHIFTS[element];
-  const isPlain = transform === 0 && (lane === 'int32' ? element <= 2 : element === 3);
-  if (isPlain && count >= MIN_BULK_ROWS && count * MAX_BULK_BYTES_A_ROW >= sourceRows << shift) {
-    return copyIn(
-      new Uint8Array(slab.data.buffer, offset + (start << shift), sourceRows << shift),
-      shift,
-      count,
-      index,
-      target,
-    );
-  }
   const table = places[at + 3];
-  const load = loaderAt(element, transform, lane, index >= 0);
-  load(
+  loaderAt(element, places[at + 1] | 0, lane, index >= 0)(
     count,
-    arrayOf(slab, shift),
-    offset >> shift,
-    start,
+    arrayOf(slabAt(places[at + 2]), shift),
+    offsetOf(places[at + 2]) >> shift,
+    batch.start,
     index,
     target,
     slabAt(table).int32,
     offsetOf(table) >> 2,
     places[at + 4],
   );
+}
+
+/** A function that copies the listed elements of a stored lane to the vector at element `target`. */
+export function fetcher(address: Address, lane: LaneType, index: number, target: number): (count: number) => void {
+  const shift = lane === 'int32' ? 2 : 3;
+  if (isReachable(address)) return gatherer(byteOfAddress(address), lane, index, target);
+  const [load, source] = [loaderAt(ELEMENTS.indexOf(lane), 0, lane, true), slabAt(address)[lane]];
+  return (count) => load(count, source, offsetOf(address) >> shift, 0, index, target);
+}
+
+/** The same, for elements that kernels can reach at a byte. */
+export function gatherer(source: number, lane: LaneType, index: number, target: number): (count: number) => void {
+  const shift = lane === 'int32' ? 2 : 3;
+  const gather = simd().gather[shift];
+  return (count) => gather(source, 4 * index, target << shift, count);
 }

@@ -7,6 +7,7 @@ import type { Scope } from '../expressions/scope.js';
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
 import type { BuildSide } from '../operators/join/build-side.js';
+import type { MaskTest } from '../simd/mask.js';
 import { isSearchable } from '../simd/text-search.js';
 import { rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { lanesOf, type LaneType } from '../values/form.js';
@@ -70,7 +71,18 @@ export class Pipeline implements ActionSink {
   }
 
   countRows(report: (rows: number) => void): void {
-    this.addAction({ kind: 'count', counter: this.counters.push(report) - 1 });
+    this.addAction(this.counter(report));
+  }
+
+  /** For a place among the actions, or among the tests of a mask. */
+  counter(report: (rows: number) => void): { kind: 'count'; counter: number } {
+    return { kind: 'count', counter: this.counters.push(report) - 1 };
+  }
+
+  /** Keeps the rows that pass a test, by SIMD. */
+  mask(test: MaskTest): void {
+    const selection = this.vector('int32');
+    this.addStep({ kind: 'mask', test, mask: this.vector('int32'), selection }, selection);
   }
 
   /** Starts a kernel that reads the current batch at row `i`. */

@@ -2,6 +2,7 @@ import type { DataType, SortKey, Value } from '@planisphere/cascades';
 import type { Address } from '../memory/slabs.js';
 import type { MaskTest } from '../simd/mask.js';
 import type { LaneType } from '../values/form.js';
+import type { TestedLane } from './lane-reader.js';
 
 /* A compiled pipeline, as plain data that any thread can run. */
 
@@ -46,7 +47,7 @@ export type Action =
       readonly lengths: Vector;
       readonly target: Vector;
     }
-  | { readonly kind: 'spread'; readonly values: Vector; readonly bits: number; readonly target: Vector }
+  | { readonly kind: 'spread'; readonly values: TestedLane; readonly bits: number; readonly target: Vector }
   | { readonly kind: 'count'; readonly counter: number };
 
 interface Overload {
@@ -109,22 +110,11 @@ export interface CollectStep {
   readonly limit?: number;
 }
 
-/** Keeps the rows whose value, less `min`, is a set bit among the `size` of a bitmap. */
-export interface MembersStep {
-  readonly kind: 'members';
-  readonly values: Vector;
-  readonly bitmap: Address;
-  readonly min: number;
-  readonly size: number;
-  readonly selection: Vector;
-}
-
 /** The end of a stage, which decides the rows of the next. */
 export type Step =
   | { readonly kind: 'mask'; readonly test: MaskTest; readonly mask: Vector; readonly selection: Vector }
   | { readonly kind: 'select'; readonly kernel: Kernel }
   | { readonly kind: 'expand'; readonly kernel: Kernel }
-  | MembersStep
   | AggregateStep
   | CollectStep
   | { readonly kind: 'discard' };

@@ -1,5 +1,4 @@
-import { offsetOf, slabAt } from '../memory/slabs.js';
-import { bitmapBytes, F64, I32 } from '../simd/heap.js';
+import { F64, I32 } from '../simd/heap.js';
 import { maskSelector } from '../simd/mask.js';
 import { simd } from '../simd/simd.js';
 import { TextSearch } from '../simd/text-search.js';
@@ -7,9 +6,9 @@ import { Aggregator } from '../stages/aggregator.js';
 import { Collector } from '../stages/collector.js';
 import { Expander } from '../stages/expander.js';
 import type { JobContext } from '../threads/job.js';
-import { laneBytes } from '../values/form.js';
-import { gatherer, loadLane, MIN_BULK_ROWS } from './loaders.js';
-import type { Action, MembersStep, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
+import { LaneReader } from './lane-reader.js';
+import { fetcher, gatherer, loadLane } from './loaders.js';
+import type { Action, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
 import { type Consumer, Task } from './task.js';
 
 type BoundAction = (count: number) => void;
@@ -34,30 +33,18 @@ function bindAction(action: Action, task: Task): BoundAction {
     };
   }
   if (action.kind === 'spread') {
-    const spread = action.values.type === 'int32' ? simd().spreadInt32 : simd().spreadFloat64;
-    const values = task.byteOf(action.values);
-    return (count) => spread(values, 4 * target, count, 32 - action.bits);
+    const spread = action.values.vector.type === 'int32' ? simd().spreadInt32 : simd().spreadFloat64;
+    const [values, dropped] = [new LaneReader(action.values, task), 32 - action.bits];
+    return (count) => {
+      values.locate(count);
+      values.widen(count);
+      spread(values.at, 4 * target, count, dropped);
+    };
   }
   const index = action.index ? task.indexOf(action.index) : -1;
   if (action.kind === 'load') return (count) => loadLane(action.places, task, count, index, target, type);
-  const gather = gatherer(type);
-  if (action.kind === 'fetch') {
-    const [source, first] = [slabAt(action.address)[type], offsetOf(action.address) / laneBytes(type)];
-    return (count) => gather(count, source, first | 0, 0, index, target);
-  }
-  const [heap, first] = [type === 'int32' ? I32 : F64, task.indexOf(action.source)];
-  const [sourceByte, targetByte] = [task.byteOf(action.source), task.byteOf(action.target)];
-  return (count) => {
-    if (count < MIN_BULK_ROWS) gather(count, heap, first, 0, index, target);
-    else (type === 'int32' ? simd().gather32 : simd().gather64)(sourceByte, 4 * index, targetByte, count);
-  };
-}
-
-function memberSelector({ values, bitmap, min, size, selection }: MembersStep, task: Task): (count: number) => number {
-  const { members } = simd();
-  const held = task.holdBitmap(bitmap, bitmapBytes(size));
-  const [valuesByte, selectionByte] = [task.byteOf(values), task.byteOf(selection)];
-  return (count) => members(valuesByte, held, min, size, selectionByte, count);
+  if (action.kind === 'fetch') return fetcher(action.address, type, index, target);
+  return gatherer(task.byteOf(action.source), type, index, target);
 }
 
 function selector(select: (count: number, task: Task) => number, task: Task, next: Consumer): Consumer {
@@ -72,13 +59,7 @@ function selector(select: (count: number, task: Task) => number, task: Task, nex
 function bindStep(step: Step, task: Task, next: Consumer): Consumer {
   switch (step.kind) {
     case 'mask':
-      return selector(
-        maskSelector(step.test, step.mask, step.selection, (vector) => task.byteOf(vector)),
-        task,
-        next,
-      );
-    case 'members':
-      return selector(memberSelector(step, task), task, next);
+      return selector(maskSelector(step.test, step.mask, step.selection, task), task, next);
     case 'select':
       return selector(task.bind(step.kernel), task, next);
     case 'expand':

@@ -1,8 +1,9 @@
 import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
 import { kernelFor } from '../codegen/kernel-cache.js';
 import { Pages } from '../memory/pages.js';
-import { type Address, bytesAt, copyBytes, int32At } from '../memory/slabs.js';
-import { BITMAPS_AT, BYTES, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
+import { type Address, int32At } from '../memory/slabs.js';
+import { BITMAPS_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
+import { reach } from '../simd/reach.js';
 import { laneAt } from '../sources/relation.js';
 import { Threshold } from '../stages/threshold.js';
 import type { JobContext } from '../threads/job.js';
@@ -11,7 +12,7 @@ import { TextReader, TextWriter } from '../values/text.js';
 import type { Binding, Kernel, PipelineTask, Vector } from './program.js';
 
 /** SIMD kernels overrun by up to this many rows. */
-const SPARE_ROWS = 32;
+const SPARE_ROWS = 64;
 const MIN_BATCH_ROWS = 8;
 const FIRST_TEXT_PAGE_BYTES = 16 * 1024;
 
@@ -72,10 +73,9 @@ export class Task {
     return this.vectorBytes[vector.id] >> (vector.type === 'int32' ? 2 : 3);
   }
 
-  /** Copies a bitmap to the heap, and gives its place there. */
+  /** Gives the byte at which kernels find a bitmap, for as long as the task runs. */
   holdBitmap(address: Address, bytes: number): number {
-    const at = this.nextBitmap;
-    copyBytes(bytesAt(address, bytes), BYTES, at);
+    const at = reach(address, bytes, this.nextBitmap);
     this.nextBitmap += bytes;
     return at;
   }

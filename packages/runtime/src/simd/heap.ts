@@ -1,31 +1,29 @@
+import { workerData } from 'node:worker_threads';
+import type { SharedHeap } from '../memory/reachable-memory.js';
+import { BITMAPS, HEAP_BYTES, SCRATCH, STAGING, VECTORS, WASM_PAGE_BYTES } from './heap-layout.js';
+
 /*
- * Each thread's private working memory: a WebAssembly memory that never grows, so that V8 can treat the views below
- * as constants in every kernel. The operating system gives it pages only as they are touched.
+ * Each thread's working memory. A worker's is a stretch of the WebAssembly memory that holds its database's slabs, so
+ * its kernels read them where they lie. The caller's thread serves many databases, and has a memory of its own.
+ * The views never change, so V8 treats them as constants. The system gives them pages only as they are touched.
  */
 
-const WASM_PAGE_BYTES = 65_536;
-const HEAP_BYTES = 128 * 2 ** 20;
-export const MAX_BATCH_ROWS = 2048;
+export const MAX_BATCH_ROWS = 8192;
 
-export const heapMemory = new WebAssembly.Memory({
-  initial: HEAP_BYTES / WASM_PAGE_BYTES,
-  maximum: HEAP_BYTES / WASM_PAGE_BYTES,
-});
-export const BYTES = Buffer.from(heapMemory.buffer);
-export const I32 = new Int32Array(heapMemory.buffer);
-export const F64 = new Float64Array(heapMemory.buffer);
+function ownHeap(): SharedHeap {
+  const pages = HEAP_BYTES / WASM_PAGE_BYTES;
+  return { memory: new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true }), start: 0 };
+}
 
-/** For each byte of a mask, the positions of its set bits: 8 Int32 each. */
-export const POSITIONS_AT = 0;
-/** Two SIMD values, for kernels that give a least and a greatest. */
-export const EXTREMES_AT = POSITIONS_AT + 256 * 8 * 4;
-/** Where narrow values and text are copied for a SIMD kernel to read. */
-export const STAGING_AT = EXTREMES_AT + 64;
-export const STAGING_BYTES = 256 * 1024;
-export const VECTORS_AT = STAGING_AT + STAGING_BYTES + 64;
-/** From here to the end, a task keeps its copies of join filters' bitmaps. */
-export const BITMAPS_AT = HEAP_BYTES / 2;
-export const BITMAP_BYTES = HEAP_BYTES - BITMAPS_AT;
+export const { memory: heapMemory, start: HEAP_AT }: SharedHeap = workerData?.planisphereHeap ?? ownHeap();
+export const BYTES = Buffer.from(heapMemory.buffer, 0, HEAP_AT + HEAP_BYTES);
+export const I32 = new Int32Array(heapMemory.buffer, 0, BYTES.length / 4);
+export const F64 = new Float64Array(heapMemory.buffer, 0, BYTES.length / 8);
+
+export const SCRATCH_AT = HEAP_AT + SCRATCH;
+export const STAGING_AT = HEAP_AT + STAGING;
+export const VECTORS_AT = HEAP_AT + VECTORS;
+export const BITMAPS_AT = HEAP_AT + BITMAPS;
 
 /** Of a bitmap with a spare bit after its last, in whole words of 8 bytes. */
 export function bitmapBytes(size: number): number {

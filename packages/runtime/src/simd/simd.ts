@@ -1,45 +1,56 @@
 import { compile } from 'watr';
-import { heapMemory, I32, POSITIONS_AT } from './heap.js';
-import { simdSource } from './simd-source.js';
+import { HEAP_AT, heapMemory, I32 } from './heap.js';
+import { MAX_WASM_PAGES, POSITIONS } from './heap-layout.js';
+import { maskKernels } from './kernels/masks.js';
+import { moveKernels } from './kernels/moves.js';
+import { numberKernels } from './kernels/numbers.js';
+import { find } from './kernels/text.js';
 
 type Widen = (source: number, target: number, count: number) => void;
 type Gather = (source: number, index: number, target: number, count: number) => void;
-type Between = (values: number, mask: number, count: number, low: number, high: number) => void;
-type Compare = (left: number, right: number, mask: number, count: number) => void;
+type Between = (mask: number, count: number, values: number, low: number, high: number) => void;
+type Compare = (mask: number, count: number, left: number, right: number) => void;
+type Members = (mask: number, count: number, values: number, bitmap: number, min: number, size: number) => void;
+type Combine = (mask: number, count: number, other: number) => void;
 type Spread = (values: number, target: number, count: number, shift: number) => void;
 type Extremes = (values: number, count: number) => void;
 
-export type SimdKernels = {
-  readonly widen8: Widen;
-  readonly widen16: Widen;
-  readonly gather8: Gather;
-  readonly gather16: Gather;
-  readonly gather32: Gather;
-  readonly gather64: Gather;
-  readonly members: (
-    values: number,
-    bitmap: number,
-    min: number,
-    size: number,
-    target: number,
-    count: number,
-  ) => number;
-  readonly betweenInt32: Between;
-  readonly betweenFloat64: Between;
-  readonly lessInt32: Compare;
-  readonly lessFloat64: Compare;
-  readonly equalInt32: Compare;
-  readonly equalFloat64: Compare;
+/** The kernels that exist for each size of element, by the log2 of its bytes. */
+interface SizedKernels {
+  readonly widen: readonly Widen[];
+  readonly gather: readonly Gather[];
+  readonly between: readonly Between[];
+  readonly less: readonly Compare[];
+  readonly equal: readonly Compare[];
+  readonly members: readonly Members[];
+}
+
+/** A kernel may overrun `count` by under 64 rows. */
+export interface SimdKernels extends SizedKernels {
+  readonly listClearBits: (bitmap: number, skip: number, target: number, count: number) => void;
+  readonly fillMask: (mask: number, count: number) => void;
+  readonly copyMask: Combine;
+  readonly subtractMask: Combine;
+  readonly countMask: (mask: number, count: number) => number;
+  readonly select: (mask: number, count: number, target: number) => number;
   readonly spreadInt32: Spread;
   readonly spreadFloat64: Spread;
   readonly extremesInt32: Extremes;
   readonly extremesFloat64: Extremes;
-  readonly select: (mask: number, target: number, count: number) => number;
-  readonly find: (at: number, last: number, term: number, length: number) => number;
-};
+  readonly find: (text: number, at: number, last: number, term: number, length: number) => number;
+}
+
+const SIZED: readonly (keyof SizedKernels)[] = ['widen', 'gather', 'between', 'less', 'equal', 'members'];
 
 let module: WebAssembly.Module | undefined;
 let kernels: SimdKernels | undefined;
+
+function simdSource(): string {
+  return `(module
+    (import "thread" "memory" (memory 1 ${MAX_WASM_PAGES} shared))
+    (import "thread" "heap" (global $heap i32))
+    ${[...moveKernels(), ...maskKernels(), ...numberKernels(), find()].join('\n')})`;
+}
 
 /** Assembled on first use, since a short-lived process may never need it. */
 export function simdModule(): WebAssembly.Module {
@@ -57,8 +68,10 @@ export function simd(): SimdKernels {
 
 function instantiate(): SimdKernels {
   for (let byte = 0; byte < 256; byte++) {
-    let next = POSITIONS_AT / 4 + 8 * byte;
+    let next = (HEAP_AT + POSITIONS) / 4 + 8 * byte;
     for (let bit = 0; bit < 8; bit++) if (byte & (1 << bit)) I32[next++] = bit;
   }
-  return new WebAssembly.Instance(simdModule(), { thread: { heap: heapMemory } }).exports as SimdKernels;
+  const { exports } = new WebAssembly.Instance(simdModule(), { thread: { memory: heapMemory, heap: HEAP_AT } });
+  const sized = SIZED.map((name) => [name, [8, 16, 32, 64].map((bits) => exports[`${name}${bits}`])]);
+  return { ...exports, ...Object.fromEntries(sized) };
 }

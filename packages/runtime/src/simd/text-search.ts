@@ -1,6 +1,7 @@
-import { bytesAt, copyBytes } from '../memory/slabs.js';
 import { compileLike, matchLike, searchTerms } from '../values/like.js';
-import { BYTES, F64, I32, STAGING_AT, STAGING_BYTES } from './heap.js';
+import { BYTES, F64, I32, STAGING_AT } from './heap.js';
+import { STAGING_BYTES } from './heap-layout.js';
+import { reach } from './reach.js';
 import { simd } from './simd.js';
 
 const MAX_TERM_BYTES = 1024;
@@ -14,8 +15,8 @@ export function isSearchable(pattern: string): boolean {
 }
 
 /**
- * Matches a pattern like `%a%b%` against a text vector. Rows that lie close together, as a scan's do, are copied to
- * the heap as one stretch, and the search for the first term runs through it without stopping at each row.
+ * Matches a pattern like `%a%b%` against a text vector. Rows that lie close together, as a scan's do, form one
+ * stretch, and the search for the first term runs through it without stopping at each row.
  */
 export class TextSearch {
   private readonly pattern: Int16Array;
@@ -59,33 +60,33 @@ export class TextSearch {
       I32[this.matches + first] = matchLike(this.pattern, start, I32[lengths + first]);
       return first + 1;
     }
-    copyBytes(bytesAt(start, end - start), BYTES, TEXT_AT);
-    this.searchStaged(first, after, start - TEXT_AT, (TEXT_AT + end - start) | 0);
+    const at = reach(start, end - start, TEXT_AT);
+    this.searchStretch(first, after, start, at, (end - start) | 0);
     return after;
   }
 
-  /** A row's place in the heap is its address less `shift`. */
-  private searchStaged(first: number, after: number, shift: number, end: number): void {
+  /** The stretch of `bytes` from address `start` is at byte `at` for the kernels. Other places count from its start. */
+  private searchStretch(first: number, after: number, start: number, at: number, bytes: number): void {
     const { addresses, lengths, termLengths, find } = this;
-    let hit = 0;
+    let hit = -1;
     for (let row = first; row < after; row++) {
       const length = I32[lengths + row];
       if (length === 0) continue;
-      const rowStart = (F64[addresses + row] - shift) | 0;
-      if (hit < rowStart) hit = find(rowStart, end - termLengths[0], STAGING_AT, termLengths[0]);
+      const rowStart = (F64[addresses + row] - start) | 0;
+      if (hit < rowStart) hit = find(at, rowStart, bytes - termLengths[0], STAGING_AT, termLengths[0]);
       if (hit < 0) return;
       if (hit + termLengths[0] <= rowStart + length)
-        I32[this.matches + row] = this.hasLaterTerms(hit, rowStart + length);
+        I32[this.matches + row] = this.hasLaterTerms(at, hit, rowStart + length);
     }
   }
 
-  private hasLaterTerms(firstHit: number, end: number): number {
+  private hasLaterTerms(at: number, firstHit: number, end: number): number {
     const { termLengths } = this;
     let hit = firstHit;
     let term = STAGING_AT;
     for (let index = 1; index < termLengths.length && hit >= 0; index++) {
       term += termLengths[index - 1];
-      hit = this.find(hit + termLengths[index - 1], end - termLengths[index], term, termLengths[index]);
+      hit = this.find(at, hit + termLengths[index - 1], end - termLengths[index], term, termLengths[index]);
     }
     return +(hit >= 0);
   }

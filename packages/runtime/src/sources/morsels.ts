@@ -2,7 +2,7 @@ import { numberAt } from '../pipeline/place.js';
 import type { Morsels } from '../pipeline/program.js';
 import { type Piece, rowsIn, type SourceColumn } from './source.js';
 
-const USUAL_MORSEL_ROWS = 32_768;
+const USUAL_MORSEL_ROWS = 65_536;
 const MAX_MORSELS = 8192;
 const MORSELS_A_THREAD = 8;
 

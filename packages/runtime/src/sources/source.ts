@@ -2,7 +2,7 @@ import type { Column, ColumnId } from '@planisphere/cascades';
 import type { TextEncoding } from '../cells/cell.js';
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
-import { type Place, ZEROS } from '../pipeline/place.js';
+import { packPlaces, type Place, ZEROS } from '../pipeline/place.js';
 import { commonForm, type Form, integerForm, lanesOf, type Layout, vacantForm } from '../values/form.js';
 import type { Relation, StoredColumn } from './relation.js';
 
@@ -49,30 +49,39 @@ export function textPlaces({ offsets, bytes }: TextEncoding, position: Place): P
   ];
 }
 
+/** Whether a segment's codes stand for other codes, or for text, in the source's common form. */
+function isTranslated(form: Form, target: Form): boolean {
+  return form.kind === 'code' && (target.kind !== 'code' || form.dictionary.size !== target.dictionary.size);
+}
+
 /** Where a segment's values lie, read as the source's common form. */
 function convertedPlaces({ form, lanes }: SegmentColumn, target: Form, uploads: Uploads): readonly Place[] {
   if (form.kind === 'integer' && target.kind === 'wide') return [lanes[0], ZEROS, ZEROS];
-  if (form.kind !== 'code') return lanes;
+  if (form.kind !== 'code' || !isTranslated(form, target)) return lanes;
   if (target.kind !== 'code') return textPlaces(uploads.dictionary(form.dictionary), lanes[0]);
-  if (form.dictionary.size === target.dictionary.size) return lanes;
   return [{ ...lanes[0], transform: 'lookup', table: uploads.array(form.dictionary.translationTo(target.dictionary)) }];
 }
 
 /** Whether loading looks up the zero code of a NULL as if it were an entry, and so leaves more than zeros in its lanes. */
 export function translatesNulls({ layout: { form: target }, segments }: SourceColumn): boolean {
-  return segments.some(
-    ({ form, nulls }) =>
-      nulls && form.kind === 'code' && (target.kind !== 'code' || form.dictionary.size !== target.dictionary.size),
-  );
+  return segments.some(({ form, nulls }) => nulls && isTranslated(form, target));
 }
 
+/** Those of the columns that need nothing uploaded, which are the same for every query. */
+const lastingPlaces = new WeakMap<SourceColumn, Float64Array[]>();
+
 /** For each lane of the column, its place in each segment. */
-export function lanePlaces({ layout, segments }: SourceColumn, uploads: Uploads): Place[][] {
+export function packedPlaces(column: SourceColumn, uploads: Uploads): Float64Array[] {
+  const known = lastingPlaces.get(column);
+  if (known) return known;
+  const { layout, segments } = column;
   const bySegment = segments.map((segment) => [
     ...convertedPlaces(segment, layout.form, uploads),
     segment.nulls ?? ZEROS,
   ]);
-  return lanesOf(layout).map((_, lane) => bySegment.map((places) => places[lane]));
+  const packed = lanesOf(layout).map((_, lane) => packPlaces(bySegment.map((places) => places[lane])));
+  if (!segments.some(({ form }) => isTranslated(form, layout.form))) lastingPlaces.set(column, packed);
+  return packed;
 }
 
 /** Consecutive integers from `first` in each segment. */

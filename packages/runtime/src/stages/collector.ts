@@ -2,7 +2,7 @@ import { type Address, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
 import { MIN_BULK_ROWS } from '../pipeline/loaders.js';
 import type { Collected, CollectStep } from '../pipeline/program.js';
 import type { Consumer, Task } from '../pipeline/task.js';
-import { EXTREMES_AT, F64, I32 } from '../simd/heap.js';
+import { F64, I32, SCRATCH_AT } from '../simd/heap.js';
 import { simd } from '../simd/simd.js';
 import { laneBytes, type LaneType } from '../values/form.js';
 
@@ -98,7 +98,7 @@ export class Collector implements Consumer {
     const bulk = count >= MIN_BULK_ROWS ? count & ~3 : 0;
     if (bulk > 0) {
       (isInt32 ? simd().extremesInt32 : simd().extremesFloat64)(this.task.byteOf(vector), bulk);
-      this.include(lane, isInt32, EXTREMES_AT / laneBytes(vector.type), 32 / laneBytes(vector.type));
+      this.include(lane, isInt32, SCRATCH_AT / laneBytes(vector.type), 32 / laneBytes(vector.type));
     }
     this.include(lane, isInt32, first + bulk, count - bulk);
   }

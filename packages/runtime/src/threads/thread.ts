@@ -32,8 +32,10 @@ export class Thread {
   ) {
     const { port1, port2 } = new MessageChannel();
     this.slabPort = port1;
+    const { reachable } = memory;
+    const heap = reachable.takeHeap();
     this.worker = new Worker(new URL('./thread.worker.js', import.meta.url), {
-      workerData: { mailbox: this.mailbox.buffer, slabPort: port2 },
+      workerData: { mailbox: this.mailbox.buffer, slabPort: port2, planisphereHeap: heap },
       transferList: [port2],
       execArgv: [],
     });
@@ -41,6 +43,7 @@ export class Thread {
     this.worker.on('message', (message: WorkerMessage) => this.receive(message));
     this.worker.on('error', (error) => (cause = error));
     this.worker.on('exit', () => {
+      if (heap) reachable.returnHeap(heap);
       onExit();
       this.finish()?.fail(crash(cause));
       onIdle();

@@ -1,14 +1,14 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { PlanisphereError } from '@planisphere/cascades';
-import type { SharedSlab } from '../memory/memory-pool.js';
-import { type Address, attachSlab } from '../memory/slabs.js';
+import type { SharedHeap } from '../memory/reachable-memory.js';
+import { type Address, attachSlab, type SharedSlab } from '../memory/slabs.js';
 import { type JobContext, Mailbox, type TaskMessage, type WorkerMessage } from './job.js';
 
 type JobModule = Record<string, (argument: unknown, context: JobContext) => unknown>;
 
 const USUAL_PAGE_BYTES = 2 ** 18;
 
-const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort } = workerData;
+const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort; planisphereHeap?: SharedHeap } = workerData;
 const mailbox = new Mailbox(setup.mailbox);
 const modules = new Map<string, JobModule>();
 
@@ -18,8 +18,8 @@ function send(message: WorkerMessage): void {
 
 function attachNewSlabs(): void {
   for (let next = receiveMessageOnPort(setup.slabPort); next; next = receiveMessageOnPort(setup.slabPort)) {
-    const { id, buffer }: SharedSlab = next.message;
-    attachSlab(id, buffer);
+    const slab: SharedSlab = next.message;
+    attachSlab(slab, slab.isInWasm && setup.planisphereHeap !== undefined);
   }
 }
 

@@ -8,7 +8,7 @@ import {
 } from '@planisphere/cascades';
 import type { OrderOperator } from '../../codegen/compare.js';
 import { tabulate } from '../../expressions/tabulate.js';
-import type { Layout } from '../../values/form.js';
+import { domainOf, type Layout } from '../../values/form.js';
 
 export interface Range {
   readonly kind: 'range';
@@ -22,6 +22,7 @@ export interface Range {
 export type RangeTest =
   | Range
   | { readonly kind: 'less' | 'equal'; readonly left: Column; readonly right: Column; readonly negated: boolean }
+  | { readonly kind: 'among'; readonly column: Column; readonly values: readonly number[] }
   | { readonly kind: 'null'; readonly column: Column; readonly negated: boolean }
   | { readonly kind: 'all' | 'any'; readonly parts: readonly RangeTest[] };
 
@@ -30,8 +31,9 @@ export interface TestedColumns {
   layoutOf(column: Column): Layout;
 }
 
-/** With more ranges than this, one lookup for each row is cheaper. */
-const MAX_RANGES = 8;
+/** With more ranges than these, a bitmap is cheaper, or else one lookup for each row. */
+const [FEW_RANGES, MAX_RANGES] = [3, 8];
+const MAX_BITMAP_BITS = 2 ** 16;
 const OPPOSITES = { '=': '<>', '<>': '=', '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 
 export function range(column: Column, low: number, high: number, outside = false): Range {
@@ -93,14 +95,25 @@ function comparisonTest(
     : undefined;
 }
 
-/** Ascending integers as ranges. */
-function rangesOf(column: Column, values: readonly number[], outside: boolean): RangeTest | undefined {
+/** The test for being among some ascending integers, or for not being. */
+function amongTest(
+  column: Column,
+  values: readonly number[],
+  outside: boolean,
+  { form }: Layout,
+): RangeTest | undefined {
   const parts: Range[] = [];
-  for (let start = 0, end = 1; start < values.length; start = end++) {
+  for (let start = 0, end = 1; start < values.length && parts.length <= MAX_RANGES; start = end++) {
     while (values[end] === values[end - 1] + 1) end++;
-    if (parts.push(range(column, values[start], values[end - 1], outside)) > MAX_RANGES) return undefined;
+    parts.push(range(column, values[start], values[end - 1], outside));
   }
-  return { kind: outside ? 'all' : 'any', parts };
+  const domain = domainOf(form);
+  if (parts.length > FEW_RANGES && !outside && domain?.lane === 'int32') {
+    const possible = values.filter((value) => value >= domain.min && value <= domain.max);
+    if (possible[possible.length - 1] - possible[0] < MAX_BITMAP_BITS)
+      return { kind: 'among', column, values: possible };
+  }
+  return parts.length > MAX_RANGES ? undefined : { kind: outside ? 'all' : 'any', parts };
 }
 
 function tabulatedTest(scalar: Scalar, wanted: boolean, columns: TestedColumns): RangeTest | undefined {
@@ -110,7 +123,7 @@ function tabulatedTest(scalar: Scalar, wanted: boolean, columns: TestedColumns):
   const size = domain.max - domain.min + 1;
   const passing: number[] = [];
   for (let place = 0; place < size; place++) if (results[place] === wanted) passing.push(domain.min + place);
-  const ranges = rangesOf(column, passing, false);
+  const ranges = amongTest(column, passing, false, columns.layoutOf(column));
   return ranges && results[size] === wanted
     ? { kind: 'any', parts: [ranges, { kind: 'null', column, negated: false }] }
     : ranges;
@@ -131,7 +144,7 @@ function directTest(scalar: Scalar, wanted: boolean, columns: TestedColumns): Ra
         return undefined;
       const values = scalar.values.map((value) => Number(constantValue(value))).sort((a, b) => a - b);
       return values.length > 0 && values.every(Number.isSafeInteger)
-        ? rangesOf(scalar.operand, values, !wanted)
+        ? amongTest(scalar.operand, values, !wanted, columns.layoutOf(scalar.operand))
         : undefined;
     }
     case 'and':
@@ -178,6 +191,10 @@ export function mayPass(
       return test.outside
         ? bounds.min < test.low || bounds.max > test.high
         : bounds.min <= test.high && bounds.max >= test.low;
+    }
+    case 'among': {
+      const bounds = boundsOf(test.column);
+      return !bounds || test.values.some((value) => value >= bounds.min && value <= bounds.max);
     }
     case 'all':
       return test.parts.every((part) => mayPass(part, boundsOf));

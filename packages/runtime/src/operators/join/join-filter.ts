@@ -6,10 +6,13 @@ import { type Address, clear } from '../../memory/slabs.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
 import type { Vector } from '../../pipeline/program.js';
 import { drain } from '../../pipeline/run-pipeline.js';
-import { BITMAP_BYTES, bitmapBytes } from '../../simd/heap.js';
+import { bitmapBytes } from '../../simd/heap.js';
+import { BITMAP_BYTES } from '../../simd/heap-layout.js';
+import type { MaskTest } from '../../simd/mask.js';
 import { samplePieces } from '../../sources/morsels.js';
 import { domainOf, type Form, integerForm } from '../../values/form.js';
-import { range, type RangeTest } from '../filter/range-test.js';
+import { applyRanges } from '../filter/mask-test.js';
+import { allOf, range, type RangeTest } from '../filter/range-test.js';
 import type { BuildSide } from './build-side.js';
 import { indexedKey } from './hash-index.js';
 
@@ -27,14 +30,16 @@ interface KeySet {
   readonly size: number;
   /** With a greater share of rows passing, the test costs more than it saves. */
   readonly usefulShare: number;
-  /** Gives the Int32 that stand for a column of either side. */
-  readonly valuesOf: (pipeline: Pipeline, column: Column) => Vector;
+  /** Whether the scanned values stand for themselves, and so are tested where they lie. */
+  readonly isExact: boolean;
+  /** Gives the Int32 that stand for a column of either side, unless its own values do. */
+  readonly translate: (pipeline: Pipeline, column: Column) => Vector | undefined;
 }
 
 const MIN_FILTERED_ROWS = 4096;
 const MAX_FILTERS = 4;
 /** Of a bit's number, such that a scan's bitmaps fit in the heap together. */
-const MAX_BITMAP_BITS = Math.log2((8 * BITMAP_BYTES) / MAX_FILTERS) - 1;
+const MAX_BITMAP_BITS = Math.floor(Math.log2((8 * BITMAP_BYTES) / MAX_FILTERS));
 const BITS_A_PROBE = 16;
 const BITS_A_KEY = 24;
 const MIN_HASHED_BITS = 2 ** 16;
@@ -57,22 +62,22 @@ function exactKeys(scanned: Form, built: Form, scannedRows: number): KeySet | un
   const { min, max } =
     built.kind === 'integer' ? integerForm(Math.max(domain.min, built.min), Math.min(domain.max, built.max)) : domain;
   if (max - min >= Math.min(2 ** MAX_BITMAP_BITS, BITS_A_PROBE * scannedRows)) return undefined;
-  const valuesOf: KeySet['valuesOf'] = (pipeline, column) => {
-    const { layout, vectors } = pipeline.vectorsOf(column);
-    if (layout.form === scanned || (layout.form.kind === 'integer' && layout.form.lane === 'int32')) return vectors[0];
+  const translate: KeySet['translate'] = (pipeline, column) => {
+    const { form } = pipeline.columns.layoutOf(column.id);
+    if (form === scanned || (form.kind === 'integer' && form.lane === 'int32')) return undefined;
     // A key that no Int32 can hold wraps round, which at worst sets a bit too many.
     return pipeline.computeInt32(
       'translateKeys',
       (scope) => indexedKey(scope.kernel, scope.read(column), scanned).code,
     );
   };
-  return { min, size: max - min + 1, usefulShare: 0.75, valuesOf };
+  return { min, size: max - min + 1, usefulShare: 0.75, isExact: true, translate };
 }
 
 /** A Bloom filter with one hash, and so many bits for each key that few other values pass. */
 function hashedKeys(scanned: Form, built: Form, keyCount: number): KeySet {
   const bits = Math.min(MAX_BITMAP_BITS, Math.ceil(Math.log2(Math.max(MIN_HASHED_BITS, BITS_A_KEY * keyCount))));
-  const valuesOf: KeySet['valuesOf'] = (pipeline, column) => {
+  const translate: KeySet['translate'] = (pipeline, column) => {
     if (scanned.kind !== 'integer' || built.kind !== 'integer') {
       return pipeline.computeInt32('hashKeys', (scope) => {
         const { kernel } = scope;
@@ -80,11 +85,11 @@ function hashedKeys(scanned: Form, built: Form, keyCount: number): KeySet {
         return `${hash} & ${kernel.number('mask', 2 ** bits - 1)}`;
       });
     }
-    const [[values], target] = [pipeline.vectorsOf(column).vectors, pipeline.vector('int32')];
+    const [[values], target] = [pipeline.columns.testedLanes(column.id), pipeline.vector('int32')];
     pipeline.addAction({ kind: 'spread', values, bits, target });
     return target;
   };
-  return { min: 0, size: 2 ** bits, usefulShare: scanned.kind === 'text' ? 0.3 : 0.6, valuesOf };
+  return { min: 0, size: 2 ** bits, usefulShare: scanned.kind === 'text' ? 0.3 : 0.6, isExact: false, translate };
 }
 
 function keySetFor(scanned: Form, scannedRows: number, { build, key }: JoinFilter): KeySet | undefined {
@@ -98,7 +103,7 @@ async function fillBitmap(query: Query, { build, key }: JoinFilter, set: KeySet,
   const address = memory.allocate(bytes);
   clear(address, bytes);
   const { pipeline, keys } = build.scanKeys(query);
-  const values = set.valuesOf(pipeline, keys[key]);
+  const values = set.translate(pipeline, keys[key]) ?? pipeline.vectorsOf(keys[key]).vectors[0];
   pipeline.forEachRow('fillJoinFilter', ({ kernel }) => {
     const bit = kernel.constant('bit', `(${kernel.element(values)} - ${kernel.number('min', set.min)}) | 0`);
     const words = kernel.array('words', 'int32', address, bytes / 4);
@@ -109,44 +114,71 @@ async function fillBitmap(query: Query, { build, key }: JoinFilter, set: KeySet,
   return address;
 }
 
-function addBitmapTest(pipeline: Pipeline, column: Column, { min, size, valuesOf }: KeySet, bitmap: Address): void {
-  const [values, selection] = [valuesOf(pipeline, column), pipeline.vector('int32')];
-  pipeline.addStep({ kind: 'members', values, bitmap, min, size, selection }, selection);
+/** A filter whose bitmap is filled. */
+interface KeyTest {
+  readonly filter: JoinFilter;
+  readonly set: KeySet;
+  readonly bitmap: Address;
 }
 
-async function passingShare(query: Query, scan: Pipeline, addTest: (target: Pipeline) => void): Promise<number> {
+function maskTest(pipeline: Pipeline, { filter: { column }, set, bitmap }: KeyTest): MaskTest {
+  const vector = set.translate(pipeline, column);
+  const values = vector ? { vector } : pipeline.columns.testedLanes(column.id)[0];
+  return { kind: 'members', values, bitmap, min: set.min, size: set.size };
+}
+
+async function passingShare(query: Query, scan: Pipeline, test: KeyTest): Promise<number> {
   const pieces = samplePieces(scan.source.pieces, SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE);
   const sample = new Pipeline({ pieces, columns: scan.source.columns, memory: [] }, query.uploads);
   let passing = 0;
-  addTest(sample);
+  sample.mask(maskTest(sample, test));
   sample.countRows((rows) => (passing += rows));
   await drain(query, sample, { repeatable: true, unlisted: true });
   return passing / sample.sourceRows;
 }
 
-/** Adds the filters that a sample of the source shows to be worth it, the most selective first. */
-export async function applyJoinFilters(query: Query, scan: Pipeline, filters: readonly JoinFilter[]): Promise<void> {
-  if (scan.sourceRows === 0 || (scan.sourceRows < MIN_FILTERED_ROWS && query.isSmall(scan.sourceRows))) return;
+/** The filters that a sample of the source shows to be worth it, the most selective first. */
+async function usefulTests(query: Query, scan: Pipeline, filters: readonly JoinFilter[]): Promise<KeyTest[]> {
+  const memory = query.newArena();
+  scan.memory.push(memory);
+  const shares = new Map<KeyTest, number>();
+  for (const filter of filters) {
+    const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
+    const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
+    if (!set) continue;
+    const test = { filter, set, bitmap: await fillBitmap(query, filter, set, memory) };
+    const share = await passingShare(query, scan, test);
+    if (share <= set.usefulShare) shares.set(test, share);
+  }
+  return [...shares]
+    .sort((a, b) => a[1] - b[1])
+    .slice(0, MAX_FILTERS)
+    .map(([test]) => test);
+}
+
+/**
+ * Drops the rows of a source that fail its own `ranges`, and then those that the filters can tell will find no match.
+ * `onDropped` is given numbers that add up to the latter.
+ */
+export async function applyJoinFilters(
+  query: Query,
+  scan: Pipeline,
+  filters: readonly JoinFilter[],
+  ranges: RangeTest = allOf([]),
+  onDropped?: (rows: number) => void,
+): Promise<void> {
+  const isTiny = scan.sourceRows === 0 || (scan.sourceRows < MIN_FILTERED_ROWS && query.isSmall(scan.sourceRows));
+  if (isTiny || filters.length === 0) return applyRanges(scan, ranges);
   const empty = filters.find(({ build }) => build.rowCount === 0);
   if (empty) {
     scan.filteredBy.push(empty.build);
     return scan.select('rejectAll', () => '0');
   }
-  const memory = query.newArena();
-  scan.memory.push(memory);
-  const tests: { addTest: (target: Pipeline) => void; share: number; build: BuildSide }[] = [];
-  for (const filter of filters) {
-    const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
-    const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
-    if (!set) continue;
-    const address = await fillBitmap(query, filter, set, memory);
-    const addTest = (target: Pipeline): void => addBitmapTest(target, filter.column, set, address);
-    const share = await passingShare(query, scan, addTest);
-    if (share <= set.usefulShare) tests.push({ addTest, share, build: filter.build });
-  }
-  tests.sort((a, b) => a.share - b.share);
-  for (const { addTest, build } of tests.slice(0, MAX_FILTERS)) {
-    addTest(scan);
-    scan.filteredBy.push(build);
-  }
+  const tests = await usefulTests(query, scan, filters);
+  const counts = onDropped && tests.length > 0;
+  const exact = tests.filter(({ set }) => set.isExact).map((test) => maskTest(scan, test));
+  applyRanges(scan, ranges, counts ? [scan.counter(onDropped), ...exact] : exact);
+  for (const test of tests) if (!test.set.isExact) scan.mask(maskTest(scan, test));
+  if (counts) scan.countRows((rows) => onDropped(-rows));
+  scan.filteredBy.push(...tests.map(({ filter }) => filter.build));
 }
