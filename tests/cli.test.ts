@@ -75,7 +75,7 @@ describe('tpch', () => {
     const report = JSON.parse(run(`${flags} --json`).stdout);
     expect(report).toMatchObject({
       version: 1,
-      settings: { scaleFactor: 0.001, runs: 1 },
+      settings: { scaleFactor: 0.001, runs: 1, learning: false },
       machine: { node: process.version },
     });
     Object.assign(report.queries[0], { planDigest: 'other', intermediateRows: 1 });
@@ -114,6 +114,13 @@ describe('explain', () => {
   const files = ['explain', '--schema', 'schema.sql', '--stats', 'stats.json'];
   const writeStatistics = (statistics) => writeFileSync(join(scratch, 'stats.json'), JSON.stringify(statistics));
   beforeAll(() => writeFileSync(join(scratch, 'schema.sql'), 'CREATE TABLE t (x INTEGER);'));
+
+  test('with data, gives the plan that the database would run', () => {
+    const sql = "SELECT p_size FROM part WHERE p_name LIKE '%green%' AND p_size < 9";
+    const { stdout } = run(['explain', '--tpch', '0.001', sql]);
+    expect(stdout).toContain('by samples');
+    expect(run(['sql', '--tpch', '0.001', '-c', `EXPLAIN ${sql}`]).stdout).toContain(stdout.trim());
+  });
 
   test('plans from a schema and statistics alone', () => {
     writeStatistics({ t: { rows: 1234 } });

@@ -93,7 +93,18 @@ describe('the federation', () => {
     expect({ rows, statements }).toEqual({ rows: [['Customer 2']], statements: [] });
   });
 
+  test.each(['id IN (SELECT customer FROM sales)', 'EXISTS (SELECT FROM sales WHERE customer = id)'])(
+    'takes each id once from %s',
+    async (condition) => {
+      const { rows } = await run(`SELECT id FROM crm.customers WHERE ${condition} ORDER BY id`);
+      expect(rows).toEqual([[7], [8], [9]]);
+    },
+  );
+
   test('never scans the service', () => {
     expect(() => planQuery('SELECT count(*) FROM crm.customers')).toThrow(/crm\.customers.*id/);
+    const unequal =
+      'SELECT id FROM crm.customers WHERE EXISTS (SELECT FROM sales WHERE customer = id AND product < id)';
+    expect(() => planQuery(unequal)).toThrow('required key');
   });
 });

@@ -6,6 +6,7 @@ import { columnOf } from './algebra/plan-structure.js';
 import { withUniqueAliases } from './algebra/unique-aliases.js';
 import { bindSql } from './binder/bind.js';
 import { checkOperators } from './engine/missing-operators.js';
+import { withSubqueriesGivingKeys } from './engine/subquery-keys.js';
 import { hintComment } from './hints/parse-hints.js';
 import { Memo } from './memo/memo.js';
 import { extractPlan } from './plan/extract-plan.js';
@@ -66,7 +67,8 @@ function searchQuery(query: LogicalQuery, ids: IdSource, settings: Settings): Se
   const context = { ids, ...settings };
   const { plan, outputs, orderBy } = rewrite(query, context);
   const memo = new Memo(context);
-  const group = memo.insert(withUniqueAliases(plan), ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
+  const prepared = withUniqueAliases(withSubqueriesGivingKeys(plan, settings.access));
+  const group = memo.insert(prepared, ColumnSet.of([...outputs, ...orderBy].map(columnOf)));
   const root = new Search(memo, settings).optimize(group, requirement(SINGLE, orderBy));
   return { outputs, root };
 }

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Catalog, inspectSearch, optimize, type Plan, renderPlan, toDot, toSql } from '@planisphere/cascades';
+import { Learner } from '@planisphere/cost-learning';
 import type { Database, Profile } from '@planisphere/database';
 import { tpchQuery } from '@planisphere/tpch';
 import { readJson, readText } from '../files.js';
@@ -50,7 +51,9 @@ async function warmProfile(db: Database, plan: Plan): Promise<Profile | undefine
 }
 
 async function show(subject: Subject, catalog: Catalog, db: Database | undefined, flags: ExplainFlags): Promise<void> {
-  const options = { catalog, partitions: flags.partitions };
+  // With data, the estimates come from its samples, as they do when the database plans the query itself.
+  const estimator = db && new Learner({ sampler: db.learning.sampler }).estimator;
+  const options = { catalog, partitions: flags.partitions, estimator };
   if (flags.html === undefined) return console.log(PRINTERS[flags.format](optimize(subject.sql, options)));
   const view = inspectSearch(subject.sql, options);
   const profile = db && flags.analyze ? await warmProfile(db, view.plan) : undefined;

@@ -37,7 +37,7 @@ function names(queries: readonly { query: number }[]): string {
 }
 
 export function headingLines(
-  { scaleFactor, threads, partitions, runs, seed }: BenchmarkSettings,
+  { scaleFactor, threads, partitions, runs, seed, learning }: BenchmarkSettings,
   compare: boolean,
 ): string[] {
   const facts = [
@@ -46,6 +46,7 @@ export function headingLines(
     ...(partitions > 1 ? [countOf(partitions, 'partition')] : []),
     countOf(runs, 'run'),
     seed === undefined ? 'validation parameters' : `seed ${seed}`,
+    ...(learning ? ['learning'] : []),
   ];
   const peerCells = compare ? ['DuckDB', 'DuckDB', ''] : [];
   return [

@@ -78,7 +78,7 @@ export async function benchmarkPage(report: BenchmarkReport): Promise<string> {
   );
   const peerRate = throughput?.duckdb && `; DuckDB ${figure(throughput.duckdb.queriesPerHour)}`;
   const body = markup`<p class="faint">Threads: ${settings.threads}. Partitions: ${settings.partitions}. Runs: ${settings.runs}.
-${machineText(machine)}. ${notice}</p>
+Learning: ${settings.learning ? 'on' : 'off'}. ${machineText(machine)}. ${notice}</p>
 ${await drawCharts((plot) => chartsOf(report, plot))}
 ${tableMarkup(table)}
 ${throughput && markup`<p>Queries an hour in ${settings.streams} streams: ${figure(throughput.queriesPerHour)}${peerRate}.</p>`}`;

@@ -62,6 +62,8 @@ export interface BenchmarkSettings {
   readonly threads: number;
   readonly partitions: number;
   readonly memoryLimit: number;
+  /** Whether a run's estimates used the counts of the runs before it. */
+  readonly learning: boolean;
   readonly runs: number;
   readonly streams: number;
   readonly seed?: number;

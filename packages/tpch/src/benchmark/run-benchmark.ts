@@ -48,12 +48,13 @@ function atLeast(least: number, name: string, value: number): number {
 /** The settings that `runBenchmark` would report for these options. */
 export function benchmarkSettings(db: Database, options: BenchmarkOptions): BenchmarkSettings {
   const { scaleFactor = 1, runs = 3, streams = 0, seed } = options;
-  const { threads, partitions, memoryLimit } = db.settings;
+  const { threads, partitions, memoryLimit, learning = true } = db.settings;
   return {
     scaleFactor: scaleOf(scaleFactor).factor,
     threads,
     partitions,
     memoryLimit,
+    learning,
     runs: atLeast(1, 'runs', runs),
     streams: atLeast(0, 'streams', streams),
     seed,
