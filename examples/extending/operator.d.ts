@@ -1,2 +1,0 @@
-import { type Plan } from 'planisphere/cascades';
-export declare const small: Plan, large: Plan;
