@@ -9,7 +9,7 @@ function learnerOf(db: Database, options: LearnerOptions): RowEstimator {
     for (const { sql, rows } of examples) learner.observe(sql, rows, { catalog });
   };
   return {
-    ...(String(options.sources) !== 'samples' && { train }),
+    train,
     estimate: learner.estimator,
     get modelBytes() {
       return learner.modelBytes;
@@ -19,7 +19,7 @@ function learnerOf(db: Database, options: LearnerOptions): RowEstimator {
 
 export const BUILT_IN_ESTIMATORS = {
   histograms: () => ({ estimate: (step) => step.defaultRows }),
-  samples: ({ db }) => learnerOf(db, { sources: ['samples'], sampler: db.learning.sampler }),
+  samples: ({ db }) => ({ estimate: new Learner({ sources: ['samples'], sampler: db.learning.sampler }).estimator }),
   planStore: ({ db }) => learnerOf(db, { sources: ['planStore'] }),
   knn: ({ db }) => learnerOf(db, { sources: ['neighbours'] }),
   mlKnn: async ({ db }) => learnerOf(db, { sources: ['neighbours'], model: await mlKnnModel() }),
