@@ -17,6 +17,10 @@ export interface CostStep {
   readonly operator: PhysicalOperator['operator'];
   /** Set for every join, and cheaper to read than `details`. */
   readonly joinType: PhysicalJoinType | undefined;
+  /** The equalities between a join's sides, and 0 for other operators. */
+  readonly keyCount: number;
+  /** The share of a join's first input that passes filters made from the second's keys. 1 if it can make none. */
+  readonly filterShare: number;
   /** The operator as the plan would state it. */
   readonly details: PhysicalOperator;
   readonly output: RelationShape;
@@ -36,4 +40,11 @@ export interface CostStep {
 }
 
 /** Gives the cost of one operator without its inputs: a number that is not negative. A plan costs the sum. */
-export type CostModel = (step: CostStep) => number;
+export interface CostModel {
+  (step: CostStep): number;
+  /**
+   * For an engine whose joins push filters down their first input: the part of a step's cost that stays however few rows
+   * stream through it. With this, a join is credited with the rest of that input's cost for the rows that it filters.
+   */
+  readonly fixedCost?: ((step: CostStep) => number) | undefined;
+}

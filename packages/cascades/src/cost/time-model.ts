@@ -11,47 +11,67 @@ const UNCACHED_ROWS = 2_097_152;
 const WITHIN_ONE_BOUND = 1 / 3;
 const WITHIN_TWO_BOUNDS = 1 / 50;
 
-/** Probe rows that match each row of a build side whose own rows are the result. */
-const MATCHES_PER_BUILD_ROW = 4;
-
 /**
  * The default cost model with other weights: the nanoseconds that the busiest partition spends on an operator.
  * A cost is linear in the weights, which is what lets them be fitted.
  */
 export function timeModel(weights: Partial<CostWeights> = {}): CostModel {
   const complete = completeWeights(weights);
-  return (step) => timeCost(complete, step);
+  const model = (step: CostStep): number => fixedCost(complete, step) + streamedCost(complete, step);
+  return Object.assign(model, { fixedCost: (step: CostStep) => fixedCost(complete, step) });
 }
 
-function timeCost(weights: CostWeights, step: CostStep): number {
+/** What no filter from above saves: testing a table's rows, holding a join's second input, and starting a pipeline. */
+function fixedCost(weights: CostWeights, step: CostStep): number {
   switch (step.operator) {
     case 'HashJoin':
-      return hashJoinCost(weights, step) + emitCost(weights, step);
+      return buildCost(weights, step, weights.hashBuild + lookupExtra(weights, step));
     case 'MergeJoin':
-      return (
-        holdCost(weights, step, 1, weights.mergeBuild) +
-        probeCost(weights, step, weights.mergeProbe) +
-        emitCost(weights, step)
-      );
+      return buildCost(weights, step, weights.mergeBuild);
+    case 'RangeJoin':
+      return buildCost(weights, step, weights.sortRow);
     case 'NestedLoopJoin':
-      return holdCost(weights, step, 1, 0) + pairs(step) * weights.comparedPair + emitCost(weights, step);
+      return buildCost(weights, step, 0);
+    case 'Scan': {
+      const { details } = step;
+      const conditionCount = 'conditions' in details ? details.conditions.length : 0;
+      return step.tableRows * step.outputShare * conditionCount * weights.scanCondition + step.declaredCost;
+    }
+    case 'HashAggregate':
+    case 'StreamAggregate':
+    case 'Sort':
+    case 'TopN':
+    case 'Window':
+    case 'Share':
+      return weights.pipeline;
+    default:
+      return step.declaredCost;
+  }
+}
+
+function streamedCost(weights: CostWeights, step: CostStep): number {
+  switch (step.operator) {
+    case 'HashJoin':
+      return probeCost(weights, step, weights.hashProbe + lookupExtra(weights, step));
+    case 'MergeJoin':
+      return probeCost(weights, step, weights.mergeProbe);
+    case 'NestedLoopJoin':
+      return pairs(step) * weights.comparedPair + emitCost(weights, step);
+    case 'Scan':
+      return outputRows(step) * step.output.columnCount * weights.scanColumn;
     case 'Broadcast':
       return exchangeCost(weights, step, step.inputShare(0) * step.partitions);
     case 'Hash':
     case 'Gather':
       return exchangeCost(weights, step, step.inputShare(0));
     default:
-      return costFromDetails(weights, step) + step.declaredCost;
+      return costFromDetails(weights, step);
   }
 }
 
 function costFromDetails(weights: CostWeights, step: CostStep): number {
   const { details } = step;
   switch (details.operator) {
-    case 'Scan': {
-      const filtering = step.tableRows * details.conditions.length * weights.scanCondition;
-      return (filtering + step.output.rows * step.output.columnCount * weights.scanColumn) * step.outputShare;
-    }
     case 'IndexScan':
       return (weights.indexLookup + step.tableRows * weights.indexedRow) * step.outputShare;
     case 'LookupJoin':
@@ -68,7 +88,7 @@ function costFromDetails(weights: CostWeights, step: CostStep): number {
     case 'RangeJoin': {
       const read = pairs(step) * (details.bounds.length > 1 ? WITHIN_TWO_BOUNDS : WITHIN_ONE_BOUND);
       const searching = inputRows(step, 0) * weights.rangeProbe + read * weights.comparedPair;
-      return holdCost(weights, step, 1, weights.sortRow) + searching + emitCost(weights, step);
+      return searching + emitCost(weights, step);
     }
     case 'HashAggregate':
     case 'StreamAggregate':
@@ -117,30 +137,18 @@ function cacheMissCost(weights: CostWeights, tableRows: number): number {
   return weights.cacheMiss * Math.min(Math.log(tableRows / CACHED_ROWS) / Math.log(UNCACHED_ROWS / CACHED_ROWS), 1);
 }
 
-function hashJoinCost(weights: CostWeights, step: CostStep): number {
-  const miss = cacheMissCost(weights, inputRows(step, 1));
-  return holdCost(weights, step, 1, weights.hashBuild + miss) + probeCost(weights, step, weights.hashProbe + miss);
+/** One key can index an array. Several are hashed, and compared again. */
+function lookupExtra(weights: CostWeights, step: CostStep): number {
+  return cacheMissCost(weights, inputRows(step, 1)) + (step.keyCount > 1 ? step.keyCount * weights.compositeKey : 0);
+}
+
+function buildCost(weights: CostWeights, step: CostStep, base: number): number {
+  const filtering = step.filterShare < 1 ? inputRows(step, 0) * weights.filteredProbe : 0;
+  return weights.pipeline + holdCost(weights, step, 1, base) + filtering;
 }
 
 function probeCost(weights: CostWeights, step: CostStep, lookupCost: number): number {
-  const probeRows = inputRows(step, 0);
-  const lookups = Math.min(probeRows, rowsPastFilter(step));
-  return lookups * lookupCost + (probeRows - lookups) * weights.filteredProbe;
-}
-
-/** A join that drops its unmatched probe rows filters them out before they are looked up. */
-function rowsPastFilter(step: CostStep): number {
-  switch (step.joinType) {
-    case 'inner':
-    case 'semi':
-    case 'right':
-      return outputRows(step);
-    case 'rightSemi':
-    case 'rightAnti':
-      return inputRows(step, 1) * MATCHES_PER_BUILD_ROW;
-    default:
-      return Infinity;
-  }
+  return inputRows(step, 0) * step.filterShare * lookupCost + emitCost(weights, step);
 }
 
 function aggregateCost(weights: CostWeights, step: CostStep, keys: readonly Scalar[], aggregateCount: number): number {

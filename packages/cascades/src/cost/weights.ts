@@ -3,6 +3,8 @@ import calibrated from './default-weights.json' with { type: 'json' };
 
 /** What the default cost model charges: nanoseconds for each row, on one thread. */
 export interface CostWeights {
+  /** Not for each row: compiling and starting the pipeline that ends in an operator which holds rows. */
+  readonly pipeline: number;
   readonly scanCondition: number;
   readonly scanColumn: number;
   readonly indexLookup: number;
@@ -12,7 +14,9 @@ export interface CostWeights {
   readonly heldColumn: number;
   readonly hashBuild: number;
   readonly hashProbe: number;
-  /** A probe row that the filter made from the build side's keys drops in its scan. */
+  /** On top of a build or a probe, for each key of a join that has several. */
+  readonly compositeKey: number;
+  /** Testing a probe row against the filter made from the build side's keys. */
   readonly filteredProbe: number;
   /** On top of a lookup, once a table is far larger than the cache. */
   readonly cacheMiss: number;

@@ -12,7 +12,7 @@ const NO_LINKS: readonly Link[] = [];
 
 /** What lies between two sets, gathered while their boundaries are compared. */
 interface Crossing {
-  sharesClass: boolean;
+  classCount: number;
   sortedKey: JoinExpression['sortedKey'];
   inner: readonly Link[];
   directed: Link | undefined;
@@ -42,7 +42,7 @@ export class JoinPair implements JoinExpression {
   /** Undefined if nothing links the sets, or if joining them would change the result. */
   static between(a: RelationSet, b: RelationSet): JoinPair | undefined {
     const crossing: Crossing = {
-      sharesClass: false,
+      classCount: 0,
       sortedKey: undefined,
       inner: NO_LINKS,
       directed: undefined,
@@ -51,7 +51,7 @@ export class JoinPair implements JoinExpression {
     };
     forEachShared(a.boundary.classes, b.boundary.classes, crossing, noteClass);
     forEachShared(a.boundary.links, b.boundary.links, crossing, noteLink);
-    if (crossing.hasConflict || !(crossing.sharesClass || crossing.directed || crossing.inner.length > 0)) {
+    if (crossing.hasConflict || !(crossing.classCount > 0 || crossing.directed || crossing.inner.length > 0)) {
       return undefined;
     }
     return crossing.isSwapped ? new JoinPair(b, a, crossing) : new JoinPair(a, b, crossing);
@@ -61,8 +61,27 @@ export class JoinPair implements JoinExpression {
     return (this.knownPredicate ??= this.innerPredicate());
   }
 
-  get hasKeys(): boolean {
-    return this.crossing.sharesClass || this.predicate.keys.length > 0;
+  get keyCount(): number {
+    const { classCount, inner, directed } = this.crossing;
+    return directed || inner.length > 0 ? this.predicate.keys.length : classCount;
+  }
+
+  get isPlain(): boolean {
+    const { classCount, inner, directed } = this.crossing;
+    return classCount === 1 && inner.length === 0 && !directed;
+  }
+
+  shareWithKeysIn(other: Group): number {
+    const { graph } = this.leftSet;
+    let share = 1;
+    for (const { left, right, nulls } of this.predicate.keys) {
+      if (nulls !== 'reject' || left.kind !== 'column' || right.kind !== 'column') continue;
+      const theirs = graph.column(other === this.left ? left : right);
+      const own = graph.column(other === this.left ? right : left);
+      // The keys of one join tend to vary together, so the best of them stands for all.
+      if (!own.guessed) share = Math.min(share, Math.min(other.rows, theirs.distinct) / own.domain);
+    }
+    return share;
   }
 
   get sortedKey(): JoinExpression['sortedKey'] {
@@ -104,7 +123,7 @@ export function conditionsOf(links: readonly Link[]): Scalar[] {
 }
 
 function noteClass(a: ClassPart, b: ClassPart, crossing: Crossing): void {
-  crossing.sharesClass = true;
+  crossing.classCount++;
   const left = a.members[0];
   const right = b.members[0];
   if (left.estimate.sorted && right.estimate.sorted) crossing.sortedKey ??= { left: left.column, right: right.column };

@@ -52,7 +52,11 @@ export interface JoinExpression {
   readonly left: Group;
   readonly right: Group;
   readonly predicate: JoinPredicate;
-  readonly hasKeys: boolean;
+  readonly keyCount: number;
+  /** Whether it is an inner join on one equality and nothing else. */
+  readonly isPlain: boolean;
+  /** The share of one side's rows for which each key, taken alone, occurs in the other side. */
+  shareWithKeysIn(other: Group): number;
   /** Two columns that the join equates and that are both stored in order. */
   readonly sortedKey: { readonly left: Column; readonly right: Column } | undefined;
 }

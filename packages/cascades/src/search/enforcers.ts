@@ -1,6 +1,7 @@
 import { ARBITRARY, SINGLE } from '../properties/distribution.js';
 import { requirement } from '../properties/requirement.js';
 import type { Assignment, Column } from '../scalar/scalar.js';
+import { scanMeets } from './implementation/sources.js';
 import { offerOver, StatedExpression } from './physical-expression.js';
 import type { Enforcer, Goal } from './rule.js';
 
@@ -13,7 +14,8 @@ const sort: Enforcer = {
   optional: false,
   enforce(goal) {
     const { order, distribution } = goal.required;
-    if (order.length > 0) offerOver(goal, { operator: 'Sort', orderBy: order }, goal.group, requirement(distribution));
+    if (order.length === 0 || isScannedInOrder(goal)) return;
+    offerOver(goal, { operator: 'Sort', orderBy: order }, goal.group, requirement(distribution));
   },
 };
 
@@ -60,6 +62,12 @@ const broadcast: Enforcer = {
     for (const source of SOURCES) offerOver(goal, { operator: 'Broadcast' }, goal.group, source);
   },
 };
+
+/** Such a sort would only copy the rows. */
+function isScannedInOrder(goal: Goal): boolean {
+  const [first] = goal.group.expressions;
+  return first.kind === 'scan' && scanMeets(first, goal);
+}
 
 function mayExchange({ search, group }: Goal): boolean {
   return search.memo.context.partitions > 1 && !group.readsRecursion;

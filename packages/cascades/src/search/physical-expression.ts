@@ -25,6 +25,14 @@ export abstract class PhysicalExpression implements CostStep {
     return this.goal.group;
   }
 
+  get keyCount(): number {
+    return 0;
+  }
+
+  get filterShare(): number {
+    return 1;
+  }
+
   get tableRows(): number {
     return 0;
   }

@@ -65,6 +65,8 @@ export class PlanRanking {
       rest /= input.count;
       return this.choose(input, digit);
     });
-    return { expression, inputs, cost: inputs.reduce((sum, input) => sum + input.cost, this.search.price(expression)) };
+    const [first] = this.search.inputWinners(expression);
+    const costs = inputs.map(({ cost }, position) => (position === 0 ? first.costBeneath(expression, cost) : cost));
+    return { expression, inputs, cost: costs.reduce((sum, cost) => sum + cost, this.search.price(expression)) };
   }
 }

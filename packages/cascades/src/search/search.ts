@@ -17,6 +17,21 @@ const MAX_DEPTH = 200;
 /** A missing operator is worse than any number of broken hints. */
 const MISSING_OPERATOR_FAULTS = 1 << 16;
 
+/** The operators that a join's filter passes on its way down, and those that apply it. */
+const THINNED_BY_FILTERS = new Set<OperatorName>([
+  'Scan',
+  'SharedScan',
+  'Filter',
+  'Project',
+  'Sort',
+  'HashJoin',
+  'MergeJoin',
+  'RangeJoin',
+  'NestedLoopJoin',
+  'HashAggregate',
+  'StreamAggregate',
+]);
+
 class TooDeep {
   constructor(readonly goal: Goal) {}
 }
@@ -28,6 +43,7 @@ export class Winner implements Goal {
   cost = Infinity;
   /** Likewise, the hints that it breaks and the operators that the engine lacks. Fewer beat any cost. */
   faults = 0;
+  private knownFixedCost = -1;
 
   constructor(
     readonly search: Search,
@@ -44,13 +60,33 @@ export class Winner implements Goal {
       if (search.prunes && !this.isBeatenBy(faults, cost)) return;
       const input = search.optimize(inputs[position], requirements[position]);
       if (!input.expression) return;
-      cost += input.cost;
+      cost += position === 0 ? input.costBeneath(expression, input.cost) : input.cost;
       faults += input.faults;
     }
     if (!this.isBeatenBy(faults, cost)) return;
     this.expression = expression;
     this.cost = cost;
     this.faults = faults;
+  }
+
+  /**
+   * What a plan for this goal costs as the first input of `parent`, whose filter may thin its rows. The part that is
+   * fixed is the winner's for every plan, so a cheaper plan stays cheaper, and the winner is the best under any parent.
+   */
+  costBeneath(parent: PhysicalExpression, cost: number): number {
+    const share = this.search.settings.costModel.fixedCost ? parent.filterShare : 1;
+    if (share === 1) return cost;
+    const fixed = this.fixedCost();
+    return cost > fixed ? fixed + share * (cost - fixed) : cost;
+  }
+
+  private fixedCost(): number {
+    if (this.knownFixedCost >= 0) return this.knownFixedCost;
+    const { expression, search } = this;
+    if (!expression || !THINNED_BY_FILTERS.has(expression.operator)) return (this.knownFixedCost = this.cost);
+    const own = search.price(expression, search.settings.costModel.fixedCost);
+    const [streamed, held] = search.inputWinners(expression);
+    return (this.knownFixedCost = own + (streamed?.fixedCost() ?? 0) + (held?.cost ?? 0));
   }
 
   private isBeatenBy(faults: number, cost: number): boolean {
@@ -98,8 +134,8 @@ export class Search {
   }
 
   /** The cost of an operator without its inputs. */
-  price(expression: PhysicalExpression): number {
-    const cost = this.settings.costModel(expression);
+  price(expression: PhysicalExpression, model = this.settings.costModel): number {
+    const cost = model(expression);
     if (typeof cost === 'number' && cost >= 0) return cost;
     const step = `${expression.operator} of ${expression.output.aliases.join(', ') || 'no table'}`;
     const message = `the cost model gave ${String(cost)} for the ${step}; expected a number that is not negative`;

@@ -1,4 +1,5 @@
 import {
+  type CostModel,
   costModels,
   type CostStep,
   type CostWeights,
@@ -17,7 +18,7 @@ import {
 } from '@planisphere/cost-learning';
 import { Database } from '@planisphere/database';
 import { loadTables, QUERY_NUMBERS, scaleOf, tpchQuery } from '@planisphere/tpch';
-import { costOf, drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
+import { costsIn, type DrawnPlan, drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
 import { rankedMs, timePlan, type Timing } from '../measurement/stopwatch.js';
 import { stepsAsRun } from './steps-as-run.js';
 import { EXCHANGE_QUERIES, JOIN_QUERIES, OPERATOR_QUERIES, trainingTables } from './training-workload.js';
@@ -67,16 +68,27 @@ interface MeasuredPlan extends PricedPlan {
   readonly asRun: readonly CostStep[];
 }
 
+/** The sampled plans of a held-out query, and their costs under the models that are compared. */
+interface RankedPlans {
+  readonly query: number;
+  readonly plans: readonly MeasuredPlan[];
+  readonly costs: Record<keyof ByModel, readonly number[]>;
+}
+
 const EVENTS_AT_SCALE_1 = 6_000_000;
 const TRAINING_PLANS_A_JOIN = 6;
 const EXCHANGE_PARTITIONS = 4;
-const RUNS = 3;
+/** Plans are timed in turns, so that neither warming up nor a busy spell falls on some of them only. */
+const ROUNDS = 5;
 const TIMEOUT_MS_AT_SCALE_1 = 4000;
 const LEAST_TIMEOUT_MS = 250;
 /** With fewer, a rank correlation can take too few values to mean anything. */
 const LEAST_RANKED_PLANS = 4;
 
 const median = (values: readonly number[]): number => percentilesOf(values)?.p50 ?? NaN;
+
+const costOf = (steps: readonly CostStep[], model: CostModel): number =>
+  steps.reduce((sum, step) => sum + model(step), 0);
 
 async function onOneThread<Value>(partitions: number, work: (db: Database) => Promise<Value>): Promise<Value> {
   const db = await Database.open({ threads: 1, partitions, learning: false });
@@ -97,7 +109,7 @@ class Calibrator {
   constructor(private readonly options: CalibrationOptions) {
     this.scaleFactor = scaleOf(options.scaleFactor ?? 0.1).factor;
     this.timing = {
-      runs: RUNS,
+      runs: 1,
       timeoutMs: Math.ceil(Math.max(LEAST_TIMEOUT_MS, TIMEOUT_MS_AT_SCALE_1 * this.scaleFactor)),
     };
   }
@@ -106,50 +118,67 @@ class Calibrator {
   train(partitions: number, queries: readonly string[], joinQueries: readonly string[] = []): Promise<MeasuredPlan[]> {
     return onOneThread(partitions, async (db) => {
       await db.query(trainingTables(Math.ceil(EVENTS_AT_SCALE_1 * this.scaleFactor)));
-      const plans = [...queries, ...joinQueries].flatMap((sql) => {
+      const plans = [...queries, ...joinQueries].flatMap((sql): PricedPlan | PricedPlan[] => {
         const space = planSpace(sql, { catalog: db.catalog, partitions });
         if (joinQueries.includes(sql)) return this.draw(space, TRAINING_PLANS_A_JOIN);
         return { plan: space.best, steps: space.stepsOf(space.best) };
       });
-      const measured: MeasuredPlan[] = [];
-      for (const plan of plans) {
-        this.options.onProgress?.('timing the training plans', measured.length / plans.length);
-        measured.push(await this.measure(db, plan));
-      }
-      return measured;
+      return this.measure(db, plans, (share) => this.options.onProgress?.('timing the training plans', share));
     });
   }
 
   /** Times sampled plans of TPC-H's join queries, which are priced from the optimizer's own estimates. */
-  holdOut(): Promise<Map<number, MeasuredPlan[]>> {
+  holdOut(fitted: CostModel): Promise<RankedPlans[]> {
     const { scaleFactor, options } = this;
     return onOneThread(1, async (db) => {
       await loadTables(db, { scaleFactor });
       const { estimator } = new Learner({ sources: ['samples'], sampler: db.learning.sampler });
-      const measured = new Map<number, MeasuredPlan[]>();
+      const ranked: RankedPlans[] = [];
       for (const query of QUERY_NUMBERS) {
         options.onProgress?.("timing TPC-H's plans", (query - 1) / QUERY_NUMBERS.length);
-        const space = planSpace(tpchQuery(query, { scaleFactor }).sql, { catalog: db.catalog, estimator });
+        const spaceUnder = (costModel: CostModel): PlanSpace =>
+          planSpace(tpchQuery(query, { scaleFactor }).sql, { catalog: db.catalog, estimator, costModel });
+        const space = spaceUnder(fitted);
         const drawn = this.draw(space, options.plans ?? 12);
         const hasJoin = planNodes(space.best.root).some(({ operator }) => operator.endsWith('Join'));
         if (!hasJoin || drawn.length < LEAST_RANKED_PLANS) continue;
-        const plans: MeasuredPlan[] = [];
-        for (const plan of drawn) plans.push(await this.measure(db, plan));
-        measured.set(query, plans);
+        const plans = await this.measure(db, drawn);
+        const costs = {
+          fitted: costsIn(space, drawn),
+          shipped: costsIn(spaceUnder(costModels.default), drawn),
+          cout: costsIn(spaceUnder(costModels.cout), drawn),
+          asRun: plans.map(({ asRun }) => costOf(asRun, fitted)),
+        };
+        ranked.push({ query, plans, costs });
       }
-      return measured;
+      return ranked;
     });
   }
 
-  private draw(space: PlanSpace, count: number): PricedPlan[] {
+  private draw(space: PlanSpace, count: number): DrawnPlan[] {
     return drawPlans(space, count, this.options.seed ?? 1);
   }
 
-  private async measure(db: Database, priced: PricedPlan): Promise<MeasuredPlan> {
-    const { plan, steps } = priced;
-    const ms = rankedMs(await timePlan(db, plan, this.timing));
-    const profile = ms < Infinity && (await db.run(plan, { profile: true })).profile;
-    return { plan, steps, ms, asRun: profile ? stepsAsRun(steps, profile) : [...steps.values()] };
+  /** A slow plan is left out of later rounds, once its runs together have taken as long as the timeout. */
+  private async measure(
+    db: Database,
+    plans: readonly PricedPlan[],
+    onProgress?: (share: number) => void,
+  ): Promise<MeasuredPlan[]> {
+    const times = plans.map(() => Infinity);
+    for (let round = 0; round < ROUNDS; round++) {
+      onProgress?.(round / ROUNDS);
+      for (const [at, { plan }] of plans.entries()) {
+        if (round > 0 && times[at] * round > this.timing.timeoutMs) continue;
+        times[at] = Math.min(times[at], rankedMs(await timePlan(db, plan, this.timing)));
+      }
+    }
+    const measured: MeasuredPlan[] = [];
+    for (const [at, { plan, steps }] of plans.entries()) {
+      const profile = times[at] < Infinity && (await db.run(plan, { profile: true })).profile;
+      measured.push({ plan, steps, ms: times[at], asRun: profile ? stepsAsRun(steps, profile) : [...steps.values()] });
+    }
+    return measured;
   }
 }
 
@@ -166,19 +195,13 @@ export async function calibrate(options: CalibrationOptions = {}): Promise<Calib
   ]);
   const { weights, startUpNanoseconds } = await fitWeights(training);
   const fitted = timeModel(weights);
-  const prices: Record<keyof ByModel, (plan: MeasuredPlan) => number> = {
-    fitted: ({ steps }) => costOf(steps.values(), fitted),
-    shipped: ({ steps }) => costOf(steps.values(), costModels.default),
-    cout: ({ steps }) => costOf(steps.values(), costModels.cout),
-    asRun: ({ asRun }) => costOf(asRun, fitted),
-  };
   const timeError = ({ steps, nanoseconds }: TimedPlan): number =>
     qError(costOf(steps, fitted) + steps.length * startUpNanoseconds, nanoseconds);
 
-  const measured = await calibrator.holdOut();
-  const heldOut = [...measured].map(([query, plans]) => {
+  const ranked = await calibrator.holdOut(fitted);
+  const heldOut = ranked.map(({ query, plans, costs }) => {
     const times = plans.map(({ ms }) => ms);
-    const correlationOf = (name: keyof ByModel): number => rankCorrelation(plans.map(prices[name]), times) ?? 0;
+    const correlationOf = (name: keyof ByModel): number => rankCorrelation(costs[name], times) ?? 0;
     const unfinished = times.filter((ms) => ms === Infinity).length;
     return { query, plans: plans.length, unfinished, rankCorrelation: byModel(correlationOf) };
   });
@@ -188,7 +211,7 @@ export async function calibrate(options: CalibrationOptions = {}): Promise<Calib
     trainingPlans: training.length,
     timeError: {
       training: median(training.map(timeError)),
-      heldOut: median(toTimedPlans([...measured.values()].flat()).map(timeError)),
+      heldOut: median(toTimedPlans(ranked.flatMap(({ plans }) => plans)).map(timeError)),
     },
     heldOut,
     medianRankCorrelation: byModel((name) => median(heldOut.map((query) => query.rankCorrelation[name]))),

@@ -46,6 +46,8 @@ export const OPERATOR_QUERIES: readonly string[] = [
   'SELECT id, y FROM visits ORDER BY y, person',
   'SELECT y FROM events WHERE x < 30 ORDER BY amount',
   'SELECT visit FROM events ORDER BY amount DESC, y LIMIT 10',
+  'SELECT sum(e.y * v.y) FROM events e JOIN visits v ON e.person = v.person AND e.x = v.x',
+  'SELECT sum(a.y * b.x) FROM visits a JOIN visits b ON a.person = b.person AND a.y = b.y',
   'SELECT sum(v.y + t.id) FROM visits v JOIN towns t ON v.x + t.x = v.y OR v.y < t.id',
   'SELECT sum(p.y + g.y) FROM pages p JOIN pages g ON p.y * g.x < p.x + g.y',
   'SELECT sum(v.x * p.x) FROM visits v JOIN pages p ON p.y BETWEEN v.y AND v.y + 19 WHERE v.x < 10',

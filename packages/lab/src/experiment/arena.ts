@@ -1,15 +1,15 @@
-import { type Catalog, type Plan, planSpace } from '@planisphere/cascades';
+import { type Catalog, type Plan, type CostModel, type PlanSpace, planSpace } from '@planisphere/cascades';
 import type { Database } from '@planisphere/database';
 import { planDigest } from '@planisphere/tpch';
 import { digestOf } from '../measurement/digest.js';
-import { drawPlans, type PricedPlan } from '../measurement/sampled-plans.js';
+import { drawPlans, type DrawnPlan } from '../measurement/sampled-plans.js';
 import { type Failure, timePlan } from '../measurement/stopwatch.js';
 import type { Settings } from './config.js';
 import { EXHAUSTIVE, type SurveyedQuery } from './survey.js';
 import type { TrueCounts } from './true-counts.js';
 import { inSeededOrder } from './workload.js';
 
-export interface SampledPlan extends PricedPlan {
+export interface SampledPlan extends DrawnPlan {
   readonly id: string;
   readonly time: number | Failure;
 }
@@ -47,14 +47,17 @@ export class Arena {
     return time;
   }
 
-  /** Their steps have the true counts, so that a cost model is judged apart from any estimator. */
+  /** Its steps have the true counts, so that a cost model is judged apart from any estimator. */
+  spaceOf({ sql }: SurveyedQuery, costModel?: CostModel): PlanSpace {
+    return planSpace(sql, { catalog: this.catalog, estimator: this.truth.oracle, costModel, ...EXHAUSTIVE });
+  }
+
   async sampledPlansOf(query: SurveyedQuery): Promise<readonly SampledPlan[]> {
     const { sampledPlans: count, seed } = this.settings;
     const known = count === 0 ? [] : this.samples.get(query);
     if (known) return known;
-    const space = planSpace(query.sql, { catalog: this.catalog, estimator: this.truth.oracle, ...EXHAUSTIVE });
     const plans: SampledPlan[] = [];
-    for (const drawn of drawPlans(space, count, seed)) {
+    for (const drawn of drawPlans(this.spaceOf(query), count, seed)) {
       plans.push({ ...drawn, id: planId(query, drawn.plan), time: await this.timeOf(query, drawn.plan) });
     }
     this.samples.set(query, plans);

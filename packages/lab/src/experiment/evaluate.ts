@@ -1,9 +1,10 @@
 import { type CostModel, optimize } from '@planisphere/cascades';
 import { percentilesOf, rankCorrelation } from '@planisphere/cost-learning';
 import { planDigest } from '@planisphere/tpch';
-import { costOf } from '../measurement/sampled-plans.js';
+import { costsIn } from '../measurement/sampled-plans.js';
 import { rankedMs } from '../measurement/stopwatch.js';
 import type { Arena, SampledPlan } from './arena.js';
+import type { SurveyedQuery } from './survey.js';
 import type { Contender } from './contenders/contender.js';
 import type { RowEstimator } from './contenders/row-estimator.js';
 import { pError } from './p-error.js';
@@ -76,12 +77,9 @@ async function evaluatePlanner(arena: Arena, { makeEstimator, costModel }: Plann
   };
 }
 
-function pricesOf(contender: Contender, plans: readonly SampledPlan[]): number[] {
-  return plans.map((plan) =>
-    contender.kind === 'planner'
-      ? costOf(plan.steps.values(), contender.costModel)
-      : (contender.scores.get(plan.id) ?? NaN),
-  );
+function pricesOf(arena: Arena, contender: Contender, query: SurveyedQuery, plans: readonly SampledPlan[]): number[] {
+  if (contender.kind === 'scores') return plans.map(({ id }) => contender.scores.get(id) ?? NaN);
+  return plans.length > 0 ? costsIn(arena.spaceOf(query, contender.costModel), plans) : [];
 }
 
 export async function evaluate(arena: Arena, contender: Contender): Promise<ContenderReport> {
@@ -93,7 +91,7 @@ export async function evaluate(arena: Arena, contender: Contender): Promise<Cont
       ? await evaluatePlanner(arena, contender)
       : { qErrorByJoins: [], learningCurve: [], queries: arena.test.map(({ name }) => ({ query: name })) };
 
-  const prices = sampled.map((plans) => pricesOf(contender, plans));
+  const prices = sampled.map((plans, index) => pricesOf(arena, contender, arena.test[index], plans));
   const queries = planning.queries.map((outcome, index) => ({
     ...outcome,
     rankCorrelation: rankCorrelation(

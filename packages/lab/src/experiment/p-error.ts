@@ -23,10 +23,11 @@ function decisionOf(operator: string, inputs: readonly Aliased[]): string | unde
  */
 export function pError(sql: string, chosen: Plan, options: OptimizeOptions): number | undefined {
   const decisions = new Set(planNodes(chosen.root).map(({ operator, children }) => decisionOf(operator, children)));
-  const costModel: CostModel = (step) => {
+  const restricted: CostModel = (step) => {
     const decision = decisionOf(step.operator, step.inputs);
     return decision === undefined || decisions.has(decision) ? costModels.default(step) : Infinity;
   };
+  const costModel = Object.assign(restricted, { fixedCost: costModels.default.fixedCost });
   const cost = optimize(sql, { ...options, costModel }).root.cost;
   const least = optimize(sql, options).root.cost;
   if (cost === least) return 1;

@@ -1,4 +1,4 @@
-import type { CostModel, CostStep, Plan, PlanNode, PlanSpace } from '@planisphere/cascades';
+import type { CostStep, Plan, PlanNode, PlanSpace } from '@planisphere/cascades';
 import { planDigest } from '@planisphere/tpch';
 import { randomShare } from './digest.js';
 
@@ -8,19 +8,26 @@ export interface PricedPlan {
   readonly steps: ReadonlyMap<PlanNode, CostStep>;
 }
 
+/** `seed` draws the same plan from the query's space under any cost model. */
+export interface DrawnPlan extends PricedPlan {
+  readonly seed: number;
+}
+
 /** A small space may have fewer shapes than were asked for, so drawing stops after this many tries for each. */
 const DRAWS_A_PLAN = 20;
 
 /** Up to `count` different plans, drawn uniformly and so without regard to any cost model. */
-export function drawPlans(space: PlanSpace, count: number, seed: number): PricedPlan[] {
-  const plans = new Map<string, Plan>();
+export function drawPlans(space: PlanSpace, count: number, seed: number): DrawnPlan[] {
+  const plans = new Map<string, { plan: Plan; seed: number }>();
   for (let draw = 0; draw < count * DRAWS_A_PLAN && plans.size < count; draw++) {
-    const plan = space.sample(Math.floor(randomShare(seed, draw) * 2 ** 32));
-    plans.set(planDigest(plan), plan);
+    const ownSeed = Math.floor(randomShare(seed, draw) * 2 ** 32);
+    const plan = space.sample(ownSeed);
+    plans.set(planDigest(plan), { plan, seed: ownSeed });
   }
-  return [...plans.values()].map((plan) => ({ plan, steps: space.stepsOf(plan) }));
+  return [...plans.values()].map((drawn) => ({ ...drawn, steps: space.stepsOf(drawn.plan) }));
 }
 
-export function costOf(steps: Iterable<CostStep>, model: CostModel): number {
-  return [...steps].reduce((sum, step) => sum + model(step), 0);
+/** What drawn plans cost in the same query's space under another model. */
+export function costsIn(space: PlanSpace, plans: readonly DrawnPlan[]): number[] {
+  return plans.map(({ seed }) => space.sample(seed).root.cost);
 }

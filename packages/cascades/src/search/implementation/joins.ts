@@ -13,7 +13,7 @@ export const hashJoin: ImplementationRule<JoinExpression> = {
   name: 'HashJoin',
   optional: true,
   implement(join, goal) {
-    if (join.hasKeys) offerEitherWay('HashJoin', join, goal);
+    if (join.keyCount > 0) offerEitherWay('HashJoin', join, goal);
   },
 };
 
@@ -57,11 +57,13 @@ export const nestedLoopJoin: ImplementationRule<JoinExpression> = {
 };
 
 function canHash(join: JoinExpression, goal: Goal): boolean {
-  return join.hasKeys && goal.search.isEnabled(hashJoin);
+  return join.keyCount > 0 && goal.search.isEnabled(hashJoin);
 }
 
 function mergeKey(join: JoinExpression, goal: Goal): JoinExpression['sortedKey'] {
-  if (join.sortedKey || (canHash(join, goal) && !goal.search.isHinted('MergeJoin'))) return join.sortedKey;
+  // Merging on one of several keys compares all rows that agree on it, which may be nearly all pairs.
+  if (canHash(join, goal) && !goal.search.isHinted('MergeJoin')) return join.keyCount === 1 ? join.sortedKey : undefined;
+  if (join.sortedKey) return join.sortedKey;
   for (const { left, right, nulls } of join.predicate.keys) {
     if (nulls === 'reject' && left.kind === 'column' && right.kind === 'column') return { left, right };
   }

@@ -23,8 +23,19 @@ export const SWAPPED_TYPES: Readonly<Record<JoinType, PhysicalJoinType | undefin
   mark: undefined,
 };
 
+/** The types for which a streamed row without a match has no effect on the output. */
+const DROPS_UNMATCHED = new Set<PhysicalJoinType>(['inner', 'semi', 'right', 'rightSemi', 'rightAnti']);
+/** With a greater share of rows passing, a filter costs more than it saves. */
+const MAX_FILTER_SHARE = 0.75;
+/** A Bloom filter lets some rows through, and an estimate of almost none is seldom to be trusted. */
+const MIN_FILTER_SHARE = 0.02;
+/** Listing the keys of every pair of a large clique would take longer than the search. */
+const MAX_FILTER_KEYS = 4;
+
 /** One way to run a join. Most are only ever costed, so the details are built when they are read. */
 export class PhysicalJoin extends PhysicalExpression {
+  private knownFilterShare = -1;
+
   constructor(
     readonly goal: Goal,
     readonly operator: JoinMethod,
@@ -34,6 +45,18 @@ export class PhysicalJoin extends PhysicalExpression {
     readonly requirements: readonly Requirement[],
   ) {
     super();
+  }
+
+  override get keyCount(): number {
+    return this.join.keyCount;
+  }
+
+  override get filterShare(): number {
+    if (this.knownFilterShare < 0) {
+      const share = this.matchedShare();
+      this.knownFilterShare = share <= MAX_FILTER_SHARE ? MIN_FILTER_SHARE + share : 1;
+    }
+    return this.knownFilterShare;
   }
 
   get details(): PhysicalOperator {
@@ -63,6 +86,13 @@ export class PhysicalJoin extends PhysicalExpression {
       case 'NestedLoopJoin':
         return { operator, type, ...withoutKeys(predicate) };
     }
+  }
+
+  private matchedShare(): number {
+    const { operator, join, inputs } = this;
+    if (operator !== 'HashJoin' && operator !== 'MergeJoin') return 1;
+    if (join.isPlain) return this.goal.group.rows / inputs[0].rows;
+    return DROPS_UNMATCHED.has(this.joinType) && join.keyCount <= MAX_FILTER_KEYS ? join.shareWithKeysIn(inputs[1]) : 1;
   }
 
   private oriented(keys: readonly JoinKey[]): readonly JoinKey[] {

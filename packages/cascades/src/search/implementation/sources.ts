@@ -13,11 +13,10 @@ import type { Goal, ImplementationRule } from '../rule.js';
 export const scan: ImplementationRule<ScanExpression> = {
   name: 'Scan',
   optional: false,
-  implement({ scan, table, conditions, access }, goal) {
-    const { order } = goal.required;
-    if (access.requiredKey.length > 0 || !isStoredAsRequired(scan, goal) || wouldDiverge(goal, conditions)) return;
-    if (order.some(({ column, descending }) => descending || !table.column(column).sorted)) return;
-    const sortedOn = positionsOf(order, scan);
+  implement(expression, goal) {
+    if (!scanMeets(expression, goal)) return;
+    const { scan, table, conditions, access } = expression;
+    const sortedOn = positionsOf(goal.required.order, scan);
     const details = {
       operator: 'Scan',
       table: scan.table.name,
@@ -29,6 +28,11 @@ export const scan: ImplementationRule<ScanExpression> = {
     goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost: access.callCost }));
   },
 };
+
+export function scanMeets({ scan, table, conditions, access }: ScanExpression, goal: Goal): boolean {
+  if (access.requiredKey.length > 0 || !isStoredAsRequired(scan, goal) || wouldDiverge(goal, conditions)) return false;
+  return goal.required.order.every(({ column, descending }) => !descending && table.column(column).sorted);
+}
 
 export function isStoredAsRequired(scan: Scan, goal: Goal): boolean {
   if (goal.search.memo.context.partitions === 1) return true;
