@@ -12,6 +12,7 @@ import { correctSample, correctStatistics, type Examples } from './feedback/corr
 import type { SimilarityModel } from './feedback/models.js';
 import { type Example, growthSince, type TableState } from './feedback/observation.js';
 import type { PlanStore } from './feedback/plan-store.js';
+import { qError } from './q-error.js';
 import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } from './samples/sample-estimator.js';
 import type { Sampler } from './samples/sampler.js';
 import type { RecentMap } from './state/recent-map.js';
@@ -22,6 +23,8 @@ export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
 
 /** A sample this certain, an error of 2%, has nothing to gain from neighbours. */
 const SETTLED_VARIANCE = 0.0003;
+/** An estimate within this factor leaves nothing to learn for similar steps. */
+const SURPRISING_FACTOR = 1.1;
 /** Naming a step takes time in proportion to its size, and a search of this many relations has thousands of steps. */
 const MAX_RELATIONS = 24;
 
@@ -62,7 +65,7 @@ export class Session {
     const { store, sources } = this.settings;
     const { plan } = step;
     const block = this.blocks.of(plan);
-    const isKnown = store.knows(block.outline);
+    const isKnown = store.outlines.has(block.outline);
     const observed = isKnown && sources.includes('planStore') ? this.recall(plan) : undefined;
     if (observed !== undefined) return { rows: observed, source: 'plan store' };
     const sampled = this.sample(step, block);
@@ -88,8 +91,10 @@ export class Session {
     const before = store.get(signature);
     if (before?.rows === rows && growthSince(before, this.stateOf) === 1) return true;
     const grows = block.relations.some(({ kind }) => kind === 'table');
-    const example = this.exampleOf(step, block, this.sampled.get(step.id) ?? this.sample(step, block));
-    store.add({ signature, outline: block.outline, rows, grows, tables, example });
+    const sampled = this.sampled.get(step.id);
+    const surprised = qError(sampled?.rows ?? step.defaultRows, rows) > SURPRISING_FACTOR;
+    const example = this.exampleOf(step, block, sampled);
+    store.add({ signature, outline: block.outline, rows, grows, surprised, tables, example });
     return true;
   }
 
@@ -128,7 +133,9 @@ export class Session {
 
   private correct(step: EstimatorStep, block: Block, sampled?: SampleEstimate): EstimatorAnswer | undefined {
     const { store, model } = this.settings;
-    const example = isWholeTable(block) ? null : this.exampleOf(step, block, sampled);
+    const shape = store.surprisingOutlines.has(block.outline) && onlyTables(block) && this.shapes.of(step.plan);
+    if (!shape || !store.surprisingShapes.has(shape.hash) || isWholeTable(block)) return undefined;
+    const example = this.exampleOf(step, block, sampled);
     if (!example) return undefined;
     const examples: Examples = (count) =>
       store.examples.latest(example.shape, count).filter((one) => growthSince(one, this.stateOf) !== undefined);

@@ -1,10 +1,9 @@
 import { type Catalog, hintComment, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
-import { Learner } from '@planisphere/cost-learning';
 import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
 import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
 import { Store } from '@planisphere/storage';
-import { History } from './learning/history.js';
-import { type Knowledge, Learning } from './learning/learning.js';
+import { Knowledge } from './learning/knowledge.js';
+import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
 import { Result } from './results/result.js';
 import { applySet, showSettings } from './settings/set-and-show.js';
@@ -50,7 +49,7 @@ const YIELD_EVERY_MS = 20;
 export class Database {
   /** What the optimizer learns from the statements that run. */
   readonly learning: Learning;
-  readonly #knowledge: Knowledge = { learner: new Learner(), history: new History() };
+  readonly #knowledge = new Knowledge();
   readonly #runtime: Runtime;
   readonly #store: Store;
   readonly #initialSettings: Settings;

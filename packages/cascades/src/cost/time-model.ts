@@ -25,7 +25,7 @@ export function timeModel(weights: Partial<CostWeights> = {}): CostModel {
 function fixedCost(weights: CostWeights, step: CostStep): number {
   switch (step.operator) {
     case 'HashJoin':
-      return buildCost(weights, step, weights.hashBuild + lookupExtra(weights, step));
+      return buildCost(weights, step, weights.hashBuild + lookupExtra(weights, step, weights.buildMiss));
     case 'MergeJoin':
       return buildCost(weights, step, weights.mergeBuild);
     case 'RangeJoin':
@@ -52,7 +52,10 @@ function fixedCost(weights: CostWeights, step: CostStep): number {
 function streamedCost(weights: CostWeights, step: CostStep): number {
   switch (step.operator) {
     case 'HashJoin':
-      return probeCost(weights, step, weights.hashProbe + lookupExtra(weights, step));
+      return (
+        probeCost(weights, step, weights.hashProbe + lookupExtra(weights, step, weights.probeMiss)) +
+        chainCost(weights, step)
+      );
     case 'MergeJoin':
       return probeCost(weights, step, weights.mergeProbe);
     case 'NestedLoopJoin':
@@ -132,14 +135,15 @@ function emitCost(weights: CostWeights, step: CostStep): number {
   return outputRows(step) * Math.max(step.output.columnCount, 1) * weights.outputColumn;
 }
 
-function cacheMissCost(weights: CostWeights, tableRows: number): number {
+/** The share of random reads of a table that miss the cache. */
+function missShare(tableRows: number): number {
   if (tableRows <= CACHED_ROWS) return 0;
-  return weights.cacheMiss * Math.min(Math.log(tableRows / CACHED_ROWS) / Math.log(UNCACHED_ROWS / CACHED_ROWS), 1);
+  return Math.min(Math.log(tableRows / CACHED_ROWS) / Math.log(UNCACHED_ROWS / CACHED_ROWS), 1);
 }
 
 /** One key can index an array. Several are hashed, and compared again. */
-function lookupExtra(weights: CostWeights, step: CostStep): number {
-  return cacheMissCost(weights, inputRows(step, 1)) + (step.keyCount > 1 ? step.keyCount * weights.compositeKey : 0);
+function lookupExtra(weights: CostWeights, step: CostStep, missCost: number): number {
+  return missCost * missShare(inputRows(step, 1)) + (step.keyCount > 1 ? step.keyCount * weights.compositeKey : 0);
 }
 
 function buildCost(weights: CostWeights, step: CostStep, base: number): number {
@@ -151,6 +155,13 @@ function probeCost(weights: CostWeights, step: CostStep, lookupCost: number): nu
   return inputRows(step, 0) * step.filterShare * lookupCost + emitCost(weights, step);
 }
 
+/** A probe row's matches after the first are found one from another, so their cache misses cannot overlap. */
+function chainCost(weights: CostWeights, step: CostStep): number {
+  const laterMatches = outputRows(step) - inputRows(step, 0);
+  if (laterMatches <= 0) return 0;
+  return laterMatches * (weights.chainedRow + weights.chainMiss * missShare(inputRows(step, 1)));
+}
+
 function aggregateCost(weights: CostWeights, step: CostStep, keys: readonly Scalar[], aggregateCount: number): number {
   const accumulating = inputRows(step, 0) * (weights.aggregateRow + aggregateCount * weights.expression);
   if (keys.length === 0 || step.operator === 'StreamAggregate') return accumulating + emitCost(weights, step);
@@ -159,7 +170,9 @@ function aggregateCost(weights: CostWeights, step: CostStep, keys: readonly Scal
   const groups = outputRows(step);
   const textKeys = keys.filter((key) => key.type.kind === 'text').length;
   const lookup =
-    (isClustered ? 0 : cacheMissCost(weights, groups)) + keys.length * weights.expression + textKeys * weights.textKey;
+    (isClustered ? 0 : weights.groupMiss * missShare(groups)) +
+    keys.length * weights.expression +
+    textKeys * weights.textKey;
   const newGroup = isClustered ? weights.clusteredGroup : weights.newGroup;
   return accumulating + inputRows(step, 0) * lookup + groups * newGroup + emitCost(weights, step);
 }

@@ -18,8 +18,13 @@ export interface CostWeights {
   readonly compositeKey: number;
   /** Testing a probe row against the filter made from the build side's keys. */
   readonly filteredProbe: number;
-  /** On top of a lookup, once a table is far larger than the cache. */
-  readonly cacheMiss: number;
+  /** Each match of a probe row after its first. */
+  readonly chainedRow: number;
+  /** On top of a build, a probe, a chained row and a group's lookup, once the table is far larger than the cache. */
+  readonly buildMiss: number;
+  readonly probeMiss: number;
+  readonly chainMiss: number;
+  readonly groupMiss: number;
   readonly mergeBuild: number;
   readonly mergeProbe: number;
   readonly rangeProbe: number;

@@ -25,6 +25,8 @@ export interface Observation {
   readonly rows: number;
   /** Whether its rows are in proportion to its tables', as a count of groups is not. */
   readonly grows: boolean;
+  /** Whether the samples or the statistics were far off. Where they never were, neighbours have nothing to add. */
+  readonly surprised: boolean;
   readonly tables: readonly TableState[];
   readonly example: Example | null;
 }

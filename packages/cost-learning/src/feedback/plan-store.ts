@@ -1,4 +1,5 @@
 import { RecentMap } from '../state/recent-map.js';
+import { Tally } from '../state/tally.js';
 import type { Hash } from '@planisphere/cascades';
 import type { Observation } from './observation.js';
 import { PredicateCache } from './predicate-cache.js';
@@ -7,20 +8,17 @@ import { PredicateCache } from './predicate-cache.js';
 export class PlanStore {
   readonly examples = new PredicateCache();
   private readonly observations: RecentMap<Hash, Observation>;
-  private readonly countsByOutline = new Map<number, number>();
+  /** Of all observations. Most steps have another outline, and so need no signature. */
+  readonly outlines = new Tally();
+  /** Of the observations that were a surprise. */
+  readonly surprisingOutlines = new Tally();
+  readonly surprisingShapes = new Tally();
 
   constructor(capacity: number) {
     this.observations = new RecentMap(capacity, (observation) => {
-      const count = this.countsByOutline.get(observation.outline) ?? 0;
-      if (count > 1) this.countsByOutline.set(observation.outline, count - 1);
-      else this.countsByOutline.delete(observation.outline);
+      this.count(observation, -1);
       this.examples.remove(observation);
     });
-  }
-
-  /** Whether any step over these tables has been observed. Most have not, and so need no signature. */
-  knows(outline: number): boolean {
-    return this.countsByOutline.has(outline);
   }
 
   get(signature: Hash): Observation | undefined {
@@ -28,7 +26,7 @@ export class PlanStore {
   }
 
   add(observation: Observation): void {
-    this.countsByOutline.set(observation.outline, (this.countsByOutline.get(observation.outline) ?? 0) + 1);
+    this.count(observation, 1);
     this.observations.set(observation.signature, observation);
     this.examples.add(observation);
   }
@@ -41,5 +39,12 @@ export class PlanStore {
 
   all(): Observation[] {
     return this.observations.values();
+  }
+
+  private count({ outline, surprised, example }: Observation, change: 1 | -1): void {
+    this.outlines.add(outline, change);
+    if (!surprised || !example) return;
+    this.surprisingOutlines.add(outline, change);
+    this.surprisingShapes.add(example.shape, change);
   }
 }

@@ -8,6 +8,7 @@ const VERSION = 1;
 type Check = (value: unknown) => boolean;
 
 const isCount: Check = (value) => typeof value === 'number' && Number.isFinite(value) && value >= 0;
+const isBoolean: Check = (value) => typeof value === 'boolean';
 const orNull =
   (check: Check): Check =>
   (value) =>
@@ -27,7 +28,8 @@ const OBSERVATIONS = listOf(
     signature: isCount,
     outline: Number.isInteger,
     rows: isCount,
-    grows: (value) => typeof value === 'boolean',
+    grows: isBoolean,
+    surprised: isBoolean,
     tables: listOf(
       recordOf({ name: (value) => typeof value === 'string', rows: isCount, changedRows: orNull(isCount) }),
     ),

@@ -24,6 +24,7 @@ type Row = Readonly<Record<string, Field>>;
 /** A statement that ran to its end. */
 export interface FinishedQuery {
   readonly sql: string;
+  readonly at: Date;
   readonly rows: number;
   readonly planningMs: number;
   readonly executionMs: number;
@@ -81,11 +82,11 @@ export class History {
   private readonly entries: Entry[] = [];
   private nextId = 1;
 
-  add({ sql, rows, planningMs, executionMs, steps }: FinishedQuery): void {
+  add({ sql, at, rows, planningMs, executionMs, steps }: FinishedQuery): void {
     const id = this.nextId++;
     const query = {
       query_id: id,
-      finished_at: new Date().toISOString(),
+      finished_at: at.toISOString(),
       sql: shortened(sql.replace(/^[\s;]+/, '')),
       rows,
       planning_ms: planningMs,

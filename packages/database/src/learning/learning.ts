@@ -1,14 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { PlanisphereError } from '@planisphere/cascades';
-import type { Learner, Sampler } from '@planisphere/cost-learning';
-import type { History } from './history.js';
-
-/** What a database has learned, and the record of what it ran. */
-export interface Knowledge {
-  readonly learner: Learner;
-  readonly history: History;
-}
+import type { Sampler } from '@planisphere/cost-learning';
+import type { Knowledge } from './knowledge.js';
 
 type Observer = (sql: string, rows: number, parameters: readonly unknown[]) => Promise<boolean>;
 

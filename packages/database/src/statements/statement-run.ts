@@ -15,7 +15,7 @@ import type { EstimateSource, StatementLearner } from '@planisphere/cost-learnin
 import { type Execution, type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
-import type { Knowledge } from '../learning/learning.js';
+import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
@@ -175,8 +175,11 @@ export class StatementRun {
     const start = performance.now();
     const { batches, profile } = await executePlan(plan, snapshot, this.context, asked || 'counts');
     const executionMs = performance.now() - start;
-    const steps = this.learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [];
-    knowledge.history.add({ sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, steps });
+    const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
+    const { learner } = this;
+    knowledge.captureLater((history) => {
+      history.add({ ...finished, steps: learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [] });
+    });
     return { batches, profile: asked ? profile : undefined };
   }
 
