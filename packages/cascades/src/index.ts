@@ -5,6 +5,7 @@ export { freeColumns, LogicalProperties } from './algebra/logical-properties.js'
 export { nameKey } from './catalog/names.js';
 export { bindQuery, bindStatement } from './binder/bind.js';
 export type * from './binder/bound-statement.js';
+export { MAX_COLUMNS } from './binder/limits.js';
 export { MAX_PARTITIONS } from './search/options.js';
 export { suggest } from './errors.js';
 export { dateFromParts, dayOfDate, daysInMonth, monthOfDate, yearOfDate } from './types/calendar.js';

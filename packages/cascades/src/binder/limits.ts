@@ -1,13 +1,16 @@
 import type { Located } from '@planisphere/sql-parser';
 import { fail } from './failures.js';
 
+/** Of a table or a result. */
+export const MAX_COLUMNS = 4096;
+
 /** They keep plans shallow enough for the recursive stages that follow. */
 const LIMITS = {
   'levels of nesting': 1200,
   'tables in one FROM clause': 500,
   'common tables in one WITH clause': 500,
   'inputs to one INTERSECT or EXCEPT': 250,
-  columns: 4096,
+  columns: MAX_COLUMNS,
   'grouping sets': 4096,
   'copies of nested operands': 100_000,
 } as const;

@@ -180,7 +180,7 @@ describe.each([
 test.each([
   ['Report\nx,y\n1,a', { header: 'true' }, 'SKIP n'],
   ['Number,Label\n1,a', {}, 'if this line is a header, add HEADER true'],
-  [Buffer.from('\ufeffid,name\n1,a\n', 'utf16le'), {}, 'line 1: the text is not valid UTF-8'],
+  [Buffer.from('id,name\n1,a\n', 'utf16le'), {}, "add ENCODING 'utf-16le'"],
   ['', { delimiter: '||' }, 'DELIMITER must be one ASCII character'],
   ['', { delimiter: '"' }, 'differs from its QUOTE'],
   ['', { header: 'maybe' }, 'HEADER must be true or false'],
@@ -193,7 +193,7 @@ test.each([
 test('a missing file and a folder are named', async () => {
   const db = await openStore(`CREATE TABLE t (${PAIR})`);
   await expect(db.copy('t', join(folder, 'none.csv'))).rejects.toThrow('none.csv: no such file');
-  await expect(db.copy('t', folder)).rejects.toThrow('not a regular file');
+  await expect(db.copy('t', folder)).rejects.toThrow(`cannot read ${folder}`);
 });
 
 test('whatever is written is read back, wherever the chunks are cut', async () => {

@@ -1,91 +1,133 @@
 import { type BoundCopy, PlanisphereError } from '@planisphere/cascades';
 import type { Cell } from '@planisphere/runtime';
 import { KeyViolation } from '../constraints/violations.js';
+import type { StoredFile } from '../files/file-store.js';
+import { storeOf } from '../files/stores.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { joinPartitions, type Placement } from '../tables/placement.js';
 import type { Partitions } from '../tables/stored-cell.js';
-import { type Dialect, dialectOf } from './dialect.js';
-import { type Fault, FaultError } from './fault.js';
-import { findFile, lineAt, readWindow, type SourceFile } from './file-window.js';
-import { readLayout } from './header.js';
-import { findKeyInChunk, loadChunk, type LoadedChunk } from './load-chunk.js';
-import { planChunks } from './plan-chunks.js';
-import type { Chunk, CsvSource } from './read-chunk.js';
+import { type Chunk, planChunks, settleChunks, textBytesOf } from '../text/chunks.js';
+import type { Fault } from '../text/fault.js';
+import { locateFault, locatingFaults } from '../text/locate-fault.js';
+import { HEAD_BYTES } from '../text/scan-chunk.js';
+import { openTextFile, readWindow } from '../text/text-file.js';
+import { nextLine } from '../text/text-window.js';
+import { declaredLayout, sampleSpellings } from './declared-layout.js';
+import { type CsvOptions, csvOptionsOf } from './dialect.js';
+import { type ChunkTask, type CsvSource, findKeyInChunk, loadChunk, type LoadedChunk } from './load-chunk.js';
 
-const HEAD_BYTES = 2 ** 20;
+const MAX_CHUNK_FIELDS = 2 ** 22;
 
-/** One `COPY ... FROM`: it cuts the file into chunks for the workers, and puts their cells in order. */
+interface PlannedFile {
+  readonly source: CsvSource;
+  readonly chunks: readonly Chunk[];
+  readonly textBytes: number;
+  /** A bad value before this offset may be a header's name. */
+  readonly doubtfulUntil: number;
+}
+
+function optionsOf({ options }: BoundCopy): CsvOptions {
+  const format = options.find(({ name }) => name === 'format');
+  if (format && String(format.value).toLowerCase() !== 'csv') {
+    throw new PlanisphereError('UNSUPPORTED', `COPY with FORMAT ${format.value} is not supported`, {
+      span: format.span,
+    });
+  }
+  return csvOptionsOf(options.filter((option) => option !== format));
+}
+
+function describeFault({ file, positions, placement }: CsvSource, fault: Fault): Promise<PlanisphereError> {
+  return locateFault(
+    file,
+    fault,
+    positions.map((position) => placement.table.columns[position].name),
+  );
+}
+
+/** One `COPY ... FROM`: it cuts the files into chunks for the workers, and puts their cells in order. */
 export class CsvLoad {
-  private readonly file: SourceFile;
-  private readonly dialect: Dialect;
-  /** For each field, its column's position. */
-  private columns: readonly number[];
+  private readonly options: CsvOptions;
   /** The chunks that have been read, with their true bounds. */
-  private readonly chunks: { source: CsvSource; chunk: Chunk }[] = [];
+  private readonly loaded: ChunkTask[] = [];
+  private textBytes = 0;
 
   constructor(
     private readonly statement: BoundCopy,
     private readonly placement: Placement,
     private readonly jobs: JobRunner,
   ) {
-    this.dialect = dialectOf(statement);
-    this.columns = statement.columns;
-    this.file = findFile(statement.path);
+    this.options = optionsOf(statement);
   }
 
   async read(): Promise<Partitions<Cell>> {
-    try {
-      return await this.readChunks();
-    } catch (error) {
-      throw error instanceof FaultError ? await this.describe(error.fault) : error;
-    }
+    const { path } = this.statement;
+    const found = await (await storeOf(path)).stat(path);
+    if (!found) throw new PlanisphereError('BAD_FILE', `cannot read ${path}: no such file`);
+    const files: PlannedFile[] = [];
+    for (const stored of [found]) files.push(await this.plan(stored));
+    this.textBytes = files.reduce((sum, { textBytes }) => sum + textBytes, 0);
+    const tasks = files.flatMap(({ source, chunks }) => chunks.map((chunk) => ({ source, chunk })));
+    const guessed = await this.load(tasks.map((task, turn) => ({ ...task, turn })));
+    const parts: LoadedChunk[][] = [];
+    for (const file of files) parts.push(await this.settle(file, guessed.splice(0, file.chunks.length)));
+    return joinPartitions(parts.flat().map(({ cells }) => cells));
   }
 
   /** Adds the file and line to a violation of a key, which is found only once all rows are read. */
   async locate(error: unknown): Promise<unknown> {
     if (!(error instanceof KeyViolation)) return error;
     const { key, code, message } = error;
-    const found = await this.jobs.run(
-      findKeyInChunk,
-      this.chunks.map((task) => ({ ...task, key })),
-      this.file.size,
+    const tasks = this.loaded.map((task) => ({ ...task, key }));
+    const found = await this.jobs.run(findKeyInChunk, tasks, this.textBytes);
+    const places = found.flatMap((offsets, index) =>
+      offsets.map((offset) => ({ source: tasks[index].source, offset })),
     );
-    const offsets = found.flat();
-    const offset = (error.repeated ? offsets.at(1) : undefined) ?? offsets.at(0);
-    if (offset === undefined) return new PlanisphereError(code, `${this.file.name}: ${message}`);
-    return this.describe({ code, message, offset });
+    const place = (error.repeated ? places.at(1) : undefined) ?? places.at(0);
+    if (!place) return new PlanisphereError(code, `${this.statement.path}: ${message}`);
+    return describeFault(place.source, { code, message, offset: place.offset });
   }
 
-  private async describe({ code, message, offset, field }: Fault): Promise<PlanisphereError> {
-    const column = field === undefined ? undefined : this.statement.table.columns[this.columns[field]];
-    const line = await lineAt(this.file, offset);
-    const place = [this.file.name, `line ${line}`];
-    if (field !== undefined) place.push(`column ${field + 1}${column ? ` (${column.name})` : ''}`);
-    const mayBeHeader = code === 'INVALID_VALUE' && this.dialect.header === undefined && line === this.dialect.skip + 1;
-    const advice = mayBeHeader ? '; if this line is a header, add HEADER true' : '';
-    return new PlanisphereError(code, `${place.join(', ')}: ${message}${advice}`);
-  }
-
-  private async readChunks(): Promise<Partitions<Cell>> {
-    const { file, statement } = this;
-    const head = readWindow(file, 0, HEAD_BYTES);
-    const layout = readLayout(head, statement, this.dialect);
-    const { chunks, batchRows } = planChunks(head, file.size, layout, this.placement);
-    const source = { ...layout, file, table: statement.table, batchRows };
-    this.columns = layout.columns;
-    const load = (some: readonly Chunk[], firstTurn: number): Promise<LoadedChunk[]> => {
-      const tasks = some.map((chunk, index) => ({ source, chunk, placement: this.placement, turn: firstTurn + index }));
-      return this.jobs.run(loadChunk, tasks, this.file.size);
+  private async plan(stored: StoredFile): Promise<PlannedFile> {
+    const { statement, options, placement } = this;
+    const { table, columns } = statement;
+    const file = await openTextFile(stored, options.encoding);
+    const head = await readWindow(file, 0, HEAD_BYTES);
+    const declared = columns.map((position) => table.columns[position]);
+    const layout = await locatingFaults(file, [], () => declaredLayout(head, stored.name, declared, options));
+    // A list of columns in an order of its own overrides the header's.
+    const isOrdered = columns.some((position, field) => position !== field);
+    const positions = isOrdered ? columns : layout.order;
+    const types = positions.map((position) => table.columns[position].type);
+    const fields = sampleSpellings(head, layout, types, options).map((spelling, field) => ({
+      field,
+      type: types[field],
+      spelling,
+    }));
+    const chunkRows = Math.min(placement.cellRows * placement.partitions, MAX_CHUNK_FIELDS / fields.length);
+    return {
+      source: { file, syntax: layout.syntax, fields, positions, placement },
+      chunks: planChunks(file, head, layout.dataStart, chunkRows),
+      textBytes: textBytesOf(file, head),
+      doubtfulUntil: layout.mayHaveHeader ? nextLine(head, layout.dataStart) : 0,
     };
-    const loaded = await load(chunks, 0);
-    for (const [index, { start, end }] of chunks.entries()) {
-      const chunk = { start: index === 0 ? start : loaded[index - 1].next, end, certain: true };
-      const isDoubtful = index > 0 && (loaded[index].start !== chunk.start || loaded[index].fault);
-      if (isDoubtful) [loaded[index]] = await load([chunk], index);
-      const { fault } = loaded[index];
-      if (fault) throw new FaultError(fault);
-      this.chunks.push({ source, chunk });
+  }
+
+  private load(tasks: readonly ChunkTask[]): Promise<LoadedChunk[]> {
+    return this.jobs.run(loadChunk, tasks, this.textBytes);
+  }
+
+  private async settle({ source, chunks, doubtfulUntil }: PlannedFile, guessed: LoadedChunk[]): Promise<LoadedChunk[]> {
+    const redo = async (chunk: Chunk, turn: number): Promise<LoadedChunk> =>
+      (await this.load([{ source, chunk, turn }]))[0];
+    const settled = await settleChunks(chunks, guessed, redo);
+    for (const [turn, { start, next, fault }] of settled.entries()) {
+      if (fault) {
+        const mayBeHeader = fault.code === 'INVALID_VALUE' && fault.offset < doubtfulUntil;
+        const advice = mayBeHeader ? '; if this line is a header, add HEADER true' : '';
+        throw await describeFault(source, { ...fault, message: fault.message + advice });
+      }
+      this.loaded.push({ source, chunk: { start, end: next, certain: true }, turn });
     }
-    return joinPartitions(loaded.map(({ cells }) => cells));
+    return settled;
   }
 }

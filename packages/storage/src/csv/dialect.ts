@@ -1,104 +1,113 @@
-import { extname } from 'node:path';
-import { type BoundCopy, parseValue, BOOLEAN, PlanisphereError, suggest } from '@planisphere/cascades';
-
-type Option = BoundCopy['options'][number];
+import { PlanisphereError } from '@planisphere/cascades';
+import type { FileOption } from '../formats/file-format.js';
+import type { Conventions } from '../text/evidence.js';
+import { malformed } from '../text/fault.js';
+import type { DecimalMark } from '../text/spelling.js';
+import { TextOptions } from '../text/text-options.js';
+import { afterByteOrderMark, checkUtf8, nextLine, type TextWindow } from '../text/text-window.js';
 
 export const USUAL_DELIMITERS = [',', ';', '\t', '|'];
 
-const NO_BYTE = -1;
-const OPTION_NAMES = ['format', 'delimiter', 'header', 'quote', 'escape', 'null', 'skip', 'encoding'];
-const DELIMITERS_BY_EXTENSION = new Map([
-  ['.tsv', '\t'],
-  ['.tbl', '|'],
+export const OPTION_NAMES = [
+  'delimiter',
+  'header',
+  'quote',
+  'escape',
+  'null',
+  'skip',
+  'encoding',
+  'dateformat',
+  'decimal_separator',
+  'keep_empty_rows',
+];
+export const OPTION_ALIASES = new Map([
+  ['delim', 'delimiter'],
+  ['sep', 'delimiter'],
+  ['nullstr', 'null'],
 ]);
 
+const [COMMA, SEMICOLON, DOUBLE_QUOTE] = Buffer.from(',;"');
+
 /** How a file spells its records. Characters are given as bytes. */
-export interface Dialect {
+export interface CsvSyntax {
+  readonly kind: 'csv';
+  readonly fieldCount: number;
   readonly delimiter: number;
-  readonly delimiterIsGiven: boolean;
   readonly quote: number;
   readonly escape: number;
   readonly nullText: string;
-  /** Whether a line of delimiters alone is passed over, because the table could not hold a row of NULLs. */
+  /** Whether spaces around a field are not part of it. */
+  readonly trims: boolean;
+  /** Whether a line with no value is passed over. Otherwise it is a row of NULLs, if it has every field. */
   readonly skipsEmptyRows: boolean;
-  /** Left open, the first record is a header if it has the columns' names. */
+}
+
+/** What the statement says. Undefined is left for the file to show. */
+export interface CsvOptions {
+  readonly delimiter: number | undefined;
+  readonly quote: number;
+  readonly escape: number | undefined;
+  readonly nullText: string;
   readonly header: boolean | undefined;
   /** Lines to pass over before the header. */
-  readonly skip: number;
+  readonly skip: number | undefined;
+  readonly keepsEmptyRows: boolean | undefined;
+  readonly encoding: string;
+  readonly dateFormat: string | undefined;
+  readonly decimalMark: DecimalMark | undefined;
 }
 
-function invalid({ name, span }: Option, expected: string): PlanisphereError {
-  return new PlanisphereError('INVALID_ARGUMENT', `COPY option ${name.toUpperCase()} must be ${expected}`, { span });
+/** What the first lines of a file settle. */
+export interface CsvLayout {
+  readonly syntax: CsvSyntax;
+  /** The offset of the first record of data. */
+  readonly dataStart: number;
 }
 
-function textOf(option: Option): string {
-  if (typeof option.value !== 'string') throw invalid(option, 'given a value');
-  return option.value;
-}
-
-function byteOf(option: Option): number {
-  const text = textOf(option) === '\\t' ? '\t' : textOf(option);
-  if (text === '' && option.name !== 'delimiter') return NO_BYTE;
-  if (Buffer.byteLength(text) !== 1 || /[\r\n]/.test(text))
-    throw invalid(option, 'one ASCII character other than a line break');
-  return text.charCodeAt(0);
-}
-
-function flagOf(option: Option): boolean {
-  try {
-    return option.value === undefined || parseValue(textOf(option), BOOLEAN) === true;
-  } catch {
-    throw invalid(option, 'true or false');
+export function csvOptionsOf(given: readonly FileOption[]): CsvOptions {
+  const options = new TextOptions(given, OPTION_NAMES, OPTION_ALIASES);
+  const [delimiter, quote = DOUBLE_QUOTE] = [options.byte('delimiter', false), options.byte('quote', true)];
+  if ((delimiter ?? COMMA) === quote) {
+    throw new PlanisphereError('INVALID_ARGUMENT', 'a file needs a DELIMITER that differs from its QUOTE');
   }
-}
-
-function countOf(option: Option): number {
-  if (!/^\d{1,9}$/.test(textOf(option))) throw invalid(option, 'a number of lines');
-  return Number(option.value);
-}
-
-function checkSupported(option: Option | undefined, supported: RegExp, name: string): void {
-  if (!option || supported.test(textOf(option))) return;
-  const message = `COPY with ${option.name.toUpperCase()} ${textOf(option)} is not supported; only ${name} is`;
-  throw new PlanisphereError('UNSUPPORTED', message, { span: option.span });
-}
-
-function byName(options: readonly Option[]): Map<string, Option> {
-  const named = new Map<string, Option>();
-  for (const option of options) {
-    const { name, span } = option;
-    if (!OPTION_NAMES.includes(name)) {
-      const message = `COPY has no option "${name}"; it has ${OPTION_NAMES.join(', ').toUpperCase()}`;
-      throw new PlanisphereError('INVALID_ARGUMENT', message, { span, suggestion: suggest(name, OPTION_NAMES) });
-    }
-    if (named.has(name)) throw invalid(option, 'given only once');
-    named.set(name, option);
-  }
-  return named;
-}
-
-export function dialectOf({ table, columns, options, path, span }: BoundCopy): Dialect {
-  const named = byName(options);
-  const read = <Setting>(name: string, parse: (option: Option) => Setting): Setting | undefined => {
-    const option = named.get(name);
-    return option && parse(option);
-  };
-  checkSupported(named.get('format'), /^csv$/i, 'csv');
-  checkSupported(named.get('encoding'), /^utf-?8$/i, 'UTF8');
-  const usualDelimiter = DELIMITERS_BY_EXTENSION.get(extname(path).toLowerCase()) ?? ',';
-  const delimiter = read('delimiter', byteOf) ?? usualDelimiter.charCodeAt(0);
-  const quote = read('quote', byteOf) ?? '"'.charCodeAt(0);
-  if (delimiter === quote)
-    throw new PlanisphereError('INVALID_ARGUMENT', 'COPY needs a DELIMITER that differs from its QUOTE', { span });
-  const nullText = read('null', textOf) ?? '';
+  const mark = options.text('decimal_separator', (text) => text === '.' || text === ',', "'.' or ','");
   return {
     delimiter,
-    delimiterIsGiven: named.has('delimiter'),
     quote,
-    escape: read('escape', byteOf) ?? quote,
-    nullText,
-    skipsEmptyRows: nullText === '' && columns.some((position) => table.columns[position].notNull),
-    header: read('header', flagOf),
-    skip: read('skip', countOf) ?? 0,
+    escape: options.byte('escape', true),
+    nullText: options.text('null') ?? '',
+    header: options.flag('header'),
+    skip: options.count('skip'),
+    keepsEmptyRows: options.flag('keep_empty_rows'),
+    encoding: options.encoding(),
+    dateFormat: options.dateFormat(),
+    decimalMark: mark === '.' || mark === ',' ? mark : undefined,
   };
+}
+
+export function conventionsOf({ decimalMark, dateFormat }: CsvOptions, delimiter: number): Conventions {
+  const decimalCommas = delimiter === COMMA ? 'unlikely' : delimiter === SEMICOLON ? 'likely' : 'possible';
+  return { decimalMark, dateFormat, decimalCommas };
+}
+
+/** Where the records start, below skipped lines and Excel's `sep=` line, and the delimiters to try, likeliest first. */
+export function readPreamble(
+  head: TextWindow,
+  fileName: string,
+  options: CsvOptions,
+): { start: number; delimiters: number[] } {
+  let start = afterByteOrderMark(head);
+  const named = /^"?sep=([^\r\n"\x80-\xff])"?\1*[\r\n]/i.exec(head.bytes.toString('latin1', start, start + 4096))?.[1];
+  for (let line = 0; line < (options.skip || (named ? 1 : 0)) && start < head.length; line++)
+    start = nextLine(head, start);
+  if (start === head.length && !head.endsFile) throw malformed('SKIP passes over more than the first megabyte', 0);
+  const firstLineEnd = nextLine(head, start);
+  if (firstLineEnd < head.length) checkUtf8(head, start, firstLineEnd);
+  if (head.bytes[start] === 0 || head.bytes[start + 1] === 0) {
+    throw malformed("the text starts with a zero byte; if it is UTF-16, add ENCODING 'utf-16le' or 'utf-16be'", start);
+  }
+  if (options.delimiter !== undefined) return { start, delimiters: [options.delimiter] };
+  const usual = /\.tsv(\.gz)?$/i.test(fileName) ? '\t' : /\.tbl(\.gz)?$/i.test(fileName) ? '|' : ',';
+  const delimiters = named ? [named] : [...new Set([usual, ...USUAL_DELIMITERS])];
+  return { start, delimiters: delimiters.map((delimiter) => delimiter.charCodeAt(0)) };
 }

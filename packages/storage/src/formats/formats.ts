@@ -10,9 +10,11 @@ interface KnownFormat {
 export const FORMATS: Readonly<Record<string, KnownFormat>> = {
   csv: {
     extensions: ['.csv', '.tsv', '.tbl', '.txt'],
+    load: async () => (await import('../csv/csv-format.js')).csvFormat,
   },
   json: {
     extensions: ['.json', '.jsonl', '.ndjson'],
+    load: async () => (await import('../json/json-format.js')).jsonFormat,
   },
   arrow: {
     extensions: ['.arrow', '.arrows', '.feather', '.ipc'],

@@ -1,0 +1,99 @@
+import { hasWidth, type LeadingRecord, MAX_TITLE_RECORDS } from './leading-records.js';
+
+/** Roughly a number, a date, a time or a boolean, none of which is likely to be a name. */
+const VALUE =
+  /^(?:[-+−]?[.,]?\d[\d\s.,:/'’+-]*(?:(?:e[-+]?|t)\d[\d.:+-]*)?(?:z|[ap]m)?|\d\d?[- ][a-z]{3,9}[- ]\d{4}|true|false)$/i;
+const MISSING = /^(?:n\/?a|null|none|nan|\\n|-|\?)$/i;
+
+/** Where the table is among a file's first records. */
+export interface TableStart {
+  /** The index of its first record, below any title. */
+  readonly first: number;
+  readonly width: number;
+  readonly hasHeader: boolean;
+}
+
+export function isValue(field: string): boolean {
+  return VALUE.test(field);
+}
+
+function filled({ fields }: LeadingRecord): number {
+  return fields.filter((field) => field !== '').length;
+}
+
+/** The commonest number of fields in the later half, which a title does not reach. */
+function usualWidth(records: readonly LeadingRecord[]): number {
+  const counts = new Map<number, number>();
+  for (const { fields } of records.slice(records.length >> 1)) {
+    counts.set(fields.length, (counts.get(fields.length) ?? 0) + 1);
+  }
+  return [...counts].reduce((best, next) => (next[1] > best[1] ? next : best))[0];
+}
+
+/** Whether a record has a word where the records below it have only values. */
+function standsOverValues([{ fields }, ...below]: readonly LeadingRecord[]): boolean {
+  return fields.some((name, field) => {
+    if (name === '' || isValue(name) || MISSING.test(name)) return false;
+    const column = below.map((record) => record.fields[field] ?? '').filter((text) => text && !MISSING.test(text));
+    return column.length > 0 && column.every(isValue);
+  });
+}
+
+/** Words are names. Among values, such as years, a word is a name if it stands over values. */
+function looksLikeHeader(records: readonly LeadingRecord[]): boolean {
+  const values = records[0].fields.filter(isValue);
+  if (values.length === 0 || standsOverValues(records)) return true;
+  const isNextYear = (value: string, i: number): boolean => /^(19|20)\d\d$/.test(value) && +value === +values[0] + i;
+  return values.length > 1 && values.every(isNextYear) && !records[1]?.fields.includes(values[0]);
+}
+
+/** Passing over a line loses it, so the fuller the lines above are, the plainer the header below them must be. */
+function isBelowTitle(records: readonly LeadingRecord[], index: number, width: number): boolean {
+  const [header, above] = [records[index], records.slice(0, index)];
+  if (!hasWidth(header, width) && header.fields.length !== width - 1) return false;
+  if (!looksLikeHeader(records.slice(index))) return false;
+  if (
+    above.some(
+      (record) => hasWidth(record, width) && record.fields[0] !== '' && isValue(record.fields[0]) && filled(record) > 1,
+    )
+  )
+    return false;
+  const isPlain = standsOverValues(records.slice(index));
+  const isSparser = (record: LeadingRecord): boolean => filled(record) < filled(header);
+  if (header.followsEmptyRow && isPlain) return true;
+  if (header.followsEmptyRow || isPlain) {
+    const isOddWidth = (record: LeadingRecord): boolean => !hasWidth(record, width);
+    const isLabel = (record: LeadingRecord): boolean => isSparser(record) && filled(record) <= Math.max(2, width / 2);
+    return above.every((record) => isOddWidth(record) || isLabel(record));
+  }
+  return above.every((record) => isSparser(record) && filled(record) === 1 && record.fields[0] !== '');
+}
+
+/** A header may lack the delimiter that ends each row, or have one that they lack. */
+function widthFrom([first, ...below]: readonly LeadingRecord[]): number {
+  const width = first.fields.length;
+  return below.length > 0 && first.fields.at(-1) === '' && usualWidth(below) === width - 1 ? width - 1 : width;
+}
+
+/** There is at least one record. `header` is the option, and `mayHaveTitle` is false once lines were skipped by number. */
+export function findTable(
+  records: readonly LeadingRecord[],
+  header: boolean | undefined,
+  mayHaveTitle: boolean,
+): TableStart {
+  const width = usualWidth(records);
+  const startsTable = (index: number): boolean => {
+    const rest = records.slice(index);
+    const fits = (record: LeadingRecord): boolean => hasWidth(record, widthFrom(rest));
+    return rest.slice(1, 2).every(fits) && isBelowTitle(records, index, width);
+  };
+  let first = 0;
+  if (mayHaveTitle && header !== false) {
+    // A line of a title can pass for a header below the line before it, so the search goes on while headers get fuller.
+    for (let index = 1; index <= MAX_TITLE_RECORDS && index < records.length; index++) {
+      if (startsTable(index)) first = index;
+    }
+  }
+  const table = records.slice(first);
+  return { first, width: widthFrom(table), hasHeader: header ?? looksLikeHeader(table) };
+}
