@@ -9,7 +9,7 @@ import { applyJoinFilters, type JoinFilter } from '../operators/join/join-filter
 import { nodesReadingRound, Rounds } from '../operators/recursion.js';
 import { scan } from '../operators/scan.js';
 import { applySeries, fixedLength, openSeries } from '../operators/series.js';
-import { applyLimit, applySort, mergeRelations } from '../operators/sort/sort.js';
+import { applyLimit, applySort } from '../operators/sort/sort.js';
 import { storeValues } from '../operators/values.js';
 import { applyWindow } from '../operators/window/window.js';
 import { collect } from '../pipeline/collect.js';
@@ -157,7 +157,7 @@ export class FragmentTask {
       case 'StreamAggregate':
         return applyAggregate(query, pipeline, node);
       case 'Window':
-        return applyWindow(query, pipeline, columns, node);
+        return applyWindow(query, pipeline, node);
       case 'Sort':
         return applySort(query, pipeline, columns, node.orderBy);
       case 'TopN':
@@ -202,10 +202,9 @@ export class FragmentTask {
       case 'Broadcast':
       case 'Gather': {
         const parts = await fragments.receive(node, partition, this.inputs);
-        const merges = node.operator === 'Gather' && node.orderBy.length > 0;
-        return merges
-          ? mergeRelations(query, parts, sentColumns(node), node.orderBy)
-          : this.read(parts, node.columns, filters);
+        if (node.operator !== 'Gather' || node.orderBy.length === 0) return this.read(parts, node.columns, filters);
+        // The radix sort is stable and uses every thread, and so beats a merge.
+        return applySort(query, await this.read(parts, sentColumns(node), []), sentColumns(node), node.orderBy);
       }
       default:
         throw new PlanisphereError('UNSUPPORTED', `The runtime has no operator ${node.operator}`);

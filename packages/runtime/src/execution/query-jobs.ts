@@ -1,4 +1,3 @@
-export { mergeRuns } from '../operators/sort/merge-runs.js';
 export { sortRanges } from '../operators/sort/radix-sort.js';
 export { computeWindow } from '../operators/window/compute-window.js';
 export { assemble } from '../pipeline/assemble.js';

@@ -2,7 +2,7 @@ import type { Column, ColumnId } from '@planisphere/cascades';
 import type { Arena } from '../memory/arena.js';
 import { Pages } from '../memory/pages.js';
 import { type Address, float64At, int32At } from '../memory/slabs.js';
-import { laneBytes, lanesOf, type LaneType, type Layout } from '../values/form.js';
+import { domainOf, laneBytes, lanesOf, type LaneType, type Layout } from '../values/form.js';
 import type { LaneArray, LaneColumn } from '../values/lanes.js';
 
 /** Each lane is one array, with a spare row after the last that reads as NULL, for outer joins to point at. */
@@ -30,6 +30,11 @@ export function laneAt(type: LaneType, address: Address, length: number): LaneAr
 /** This thread's views of a column, with its spare row. */
 export function viewColumn({ layout, lanes }: StoredColumn, rowCount: number): LaneColumn {
   return { layout, lanes: lanesOf(layout).map((type, lane) => laneAt(type, lanes[lane], rowCount + 1)) };
+}
+
+/** A dictionary does not pass between threads, and its codes compare as plain integers. */
+export function withoutDictionary({ layout: { form, nullable }, lanes }: StoredColumn): StoredColumn {
+  return { layout: { form: domainOf(form) ?? form, nullable }, lanes };
 }
 
 /** Room for columns, with their spare rows written. */

@@ -1,8 +1,8 @@
-import { type StoredColumn, viewColumn } from '../../sources/relation.js';
-import { domainOf, FLAG, type Form } from '../../values/form.js';
+import { type StoredColumn, viewColumn, withoutDictionary } from '../../sources/relation.js';
+import { FLAG, type Form, type IntegerForm } from '../../values/form.js';
 import { intervalDays, intervalMicros } from '../../values/interval.js';
 import type { LaneArray } from '../../values/lanes.js';
-import { compareTexts, textWord } from '../../values/text.js';
+import { textWord } from '../../values/text.js';
 import { readWide } from '../../values/wide.js';
 
 export interface SortColumn {
@@ -11,26 +11,89 @@ export interface SortColumn {
   readonly nullsFirst: boolean;
 }
 
-/** Gives a row's 32 bits, which sort as an unsigned number. */
-export type Word = (row: number) => number;
+/** A place within a digit. Every digit starts at 0, and a text goes on through its bytes and then its length. */
+export const DIGIT_END = -1;
+const TEXT_LENGTH = -2;
 
-/** A part of a sort key: one word, or the bytes of a text. `flip` has all bits set if it sorts downward. */
-export type Digit = { readonly flip: number } & (
-  | { readonly kind: 'word'; readonly word: Word }
-  | { readonly kind: 'text'; readonly addresses: LaneArray; readonly lengthOf: Word }
-);
+/**
+ * A part of a sort key. It writes a word for each of some rows of the order, and gives the place to read for the rows
+ * that tie. Words sort as signed numbers.
+ */
+export type Digit = (rows: Int32Array, words: Int32Array, start: number, end: number, place: number) => number;
 
 const SIGN = 1 << 31;
-const floatBits = new Float64Array(1);
-const floatWords = new Int32Array(floatBits.buffer);
 
-/** A dictionary does not pass between threads, and its codes sort as plain integers. */
 export function sortColumn(column: StoredColumn, descending = false, nullsFirst = false): SortColumn {
-  const { form, nullable } = column.layout;
-  return {
-    column: { layout: { form: domainOf(form) ?? form, nullable }, lanes: column.lanes },
-    descending,
-    nullsFirst,
+  return { column: withoutDictionary(column), descending, nullsFirst };
+}
+
+/** Some bits of an integer's distance from `origin`. */
+interface BitField {
+  readonly lane: LaneArray;
+  readonly nulls: LaneArray | undefined;
+  readonly origin: number;
+  /** A power of two that drops the bits left for later words. */
+  readonly scale: number;
+  /** Where in the word the lowest bit goes. */
+  readonly to: number;
+}
+
+function addField(field: BitField, rows: Int32Array, words: Int32Array, start: number, end: number, keep: number): void {
+  const { lane, nulls, origin, scale, to } = field;
+  for (let at = start; at < end; at++) {
+    const row = rows[at];
+    const bits = nulls !== undefined && nulls[row] ? 0 : (Math.abs(lane[row] - origin) * scale) << to;
+    words[at] = (((words[at] ^ SIGN) & keep) | bits) ^ SIGN;
+  }
+}
+
+/** Several narrow keys in one word, so that one pass sorts by them all. Bits that pass the word's top are lost. */
+function packedDigit(fields: readonly BitField[]): Digit {
+  return (rows, words, start, end) => {
+    for (let field = 0; field < fields.length; field++) addField(fields[field], rows, words, start, end, field && -1);
+    return DIGIT_END;
+  };
+}
+
+/** The high or low half of a double. Both zeros tie, and NaN is the largest. */
+function floatDigit(lane: LaneArray, half: 0 | 1, flip: number): Digit {
+  const halves = new Int32Array(lane.buffer, lane.byteOffset, 2 * lane.length);
+  return (rows, words, start, end) => {
+    for (let at = start; at < end; at++) {
+      const row = rows[at];
+      const value = lane[row];
+      const bits = halves[2 * row + half];
+      const word = value > 0 ? bits ^ (half << 31) : value < 0 ? ~bits : value === 0 ? half << 31 : -1;
+      words[at] = word ^ SIGN ^ flip;
+    }
+    return DIGIT_END;
+  };
+}
+
+/** Four bytes at a time. Last comes the length, which tells trailing zeros from padding. */
+function textDigit([addresses, lengths]: readonly LaneArray[], nulls: LaneArray | undefined, flip: number): Digit {
+  return (rows, words, start, end, place) => {
+    let shortest = 2 ** 31 - 1;
+    let longest = 0;
+    for (let at = start; at < end; at++) {
+      const row = rows[at];
+      const length = nulls !== undefined && nulls[row] ? 0 : lengths[row];
+      words[at] = (place === TEXT_LENGTH ? length : textWord(addresses[row], length, place)) ^ SIGN ^ flip;
+      if (length < shortest) shortest = length;
+      if (length > longest) longest = length;
+    }
+    if (place === TEXT_LENGTH) return DIGIT_END;
+    return longest > place + 4 ? place + 4 : shortest === longest ? DIGIT_END : TEXT_LENGTH;
+  };
+}
+
+/** Gives a row's 32 bits, which sort as an unsigned number. */
+type Word = (row: number) => number;
+
+function computedDigit(word: Word, flip: number): Digit {
+  return (rows, words, start, end) => {
+    for (let at = start; at < end; at++) words[at] = word(rows[at]) ^ SIGN ^ flip;
+    return DIGIT_END;
   };
 }
 
@@ -38,101 +101,60 @@ function exactWords(value: (row: number) => number): Word[] {
   return [(row) => Math.floor(value(row) / 2 ** 32) ^ SIGN, (row) => value(row) | 0];
 }
 
-function floatWord(value: number, half: 0 | 1): number {
-  if (value !== value) return -1;
-  floatBits[0] = value + 0;
-  return floatWords[half] ^ (value < 0 ? -1 : half * SIGN);
-}
-
+/** For the rare forms. */
 function wordsOf(form: Form, [first, second, third]: readonly LaneArray[]): Word[] {
-  switch (form.kind) {
-    case 'integer':
-      return exactWords((row) => first[row]);
-    case 'wide': {
-      const biased = (row: number): bigint => BigInt(readWide(first[row], second[row], third[row])) + (1n << 127n);
-      return [96n, 64n, 32n, 0n].map((shift) => (row) => Number(BigInt.asIntN(32, biased(row) >> shift)));
-    }
-    case 'interval':
-      return [
-        ...exactWords((row) => intervalDays(first[row], second[row], third[row])),
-        ...exactWords((row) => intervalMicros(third[row])),
-      ];
-    default:
-      return [(row) => floatWord(first[row], 1), (row) => floatWord(first[row], 0)];
+  if (form.kind === 'integer') return exactWords((row) => first[row]);
+  if (form.kind === 'interval')
+    return [
+      ...exactWords((row) => intervalDays(first[row], second[row], third[row])),
+      ...exactWords((row) => intervalMicros(third[row])),
+    ];
+  const biased = (row: number): bigint => BigInt(readWide(first[row], second[row], third[row])) + (1n << 127n);
+  return [96n, 64n, 32n, 0n].map((shift) => (row) => Number(BigInt.asIntN(32, biased(row) >> shift)));
+}
+
+function bitLength(value: number): number {
+  return value < 2 ** 32 ? 32 - Math.clz32(value) : 64 - Math.clz32(value / 2 ** 32);
+}
+
+/** Lays keys one after another. Integers are cut to the bits of their range, and run on from word to word. */
+class DigitList {
+  readonly digits: Digit[] = [];
+  private fields: BitField[] = [];
+  private freeBits = 0;
+
+  add(form: Form, lanes: readonly LaneArray[], downward: boolean, nulls?: LaneArray): void {
+    if (form.kind === 'integer' && Number.isSafeInteger(form.max - form.min))
+      return this.pack(form, lanes[0], downward, nulls);
+    const flip = downward ? -1 : 0;
+    this.freeBits = 0;
+    if (form.kind === 'text') this.digits.push(textDigit(lanes, nulls, flip));
+    else if (form.kind === 'float') this.digits.push(floatDigit(lanes[0], 1, flip), floatDigit(lanes[0], 0, flip));
+    else this.digits.push(...wordsOf(form, lanes).map((word) => computedDigit(word, flip)));
   }
-}
 
-/** An integer lane whose values, less `origin` and times `direction`, fit in some bits. */
-interface BitField {
-  readonly lane: LaneArray;
-  readonly nulls: LaneArray | undefined;
-  readonly origin: number;
-  readonly direction: number;
-  readonly bits: number;
-}
-
-/** Several narrow keys in one word, so that one pass sorts by them all. */
-function packedDigit(fields: readonly BitField[]): Digit {
-  const word: Word = (row) => {
-    let packed = 0;
-    for (const { lane, nulls, origin, direction, bits } of fields)
-      packed = (packed << bits) | (nulls?.[row] ? 0 : Math.imul(lane[row] - origin, direction));
-    return packed;
-  };
-  return { kind: 'word', word, flip: 0 };
+  private pack({ min, max }: IntegerForm, lane: LaneArray, downward: boolean, nulls: LaneArray | undefined): void {
+    for (let bits = bitLength(max - min); bits > 0; ) {
+      if (this.freeBits === 0) {
+        [this.fields, this.freeBits] = [[], 32];
+        this.digits.push(packedDigit(this.fields));
+      }
+      const taken = Math.min(bits, this.freeBits);
+      bits -= taken;
+      this.freeBits -= taken;
+      this.fields.push({ lane, nulls, origin: downward ? max : min, scale: 2 ** -bits, to: this.freeBits });
+    }
+  }
 }
 
 /** Sort keys as digits, the most significant first. */
 export function digitsOf(keys: readonly SortColumn[], rowCount: number): Digit[] {
-  const digits: Digit[] = [];
-  let fields: BitField[] = [];
-  let freeBits = 0;
-  const add = (form: Form, lanes: readonly LaneArray[], downward: boolean, nulls?: LaneArray): void => {
-    const flip = downward ? -1 : 0;
-    if (form.kind === 'integer' && form.max - form.min < 2 ** 31) {
-      const bits = 32 - Math.clz32(form.max - form.min);
-      if (bits === 0) return;
-      if (bits > freeBits) [fields, freeBits] = [[], 32];
-      if (fields.length === 0) digits.push(packedDigit(fields));
-      fields.push({
-        lane: lanes[0],
-        nulls,
-        origin: downward ? form.max : form.min,
-        direction: downward ? -1 : 1,
-        bits,
-      });
-      freeBits -= bits;
-      return;
-    }
-    freeBits = 0;
-    // NULLs must tie, and a scan that translates codes leaves different values under them.
-    const present = (word: Word): Word => (nulls ? (row) => (nulls[row] ? 0 : word(row)) : word);
-    const [addresses, lengths] = lanes;
-    if (form.kind === 'text') digits.push({ kind: 'text', addresses, lengthOf: present((row) => lengths[row]), flip });
-    else for (const word of wordsOf(form, lanes)) digits.push({ kind: 'word', word: present(word), flip });
-  };
+  const list = new DigitList();
   for (const { column, descending, nullsFirst } of keys) {
     const { layout, lanes } = viewColumn(column, rowCount);
     const nulls = layout.nullable ? lanes[lanes.length - 1] : undefined;
-    if (nulls) add(FLAG, [nulls], nullsFirst);
-    add(layout.form, lanes, descending, nulls);
+    if (nulls) list.add(FLAG, [nulls], nullsFirst);
+    list.add(layout.form, lanes, descending, nulls);
   }
-  return digits;
-}
-
-/** A text's word at a byte position, or past the longest text its length, which tells trailing zeros from padding. */
-export function textWordAt(digit: Digit & { kind: 'text' }, at: number | undefined): Word {
-  const { addresses, lengthOf } = digit;
-  return at === undefined ? lengthOf : (row) => textWord(addresses[row], lengthOf(row), at) | 0;
-}
-
-export function compareRows(digits: readonly Digit[], left: number, right: number): number {
-  for (const digit of digits) {
-    const order =
-      digit.kind === 'word'
-        ? (digit.word(left) >>> 0) - (digit.word(right) >>> 0)
-        : compareTexts(digit.addresses[left], digit.lengthOf(left), digit.addresses[right], digit.lengthOf(right));
-    if (order !== 0) return digit.flip ? -order : order;
-  }
-  return 0;
+  return list.digits;
 }

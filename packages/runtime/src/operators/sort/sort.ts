@@ -140,11 +140,12 @@ export async function applySort(
   if (limit > 0 && limit <= MAX_THRESHOLD_ROWS && limit < pipeline.rowBound)
     dropBeatenRows(pipeline, orderBy[0], limit);
   const relation = await collect(query, pipeline, columns);
-  const memory = query.newArena();
   const storedOf = columnFinder(relation, columns);
   // The sort is stable, so a last key by which the rows arrive needs no work.
   const needed = orderBy.findLastIndex(({ column, descending }) => descending || !storedOf(column).sorted) + 1;
+  if (needed === 0) return readSlice(query, relation, columns, slice);
   const keys = sortColumns(relation, columns, orderBy.slice(0, needed));
+  const memory = query.newArena();
   const order = await sortRows(query, memory, keys, relation.rowCount, limit);
   return inOrder(query, relation, columns, order, memory, slice);
 }
@@ -155,27 +156,10 @@ export async function applyLimit(
   columns: readonly Column[],
   slice: Slice,
 ): Promise<Pipeline> {
-  const relation = await collect(query, pipeline, columns, { limit: endOf(slice) });
-  const rows = sliceOf(relation, slice.offset, Math.min(relation.rowCount, endOf(slice)));
-  return new Pipeline(sourceOfRelations([rows], columns), query.uploads);
+  return readSlice(query, await collect(query, pipeline, columns, { limit: endOf(slice) }), columns, slice);
 }
 
-/** A pipeline over the rows of relations that are each in order already. */
-export async function mergeRelations(
-  query: Query,
-  parts: readonly Relation[],
-  columns: readonly Column[],
-  orderBy: readonly SortKey[],
-): Promise<Pipeline> {
-  const relation = await collect(query, new Pipeline(sourceOfRelations(parts, columns), query.uploads), columns);
-  const boundaries = [0];
-  for (const { rowCount } of parts) boundaries.push(boundaries[boundaries.length - 1] + rowCount);
-  const memory = query.newArena();
-  const order = memory.allocate(4 * relation.rowCount + 4);
-  await query.run(
-    'mergeRuns',
-    [{ keys: sortColumns(relation, columns, orderBy), boundaries, order }],
-    relation.rowCount,
-  );
-  return inOrder(query, relation, columns, order, memory, ALL_ROWS);
+function readSlice(query: Query, relation: Relation, columns: readonly Column[], slice: Slice): Pipeline {
+  const rows = sliceOf(relation, slice.offset, Math.min(relation.rowCount, endOf(slice)));
+  return new Pipeline(sourceOfRelations([rows], columns), query.uploads);
 }

@@ -1,46 +1,48 @@
 import type { Value } from '@planisphere/cascades';
+import type { Batch } from './partitions.js';
 
-/** The rows of one window partition, and its groups of peers. */
-export interface Partition {
-  readonly start: number;
-  readonly end: number;
-  /** The first row of each group, and last `end`. */
-  readonly groupStarts: readonly number[];
+/** Writes one end of each row's frame: its first row, or with `after` 1, the row after its last. */
+export type Edge = (batch: Batch, after: 0 | 1, edges: Int32Array) => void;
+
+export function rowsEdge(distance: number): Edge {
+  return ({ first, count, starts, ends }, after, edges) => {
+    for (let i = 0; i < count; i++) edges[i] = Math.max(starts[i], Math.min(ends[i], first + i + distance + after));
+  };
 }
 
-/** One end of a frame: a distance in rows or groups, or where each row's moved key falls among the keys. */
-export type Edge =
-  | { readonly unit: 'rows' | 'groups'; readonly distance: number }
-  | {
-      readonly unit: 'range';
-      readonly target: (row: number) => Value;
-      /** Negative if the row comes before the target in the window's order. */
-      readonly compare: (row: number, target: NonNullable<Value>) => number;
-    };
+export function groupsEdge(distance: number): Edge {
+  return ({ count, starts, ends, groups, groupStarts }, after, edges) => {
+    for (let i = 0; i < count; i++) {
+      const group = Math.max(0, Math.min(groupStarts.length - 1, groups[i] + distance + after));
+      edges[i] = Math.max(starts[i], Math.min(ends[i], groupStarts[group]));
+    }
+  };
+}
 
-/** The frame's first row, or with `after` 1, the row after its last. */
-export function edgeOf(
-  edge: Edge,
-  after: 0 | 1,
-  { start, end, groupStarts }: Partition,
-  row: number,
-  group: number,
-): number {
-  if (edge.unit !== 'range') {
-    if (edge.unit === 'rows') return Math.max(start, Math.min(end, row + edge.distance + after));
-    return groupStarts[Math.max(0, Math.min(groupStarts.length - 1, group + edge.distance + after))];
-  }
-  const target = edge.target(row);
-  if (target === null) return groupStarts[group + after];
-  let low = start;
-  let high = end;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const order = edge.compare(middle, target);
-    if (order < 0 || (after === 1 && order === 0)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+/**
+ * Where each row's moved key falls among the keys, which is near where the row before it found its own. `compare` is
+ * negative if a row comes before the target in the window's order.
+ */
+export function rangeEdge(
+  targetOf: (row: number) => Value,
+  compare: (row: number, target: NonNullable<Value>) => number,
+): Edge {
+  let at = 0;
+  return ({ first, count, starts, ends, groups, groupStarts }, after, edges) => {
+    const precedes = (row: number, target: NonNullable<Value>): boolean =>
+      after === 1 ? compare(row, target) <= 0 : compare(row, target) < 0;
+    for (let i = 0; i < count; i++) {
+      const target = targetOf(first + i);
+      if (target === null) {
+        edges[i] = groupStarts[groups[i] + after];
+        continue;
+      }
+      at = Math.max(at, starts[i]);
+      while (at > starts[i] && !precedes(at - 1, target)) at--;
+      while (at < ends[i] && precedes(at, target)) at++;
+      edges[i] = at;
+    }
+  };
 }
 
 /**

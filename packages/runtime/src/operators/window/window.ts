@@ -3,68 +3,85 @@ import {
   type Assignment,
   BOOLEAN,
   type Column,
+  constant,
   evaluateConstant,
   type FrameBound,
   INTEGER,
   isNull,
   not,
+  type PlanNode,
   type Scalar,
   type WindowCall,
   type WindowFrame,
-  type WindowOperator,
 } from '@planisphere/cascades';
 import { asText, flag, lastingForm } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
-import { allocateColumns, columnFinder, type StoredColumn } from '../../sources/relation.js';
+import { allocateColumns, columnFinder, type StoredColumn, withoutDictionary } from '../../sources/relation.js';
 import { sourceOfRelations } from '../../sources/source.js';
 import { exactForm, formOfType, integerForm, type Layout } from '../../values/form.js';
 import { inSimplerTerms } from '../aggregate/split.js';
 import { sortColumn } from '../sort/sort-words.js';
-import type { EdgeSpec, FunctionSpec, TypedColumn } from './compute-window.js';
+import type { EdgeSpec, FunctionSpec, InputSpec } from './compute-window.js';
 import { hasWindowDefinition, windowDefinition } from './window-functions.js';
 
-const TASKS_A_THREAD = 4;
-/** A window function costs about as much for each row as this many pipeline rows do. */
-const WORK_A_ROW = 4;
+export type WindowNode = Extract<PlanNode, { operator: 'Window' }>;
 
-function simplify(query: Query, call: WindowCall): { calls: readonly WindowCall[]; results: readonly Assignment[] } {
-  if (hasWindowDefinition(call.name)) return { calls: [call], results: [] };
-  const { calls, results } = inSimplerTerms({ ...call, distinct: false }, query.ids);
-  return { calls: calls.map((part) => ({ ...part, frame: call.frame })), results };
+const TASKS_A_THREAD = 4;
+
+/** `sum(x) FILTER (WHERE c)` as `sum(CASE WHEN c THEN x END)`. */
+function withoutFilter(call: WindowCall): WindowCall {
+  if (!call.filter || !hasWindowDefinition(call.name)) return call;
+  const [value = constant(true, BOOLEAN)] = call.args;
+  const { type } = value;
+  const branches = [{ when: call.filter, then: value }];
+  return { ...call, filter: undefined, args: [{ kind: 'case', branches, otherwise: constant(null, type), type }] };
 }
 
-/** The scalars that the functions read, as columns of the pipeline with their dictionaries resolved. */
-function defineInputs(
-  query: Query,
-  pipeline: Pipeline,
-  calls: readonly WindowCall[],
-): { scalars: Scalar[]; columns: Column[] } {
-  const scalars = calls.flatMap(({ args, filter, frame }) => {
-    const targets = [frame.start, frame.end].flatMap((bound) =>
-      frame.unit === 'range' && bound.kind === 'offset' ? bound.value : [],
-    );
-    return [...args, ...(filter ? [filter] : []), ...targets];
-  });
+function simplify(query: Query, call: WindowCall): { calls: readonly WindowCall[]; results: readonly Assignment[] } {
+  if (hasWindowDefinition(call.name)) return { calls: [withoutFilter(call)], results: [] };
+  const { calls, results } = inSimplerTerms({ ...call, distinct: false }, query.ids);
+  return { calls: calls.map((part) => withoutFilter({ ...part, frame: call.frame })), results };
+}
+
+function readsPeers({ name, frame: { unit, start, end } }: WindowCall): boolean {
+  const { reads } = windowDefinition(name);
+  if (reads !== 'frame') return reads === 'peers';
+  return unit !== 'rows' && (start.kind !== 'unbounded' || end.kind !== 'unbounded');
+}
+
+/** The scalars that the functions read, as columns of the pipeline. Only a first argument is stored if it is constant. */
+function defineInputs(query: Query, pipeline: Pipeline, calls: readonly WindowCall[]): Map<Scalar, Column> {
+  const inputs = new Map<Scalar, Column>();
+  // An aggregate's definition needs the text itself, and the other functions only compare codes or choose rows.
+  const spelled = new Set(calls.flatMap(({ name, args }) => (hasWindowDefinition(name) ? [] : args)));
   const define = (scalar: Scalar): Column => {
+    const isSpelled = spelled.has(scalar) && formOfType(scalar.type).kind === 'string';
+    if (scalar.kind === 'column' && !isSpelled) return scalar;
     const column = query.ids.column('input', scalar.type);
-    const isText = formOfType(scalar.type).kind === 'string';
-    const vectors = isText
+    const vectors = isSpelled
       ? pipeline.compute('project', (scope) => asText(scope.kernel, pipeline.emit(scope, scalar)))
       : pipeline.vectorsOf(scalar);
     pipeline.columns.addVectors(column.id, vectors);
     return column;
   };
-  const distinct = [...new Set(scalars)];
-  return { scalars: distinct, columns: distinct.map(define) };
+  for (const { args, filter, frame } of calls) {
+    const targets = [frame.start, frame.end].flatMap((bound) =>
+      frame.unit === 'range' && bound.kind === 'offset' ? bound.value : [],
+    );
+    for (const scalar of [...args, ...(filter ? [filter] : []), ...targets]) {
+      if (!inputs.has(scalar) && (scalar.kind !== 'constant' || scalar === args[0])) inputs.set(scalar, define(scalar));
+    }
+  }
+  return inputs;
 }
 
 function edgeSpec(
   { unit }: WindowFrame,
   bound: FrameBound,
   farthest: number,
-  input: (scalar: Scalar) => TypedColumn,
+  input: (scalar: Scalar) => InputSpec,
 ): EdgeSpec {
   if (bound.kind === 'unbounded') return { unit: 'rows', distance: farthest };
   if (bound.kind === 'current') return { unit: unit === 'rows' ? unit : 'groups', distance: 0 };
@@ -89,7 +106,7 @@ function definePicked(
   call: WindowCall,
   picked: Column,
   values: StoredColumn,
-  inputs: readonly Column[],
+  inputs: readonly Scalar[],
 ): void {
   const [value, absent] = [query.ids.column('picked', call.column.type), query.ids.column('absent', BOOLEAN)];
   const marks = pipeline.compute('findAbsent', (scope) =>
@@ -98,7 +115,8 @@ function definePicked(
   pipeline.columns.addVectors(absent.id, marks);
   pipeline.columns.addStored(value.id, values, pipeline.vectorsOf(picked).vectors[0], marks.vectors[0]);
   const [, distance, fallback] = inputs;
-  const branches = fallback && [{ when: and([absent, not(isNull(distance))]), then: fallback }];
+  const hasFallback = fallback && !(fallback.kind === 'constant' && fallback.literal === null);
+  const branches = hasFallback && [{ when: and([absent, not(isNull(distance))]), then: fallback }];
   pipeline.define(call.column, branches ? { kind: 'case', branches, otherwise: value, type: value.type } : value);
 }
 
@@ -106,41 +124,48 @@ function definePicked(
 export async function applyWindow(
   query: Query,
   pipeline: Pipeline,
-  columns: readonly Column[],
-  node: WindowOperator,
+  node: WindowNode,
 ): Promise<Pipeline> {
   const simplified = node.functions.map((call) => simplify(query, call));
   const calls = simplified.flatMap((part) => part.calls);
   const inputs = defineInputs(query, pipeline, calls);
-  const stored = [...columns, ...inputs.columns];
+  const peerKeys = calls.some(readsPeers) ? node.orderBy : [];
+  const passed = node.columns.filter(({ id }) => !node.functions.some(({ column }) => column.id === id));
+  const stored = [...passed, ...node.partitionBy, ...peerKeys.map(({ column }) => column), ...inputs.values()];
   const relation = await collect(query, pipeline, stored);
   const { rowCount } = relation;
   const storedOf = columnFinder(relation, stored);
 
-  const columnOf = (scalar: Scalar): Column => inputs.columns[inputs.scalars.indexOf(scalar)];
-  const input = (scalar: Scalar): TypedColumn => ({ column: storedOf(columnOf(scalar)), type: scalar.type });
+  const firstArgument = ({ args: [scalar] }: WindowCall): StoredColumn | undefined => {
+    const column = inputs.get(scalar);
+    return column && storedOf(column);
+  };
+  const input = (scalar: Scalar): InputSpec => {
+    const [column, { type }] = [inputs.get(scalar), scalar];
+    return column ? { type, column: withoutDictionary(storedOf(column)) } : { type, value: evaluateConstant(scalar) };
+  };
 
   const memory = query.newArena();
   const outputs = allocateColumns(
     memory,
-    calls.map((call) => outputLayout(call, call.args[0] && input(call.args[0]).column, rowCount)),
+    calls.map((call) => outputLayout(call, firstArgument(call), rowCount)),
     rowCount,
   );
   const functions = calls.map(({ name, column, args, filter, frame }, position): FunctionSpec => ({
     name,
     type: column.type,
     args: args.map(input),
-    filter: filter && input(filter).column,
+    filter: filter && input(filter),
     start: edgeSpec(frame, frame.start, -rowCount, input),
     end: edgeSpec(frame, frame.end, rowCount, input),
     output: outputs[position],
   }));
-  const partitionBy = node.partitionBy.map((column) => sortColumn(storedOf(column)));
-  const orderBy = node.orderBy.map(({ column, descending, nullsFirst }) =>
+  const partitionBy = node.partitionBy.map((column) => withoutDictionary(storedOf(column)));
+  const orderBy = peerKeys.map(({ column, descending, nullsFirst }) =>
     sortColumn(storedOf(column), descending, nullsFirst),
   );
   const isOpenEnded = calls.some(({ name }) => !hasWindowDefinition(name));
-  const work = isOpenEnded ? rowCount ** 2 : WORK_A_ROW * rowCount * calls.length;
+  const work = isOpenEnded ? rowCount ** 2 : rowCount * calls.length;
   const parts = partitionBy.length === 0 || query.isSmall(work) ? 1 : TASKS_A_THREAD * query.threads;
   const cut = (part: number): number => Math.floor((rowCount * part) / parts);
   const tasks = Array.from({ length: parts }, (_, part) => ({
@@ -165,8 +190,8 @@ export async function applyWindow(
   );
   const next = new Pipeline({ ...source, memory: [...source.memory, memory] }, query.uploads);
   calls.forEach((call, position) => {
-    if (picksRow(call))
-      definePicked(query, next, call, results[position], input(call.args[0]).column, call.args.map(columnOf));
+    const [values, args] = [firstArgument(call), call.args.map((scalar) => inputs.get(scalar) ?? scalar)];
+    if (values && picksRow(call)) definePicked(query, next, call, results[position], values, args);
   });
   for (const { column, value } of simplified.flatMap((part) => part.results)) next.define(column, value);
   return next;
