@@ -31,6 +31,8 @@ export async function bundle(entryPoints, outdir, imported = {}) {
     alias: imported,
     external: [...Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }), ...Object.values(imported)],
     plugins: [trimChevrotain],
+    // Inlines numeric constants. A bundle declares them with `var`, which V8 loads at each use and cannot fold.
+    minifySyntax: true,
     metafile: true,
     logLevel: 'warning',
   });

@@ -21,7 +21,7 @@ export interface CapturedStep {
 /** Operators that pass on their input's rows. */
 const PASSING = new Set<PlanNode['operator']>(['Sort', 'Hash', 'Broadcast', 'Gather']);
 /** Operators that give as many rows as their last child. */
-const KEEPING = new Set<PlanNode['operator']>(['Project', 'Window', 'Share', 'Sort', 'Gather']);
+const KEEPING = new Set<PlanNode['operator']>(['Project', 'Window', 'HashWindow', 'Share', 'Sort', 'Gather']);
 
 export function checkRows(rows: unknown): void {
   if (typeof rows === 'number' && Number.isFinite(rows) && rows >= 0) return;

@@ -98,6 +98,10 @@ function costFromDetails(weights: CostWeights, step: CostStep): number {
       return aggregateCost(weights, step, details.keys, details.aggregates.length);
     case 'Window':
       return holdCost(weights, step, 0, details.functions.length * weights.aggregateRow);
+    case 'HashWindow': {
+      const finding = weights.aggregateRow + weights.hashProbe + weights.cacheMiss;
+      return holdCost(weights, step, 0, finding + details.functions.length * weights.aggregateRow);
+    }
     case 'Sort':
       return holdCost(weights, step, 0, weights.sortRow);
     case 'TopN': {

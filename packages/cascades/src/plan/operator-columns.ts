@@ -49,6 +49,7 @@ function scalarsRead(operator: PhysicalOperator): readonly Scalar[] {
     case 'StreamAggregate':
       return [...operator.keys, ...operator.aggregates.flatMap(aggregateScalars)];
     case 'Window':
+    case 'HashWindow':
       return [...operator.partitionBy, ...operator.orderBy.map(columnOf), ...operator.functions.flatMap(windowScalars)];
     case 'Sort':
     case 'TopN':
@@ -77,6 +78,7 @@ export function columnsAdded(operator: PhysicalOperator): readonly Column[] {
     case 'StreamAggregate':
       return operator.aggregates.map(columnOf);
     case 'Window':
+    case 'HashWindow':
       return operator.functions.map(columnOf);
     default:
       return 'mark' in operator && operator.mark ? [operator.mark.column] : [];

@@ -16,6 +16,7 @@ export const OPERATOR_NAMES: readonly OperatorName[] = [
   'HashAggregate',
   'StreamAggregate',
   'Window',
+  'HashWindow',
   'Sort',
   'TopN',
   'Limit',

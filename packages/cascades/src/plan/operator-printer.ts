@@ -81,6 +81,7 @@ export class OperatorPrinter {
       case 'StreamAggregate':
         return clause(' ', node.aggregates.map(this.call)) + clause(' by ', node.keys.map(this.name));
       case 'Window':
+      case 'HashWindow':
         return (
           clause(' ', node.functions.map(this.call)) +
           clause(' partition by ', node.partitionBy.map(this.name)) +

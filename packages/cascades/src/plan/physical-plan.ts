@@ -167,9 +167,12 @@ export interface AggregateOperator {
   readonly aggregates: readonly AggregateCall[];
 }
 
-/** Needs its input sorted on `partitionBy`, in any direction, and then on `orderBy`. Keeps that order. */
+/**
+ * A `Window` needs its input sorted on `partitionBy`, in any direction, and then on `orderBy`, and keeps that order. A
+ * `HashWindow` takes any order, and its functions are all aggregates of whole partitions.
+ */
 export interface WindowOperator {
-  readonly operator: 'Window';
+  readonly operator: 'Window' | 'HashWindow';
   readonly partitionBy: readonly Column[];
   readonly orderBy: readonly SortKey[];
   readonly functions: readonly WindowCall[];

@@ -45,6 +45,12 @@ describe('on one partition', () => {
     ['its reverse does', 'SELECT * FROM orders ORDER BY id DESC', 'Sort(orders)'],
     ['the first rows are kept', 'SELECT * FROM orders ORDER BY total LIMIT 5', 'TopN(orders)'],
     ['or sliced, if in order', 'SELECT * FROM orders ORDER BY id LIMIT 5', 'Limit(orders)'],
+    ['totals of partitions need no sort', 'SELECT count(*) OVER (PARTITION BY price) FROM items', 'HashWindow(items)'],
+    [
+      'running totals do',
+      'SELECT count(*) OVER (PARTITION BY price ROWS 1 PRECEDING) FROM items',
+      'Window(Sort(items))',
+    ],
     [
       'a window keeps its order',
       'SELECT customer, rank() OVER (PARTITION BY customer ORDER BY total) FROM orders ORDER BY 1 DESC',

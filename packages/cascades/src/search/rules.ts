@@ -2,7 +2,7 @@ import type { ExpressionKind, ExpressionOfKind } from '../memo/expression.js';
 import { ENFORCERS } from './enforcers.js';
 import { aggregateEagerly } from './exploration/eager-aggregation.js';
 import { splitAggregateInTwo, splitDistinctAggregate, splitLimit } from './exploration/two-phase.js';
-import { hashAggregate, streamAggregate, window } from './implementation/aggregates.js';
+import { hashAggregate, hashWindow, streamAggregate, window } from './implementation/aggregates.js';
 import { indexScan, lookupJoin } from './implementation/indexes.js';
 import { hashJoin, holdPreservedSide, mergeJoin, nestedLoopJoin, rangeJoin } from './implementation/joins.js';
 import { limit, topN } from './implementation/limits.js';
@@ -30,7 +30,7 @@ export const IMPLEMENTATION_RULES: {
   project: [project],
   join: [hashJoin, mergeJoin, rangeJoin, nestedLoopJoin, lookupJoin],
   aggregate: [hashAggregate, streamAggregate],
-  window: [window],
+  window: [window, hashWindow],
   limit: [topN, limit],
   unionAll: [unionAll],
   share: [share],

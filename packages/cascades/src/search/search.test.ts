@@ -150,6 +150,9 @@ function check(node, partitions) {
         input,
         node.assignments.map(({ column, value }) => [column, value]),
       );
+    case 'HashWindow':
+      expect(isGroupedBy(input.placement, node.partitionBy)).toBe(true);
+      return { ...input, order: [] };
     case 'Window':
       expect(isGroupedBy(input.placement, node.partitionBy)).toBe(true);
       expect(isSortedOn(input.order, [...node.partitionBy, ...node.orderBy.map((key) => key.column)])).toBe(true);

@@ -11,6 +11,7 @@ import { scan } from '../operators/scan.js';
 import { applySeries, fixedLength, openSeries } from '../operators/series.js';
 import { applyLimit, applySort } from '../operators/sort/sort.js';
 import { storeValues } from '../operators/values.js';
+import { applyHashWindow } from '../operators/window/hash-window.js';
 import { applyWindow } from '../operators/window/window.js';
 import { collect } from '../pipeline/collect.js';
 import { Pipeline } from '../pipeline/pipeline.js';
@@ -158,6 +159,8 @@ export class FragmentTask {
         return applyAggregate(query, pipeline, node);
       case 'Window':
         return applyWindow(query, pipeline, node);
+      case 'HashWindow':
+        return applyHashWindow(query, pipeline, node);
       case 'Sort':
         return applySort(query, pipeline, columns, node.orderBy);
       case 'TopN':

@@ -38,6 +38,7 @@ export function logicalForm(node: PlanNode): LogicalPlan {
     case 'StreamAggregate':
       return aggregate(input, node.keys, node.aggregates);
     case 'Window':
+    case 'HashWindow':
       return { kind: 'window', input, partitionBy: node.partitionBy, orderBy: node.orderBy, functions: node.functions };
     case 'TopN':
     case 'Limit': {

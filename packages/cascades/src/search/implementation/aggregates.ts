@@ -1,8 +1,9 @@
+import { WINDOW_FUNCTIONS } from '../../functions/library/windows.js';
 import type { AggregateExpression, WindowExpression } from '../../memo/expression.js';
 import { keepingGroupsWhole, type RequiredDistribution } from '../../properties/distribution.js';
 import { ascending, type Order, satisfiesOrder } from '../../properties/order.js';
 import { requirement } from '../../properties/requirement.js';
-import type { Column } from '../../scalar/scalar.js';
+import type { Column, WindowCall } from '../../scalar/scalar.js';
 import { offerOver } from '../physical-expression.js';
 import type { Goal, ImplementationRule } from '../rule.js';
 
@@ -55,6 +56,23 @@ export const window: ImplementationRule<WindowExpression> = {
     const order = [...groupingOrder(partitionBy, goal.required.order), ...orderBy];
     if (!distribution || !satisfiesOrder(order, goal.required.order)) return;
     offerOver(goal, { operator: 'Window', partitionBy, orderBy, functions }, input, requirement(distribution, order));
+  },
+};
+
+function aggregatesPartition({ name, frame: { start, end } }: WindowCall): boolean {
+  const isAggregate = !WINDOW_FUNCTIONS.some((definition) => definition.name === name);
+  return isAggregate && start.kind === 'unbounded' && end.kind === 'unbounded';
+}
+
+/** Aggregates of whole partitions need no order: the rows are grouped, and each then looks its group up. */
+export const hashWindow: ImplementationRule<WindowExpression> = {
+  name: 'HashWindow',
+  optional: true,
+  implement({ input, partitionBy, orderBy, functions }, goal) {
+    if (partitionBy.length === 0 || orderBy.length > 0 || !functions.every(aggregatesPartition)) return;
+    const distribution = keepingGroupsWhole(partitionBy, goal.required.distribution);
+    if (!distribution || goal.required.order.length > 0) return;
+    offerOver(goal, { operator: 'HashWindow', partitionBy, orderBy, functions }, input, requirement(distribution));
   },
 };
 

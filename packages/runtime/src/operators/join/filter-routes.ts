@@ -52,6 +52,7 @@ function columnBeneath(node: PlanNode, column: Column): Column | undefined {
     case 'StreamAggregate':
       return among(node.keys);
     case 'Window':
+    case 'HashWindow':
       return among(node.partitionBy);
     default:
       return isJoin(node) && DROPS_RIGHT.has(node.type) ? among(node.children[0].columns) : undefined;

@@ -13,6 +13,7 @@ import {
   type Scalar,
   type WindowCall,
   type WindowFrame,
+  type WindowOperator,
 } from '@planisphere/cascades';
 import { asText, flag, lastingForm } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
@@ -26,7 +27,7 @@ import { sortColumn } from '../sort/sort-words.js';
 import type { EdgeSpec, FunctionSpec, InputSpec } from './compute-window.js';
 import { hasWindowDefinition, windowDefinition } from './window-functions.js';
 
-export type WindowNode = Extract<PlanNode, { operator: 'Window' }>;
+export type WindowNode = PlanNode & WindowOperator;
 
 const TASKS_A_THREAD = 4;
 
@@ -121,11 +122,7 @@ function definePicked(
 }
 
 /** Runs a sorted pipeline, computes the functions over its stored rows, and starts another pipeline over those. */
-export async function applyWindow(
-  query: Query,
-  pipeline: Pipeline,
-  node: WindowNode,
-): Promise<Pipeline> {
+export async function applyWindow(query: Query, pipeline: Pipeline, node: WindowNode): Promise<Pipeline> {
   const simplified = node.functions.map((call) => simplify(query, call));
   const calls = simplified.flatMap((part) => part.calls);
   const inputs = defineInputs(query, pipeline, calls);
