@@ -17,7 +17,13 @@ const COLUMNS = [
     ['0', '-1', '12', '4294967296'],
     ['9007199254740991', '-9007199254740993', '9223372036854775807', '-9223372036854775808'],
   ],
-  ['d', 'DECIMAL(15,2)', 'exact', ['0', '0.05', '-2.50', '104949.50'], ['9999999999999.99', '-9999999999999.99']],
+  [
+    'd',
+    'DECIMAL(15,2)',
+    'exact',
+    ['0', '0.05', '-2.50', '-0.04', '104949.50'],
+    ['9999999999999.99', '-9999999999999.99'],
+  ],
   [
     'w',
     'DECIMAL(38,6)',
@@ -33,8 +39,15 @@ const COLUMNS = [
     ['0', '0.1', '2.5', '-3.5'],
     ['-0', 'NaN', 'Infinity', '1e308', '1e-320', '9007199254740992'],
   ],
-  ['x', 'TEXT', 'text', ['', 'a', 'ab', 'abab', '12'], ['a😀b', 'ｚ', 'é%', 'a_\\', 'ab'.repeat(40)]],
+  ['x', 'TEXT', 'text', ['', 'a', 'ab', 'abab', '12'], ['a😀b', 'ｚ', 'é%', 'a_\\', 'ab'.repeat(40), '@AZ[`az{ ']],
   ['y', 'TEXT', 'text', ['a', 'b', 'a%', '%b'], ['😀', '_']],
+  [
+    'z',
+    'TEXT',
+    'numeral',
+    ['0', '-12', '3.25', '-0.0', '2024-02-29'],
+    ['32768', '1.005', '1.', '-', ' 7', '1e2', '999999999999999', '0.1234567890123456789', '2023-02-29', '0000-01-01'],
+  ],
   ['day', 'DATE', 'date', ['1970-01-01', '2024-02-29', '1999-12-31'], ['0001-12-31 BC', '1600-03-01', '5874897-12-31']],
   [
     'moment',
@@ -43,14 +56,17 @@ const COLUMNS = [
     ['1969-12-31 23:59:59.5', '2024-02-29'],
     ['0001-01-01', '9999-12-31 23:59:59.999999'],
   ],
+  ['recent', 'TIMESTAMP', 'recent', ['1969-12-31 23:59:59.5', '1970-01-31 13:45:07.25', '1969-12-01'], []],
   ['span', 'INTERVAL', 'interval', ['1 month', '30 days', '-1 hour'], ['100000 years']],
   ['flag', 'BOOLEAN', 'boolean', ['true', 'false'], []],
 ].map(([name, type, family, usual, extreme]) => ({ name, type, family, usual, extreme }));
 
-const FAMILIES = [...new Set(COLUMNS.map(({ family }) => family))];
+const FAMILIES = ['exact', 'float', 'text', 'date', 'timestamp', 'interval', 'boolean'];
 const COMPARISONS = ['=', '<>', '<', '<=', '>', '>=', 'IS DISTINCT FROM'];
 const ARITHMETIC = ['+', '-', '*', '/'];
 const LIKE_PATTERNS = ['a%', '%b', '%ab%', 'a_b', '%a%b%', '_', '%', '', '%😀%', 'é\\%', '%_b_%'];
+
+const REGEXES = ['^(ab)+$', 'b$|^1', '^$', 'a.b', '\\yab'];
 
 /** The ways to write each family, with `<family>` for an operand. */
 const FORMS = {
@@ -68,7 +84,17 @@ const FORMS = {
       'round(<exact>, 1)',
       'length(<text>)',
       '<date> - <date>',
+      'round(<exact>)',
+      'round(<exact>, -1)',
+      'trunc(<exact>, 1)',
+      'floor(<exact>)',
+      'ceil(<exact>)',
+      'strpos(<text>, <text>)',
     ],
+    ...['SMALLINT', 'BIGINT', 'DECIMAL(4,2)', 'DECIMAL(38,6)'].map((type) => `z::${type}`),
+    ...['hour', 'minute', 'second', 'milliseconds', 'epoch', 'dow', 'week'].map(
+      (field) => `extract(${field} FROM <timestamp>)`,
+    ),
     ...['year', 'month', 'day'].flatMap((field) => [
       `extract(${field} FROM <date>)`,
       `${field}(<timestamp>)`,
@@ -81,7 +107,8 @@ const FORMS = {
     'd / d',
     '<float> * <exact>',
     '- <float>',
-    'abs(<float>)',
+    ...['abs', 'sqrt', 'ln', 'floor', 'ceil', 'trunc', 'sin', 'cos'].map((name) => `${name}(<float>)`),
+    'z::FLOAT8',
     '<exact>::FLOAT8',
     '<float>::REAL',
   ],
@@ -89,12 +116,32 @@ const FORMS = {
     '<text> || <text>',
     'substring(<text>, 2, 2)',
     'substring(<text>, s, i)',
-    'upper(<text>)',
+    'substring(<text>, s)',
+    ...['upper', 'lower', 'trim'].map((name) => `${name}(<text>)`),
+    ...['left', 'right'].map((name) => `${name}(<text>, s)`),
+    "<text> || '-' || y || x",
+    'concat(<text>, d, day)',
+    'replace(x, y, <text>)',
+    "replace(<text>, 'ab', '')",
+    "split_part(<text>, 'b', 2)",
+    "split_part(<text>, 'ab', 1)",
+    "lpad(<text>, 3, '0')",
+    'rpad(<text>, 4)',
+    "to_char(<timestamp>, 'YYYY-MM Dy')",
+    "to_char(<timestamp>, 'DD am')",
+    '<date>::TEXT',
     '<exact>::TEXT',
     '<text>::VARCHAR(2)',
   ],
-  date: ['<date> + i', '<date> - s', '<timestamp>::DATE'],
-  timestamp: ['<date> + <interval>', '<timestamp> - <interval>', '<date>::TIMESTAMP'],
+  date: ['<date> + i', '<date> - s', '<timestamp>::DATE', 'z::DATE'],
+  timestamp: [
+    '<date> + <interval>',
+    '<timestamp> - <interval>',
+    '<date>::TIMESTAMP',
+    ...['second', 'hour', 'day', 'week', 'quarter'].map((unit) => `date_trunc('${unit}', <timestamp>)`),
+    "<timestamp> + INTERVAL '1 month 1 hour'",
+    "<timestamp> - INTERVAL '2 days 90 minutes'",
+  ],
   interval: ['<timestamp> - <timestamp>', '- <interval>'],
   boolean: [
     ...FAMILIES.flatMap((family) => [
@@ -102,7 +149,11 @@ const FORMS = {
       `<${family}> IS NULL`,
     ]),
     ...LIKE_PATTERNS.map((pattern) => `<text> LIKE '${pattern}'`),
+    ...REGEXES.map((pattern) => `<text> ~ '${pattern}'`),
     ...[
+      "<text> ILIKE '%aB_'",
+      "<text> ~* '^AB'",
+      'starts_with(<text>, y)',
       '<text> LIKE y',
       '<exact> < <float>',
       '<date> <= <timestamp>',
@@ -206,10 +257,13 @@ function onColumns(form) {
   );
 }
 
+const EVERY_VALUE = Array.from({ length: 24 }, (_, row) =>
+  COLUMNS.map(({ usual, extreme }) => [...extreme, ...usual, null][row % (extreme.length + usual.length + 1)]),
+);
+
 // Errors are compared only here, because rewrites may drop a nested operand that cannot change the result.
 test('each operation on columns gives the value or the error that its definition does', async () => {
-  const values = COLUMNS.map(({ usual, extreme }) => [...extreme, ...usual, null]);
-  const rows = Array.from({ length: 24 }, (_, row) => values.map((column) => column[row % column.length]));
+  const rows = EVERY_VALUE;
   await load(rows, 0);
   for (const sql of Object.values(FORMS).flat().flatMap(onColumns)) {
     const failingIds = await checkExpression(sql, rows);
@@ -227,4 +281,12 @@ test('nested expressions give the values that their definitions do', async () =>
     for (const sql of sqls) await checkExpression(sql, rows);
   };
   await fc.assert(fc.asyncProperty(tables, fc.constantFrom(0, 400), expressions, agrees), RUNS);
+});
+
+test('operations that use tables when there are many rows agree too', async () => {
+  await load(EVERY_VALUE, 400);
+  const tabled = Object.values(FORMS).flatMap((forms) => forms.filter((form) => /<timestamp>|~/.test(form)));
+  // The dictionary of `x` would be looked up in place of a regular expression's table.
+  const operands = (form) => form.replaceAll('<timestamp>', 'recent').replaceAll('<text>', '(x || left(y, s % 2))');
+  for (const sql of tabled.map(operands).flatMap(onColumns)) await checkExpression(sql, EVERY_VALUE);
 });

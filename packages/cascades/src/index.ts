@@ -37,6 +37,11 @@ export {
 export { type LikePart, parseLikePattern } from './types/like-pattern.js';
 export { comparatorFor, equalityKeyFor } from './types/order.js';
 export { publisherFor, typeOfPublicValue } from './types/public-value.js';
+export { MICROS_PER_HOUR, MICROS_PER_MINUTE } from './types/timestamp.js';
+export { TIME_UNITS } from './types/time-units.js';
+export { END_OF_TEXT, MATCHED } from './functions/regex/ascii-table.js';
+export { Regex } from './functions/regex/regex.js';
+export { readsTimeOfDay } from './functions/templates/datetime-template.js';
 export { assignmentCast } from './scalar/conversion.js';
 export { MIRRORED_OPERATORS } from './scalar/logic.js';
 export {

@@ -51,7 +51,7 @@ export function divideIntegers(a: Integer, b: Integer): Integer {
 
 /** The remainder, with the sign of the dividend. The divisor is not zero. */
 export function remainderOfIntegers(a: Integer, b: Integer): Integer {
-  if (typeof a === 'number' && typeof b === 'number') return (a % b) + 0;
+  if (typeof a === 'number' && typeof b === 'number') return a - Math.trunc(a / b) * b + 0;
   return toInteger(BigInt(a) % BigInt(b));
 }
 

@@ -11,6 +11,8 @@ import { F64, I32 } from '../simd/heap.js';
 import * as hash from '../values/hash.js';
 import { firstUnseen } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
+import * as numberText from '../values/number-text.js';
+import { matchTable } from '../values/regex.js';
 import { bytesOfCharacters, compareTexts, countCharacters, equalTexts, readText, textWord } from '../values/text.js';
 import * as textTransforms from '../values/text-transforms.js';
 import { readWide, writeWide } from '../values/wide.js';
@@ -40,6 +42,7 @@ export const KERNEL_LIBRARY = {
   F64,
   PARTS,
   ...hash,
+  ...numberText,
   ...textTransforms,
   readWide,
   splitWide,
@@ -51,6 +54,7 @@ export const KERNEL_LIBRARY = {
   countCharacters,
   bytesOfCharacters,
   matchLike,
+  matchTable,
   outOfRange,
   tooManyRows,
   compareStrings: comparatorFor(TEXT),

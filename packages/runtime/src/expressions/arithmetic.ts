@@ -60,12 +60,18 @@ const INTEGER_OPERATORS = new Map<string, IntegerOperator>([
       divides: true,
       range: (a, b) =>
         extremes(0, Math.max(a.min, Math.min(0, 1 - magnitude(b))), Math.min(a.max, Math.max(0, magnitude(b) - 1))),
-      code: (a, b, int32) => (int32 ? `(${a} % ${b}) | 0` : `(${a} % ${b}) + 0`),
+      code: (a, b, int32) => (int32 ? `(${a} % ${b}) | 0` : `${a} - Math.trunc(${a} / ${b}) * ${b} + 0`),
     },
   ],
 ]);
 
 const FLOAT_OPERATORS = new Set(['+', '-', '*', '/']);
+/** Functions of one double. The definition takes over where the result is not finite. */
+const FLOAT_FUNCTIONS = new Map([
+  ['-', '-'],
+  ['ln', 'Math.log'],
+  ...['abs', 'sqrt', 'floor', 'ceil', 'trunc', 'sin', 'cos'].map((name) => [name, `Math.${name}`] as const),
+]);
 /** Days from 1970 between which every date is valid. */
 const COMMON_DATES: Range = [-700_000, 2_900_000];
 const MAX_EXACT_POWER_OF_TEN = 22;
@@ -74,7 +80,10 @@ const isHeldAsInteger = (type: DataType): boolean => isExactType(type) || type.k
 
 export function hasArithmeticEmitter({ name, args, type }: Call): boolean {
   if (type.kind === 'double')
-    return args.length === 2 && FLOAT_OPERATORS.has(name) && args.every((arg) => isFloatType(arg.type));
+    return (
+      (args.length === 1 ? FLOAT_FUNCTIONS.has(name) : args.length === 2 && FLOAT_OPERATORS.has(name)) &&
+      args.every((arg) => isFloatType(arg.type))
+    );
   return (
     INTEGER_OPERATORS.has(`${name}/${args.length}`) &&
     isHeldAsInteger(type) &&
@@ -83,7 +92,7 @@ export function hasArithmeticEmitter({ name, args, type }: Call): boolean {
 }
 
 /** The result of `code`, recomputed by the scalar's definition when any of the doubts holds. */
-function checked(
+export function checked(
   kernel: KernelBuilder,
   scalar: Call | Cast,
   operands: readonly Operand[],
@@ -101,7 +110,7 @@ function checked(
 }
 
 /** An integer result with the given range, checked against its type and against what a double holds exactly. */
-function integerResult(
+export function integerResult(
   kernel: KernelBuilder,
   scalar: Call | Cast,
   operands: readonly Operand[],
@@ -141,7 +150,11 @@ export function emitArithmetic(kernel: KernelBuilder, call: Call, operands: read
   const [left, right = left] = operands;
   if (call.type.kind === 'double') {
     const mayUnderflow = call.name === '*' || call.name === '/';
-    const result = checked(kernel, call, operands, `${left.code} ${call.name} ${right.code}`, (value) => [
+    const code =
+      operands.length === 1
+        ? `${FLOAT_FUNCTIONS.get(call.name)}(${left.code})`
+        : `${left.code} ${call.name} ${right.code}`;
+    const result = checked(kernel, call, operands, code, (value) => [
       `!(Math.abs(${value}) < Infinity)`,
       ...(mayUnderflow ? [`(${value} === 0 && ${left.code} !== 0 && ${right.code} !== 0)`] : []),
     ]);
@@ -172,14 +185,6 @@ export function emitNumericCast(kernel: KernelBuilder, cast: Cast, operand: Oper
   if (to.kind === 'double' && isExactType(from) && scaleOf(from) <= MAX_EXACT_POWER_OF_TEN) {
     const divisor = kernel.number('unit', Number(`1e${scaleOf(from)}`), 'float64');
     return { form: FLOAT, code: kernel.constant('value', `${code} / ${divisor}`), isNull };
-  }
-  if (to.kind === 'date' && (from.kind === 'timestamp' || from.kind === 'timestamptz')) {
-    const [first, last] = [form.min, form.max].map((micros) => Math.floor(micros / MICROSECONDS_A_DAY));
-    return {
-      form: integerForm(first, last),
-      code: kernel.constant('day', `Math.floor(${code} / ${MICROSECONDS_A_DAY})`),
-      isNull,
-    };
   }
   const factor = castFactor(from, to);
   if (factor === undefined) return undefined;

@@ -1,6 +1,10 @@
-import { type Call, type Cast, isStrict } from '@planisphere/cascades';
+import { type Call, type Cast, constantValue, isStrict, type Scalar, type Value } from '@planisphere/cascades';
 import type { KernelBuilder } from '../codegen/kernel-builder.js';
 import { anyNull, fromValue, nullableValue, type Operand, presentValue, unless } from '../codegen/operand.js';
+
+export function valueIfConstant(scalar: Scalar | undefined): Value | undefined {
+  return scalar?.kind === 'constant' ? constantValue(scalar) : undefined;
+}
 
 /** Names the function that `cascades` defines for a call or a cast. */
 export function definitionOf(kernel: KernelBuilder, scalar: Call | Cast): string {

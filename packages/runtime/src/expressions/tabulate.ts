@@ -3,13 +3,16 @@ import {
   columnsOf,
   compileScalar,
   containsScalar,
+  type DataType,
+  IdSource,
   isVolatile,
   mayRunAway,
   PlanisphereError,
   type Scalar,
   type Value,
 } from '@planisphere/cascades';
-import { type Operand, readLanes } from '../codegen/operand.js';
+import type { KernelBuilder } from '../codegen/kernel-builder.js';
+import { layoutOf, type Operand, readLanes } from '../codegen/operand.js';
 import { domainOf, type IntegerForm, type Layout } from '../values/form.js';
 import { lanesOfValues } from '../values/lanes.js';
 import { hasArithmeticEmitter } from './arithmetic.js';
@@ -39,13 +42,13 @@ function isWorthTabulating(scalar: Scalar, { form }: Layout, size: number, rowCo
 /** Evaluates a scalar of one dictionary or small-range column once for each value, in place of once for each row. */
 export function tabulate(
   scalar: Scalar,
-  layoutOf: (column: Column) => Layout,
+  layoutOfColumn: (column: Column) => Layout,
   rowCount: number,
 ): Tabulation | undefined {
   const columns = columnsOf(scalar);
   if (columns.length !== 1) return undefined;
   const [column] = columns;
-  const layout = layoutOf(column);
+  const layout = layoutOfColumn(column);
   const domain = domainOf(layout.form);
   if (!domain || !isWorthTabulating(scalar, layout, domain.max - domain.min + 1, rowCount)) return undefined;
   if (isVolatile(scalar) || mayRunAway(scalar)) return undefined;
@@ -85,9 +88,25 @@ function evaluateAll(scalar: Scalar, inputs: readonly Value[]): Value[] | undefi
   return results;
 }
 
-export function emitLookup(scope: Scope, scalar: Scalar, { column, domain, results }: Tabulation): Operand {
-  const { kernel } = scope;
-  const { code, isNull } = scope.read(column);
+/** Looks a function of a computed operand up, if that has few possible values. `apply` writes it for a column. */
+export function lookUpOperand(
+  scope: Scope,
+  operand: Operand,
+  type: DataType,
+  apply: (column: Column) => Scalar,
+): Operand | undefined {
+  if (!domainOf(operand.form)) return undefined;
+  const scalar = apply(new IdSource().column('operand', type));
+  const tabulation = tabulate(scalar, () => layoutOf(operand), scope.rowCount);
+  return tabulation && emitLookup(scope.kernel, scalar, tabulation, operand);
+}
+
+export function emitLookup(
+  kernel: KernelBuilder,
+  scalar: Scalar,
+  { domain, results }: Tabulation,
+  { code, isNull }: Operand,
+): Operand {
   const place = `(${code} - ${kernel.number('min', domain.min, domain.lane)}) | 0`;
   const entry = kernel.constant(
     'entry',

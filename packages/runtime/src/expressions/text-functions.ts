@@ -1,34 +1,18 @@
-import { type Call, type Cast, constantValue, isIntegerType, type Scalar, type Value } from '@planisphere/cascades';
+import { type Call, constant, TEXT } from '@planisphere/cascades';
 import type { KernelBuilder } from '../codegen/kernel-builder.js';
 import { anyNull, asText, flag, type Operand, orZero } from '../codegen/operand.js';
 import { integerForm, TRANSIENT_TEXT } from '../values/form.js';
-import { compileLike } from '../values/like.js';
-import { definitionOf } from './calls.js';
+import { MAX_USUAL_BYTES } from '../values/text-transforms.js';
+import { definitionOf, valueIfConstant } from './calls.js';
 import type { Emit, Scope } from './scope.js';
+import { emitLike, emitRegexTest } from './text-patterns.js';
 
-/** Gives nothing, before it has emitted anything, for arguments that it does not handle. */
+/** Gives nothing for arguments that it does not handle. */
 type Emitter = (scope: Scope, call: Call, emit: Emit) => Operand | undefined;
 
 const spread = (texts: readonly Operand[]): string => texts.map(({ code, length }) => `${code}, ${length}`).join(', ');
 
 const MAX_INT32 = 2 ** 31 - 1;
-
-const valueOf = (scalar: Scalar | undefined): Value | undefined =>
-  scalar?.kind === 'constant' ? constantValue(scalar) : undefined;
-
-function emitLike(scope: Scope, { args: [subject, patternScalar] }: Call, emit: Emit): Operand | undefined {
-  const pattern = valueOf(patternScalar);
-  // Whether a dangling escape is an error depends on the text, so it is left to the definition.
-  if (typeof pattern !== 'string' || pattern.endsWith('\\')) return undefined;
-  const searched = subject.kind === 'column' ? scope.search?.(subject, pattern) : undefined;
-  if (searched) return searched;
-  const { kernel } = scope;
-  const { code, length, isNull } = asText(kernel, emit(subject));
-  return flag(
-    kernel.constant('matches', `matchLike(${kernel.value('pattern', compileLike(pattern))}, ${code}, ${length})`),
-    isNull,
-  );
-}
 
 /** A function of texts that gives an integer. */
 function measuring(measure: string): Emitter {
@@ -74,24 +58,65 @@ function skip(kernel: KernelBuilder, text: Operand, bytes: string): Operand {
   };
 }
 
-function emitCharacters(
-  { kernel }: Scope,
-  subject: Scalar,
-  from: unknown,
-  count: unknown,
-  emit: Emit,
-): Operand | undefined {
-  if (typeof from !== 'number' || typeof count !== 'number' || from < 1 || count < 0) return undefined;
-  const bytesOf = (text: Operand, characters: number): string =>
-    `bytesOfCharacters(${spread([text])}, ${kernel.number('characters', Math.min(characters, MAX_INT32))})`;
-  const text = asText(kernel, emit(subject));
-  const rest = from === 1 ? text : skip(kernel, text, bytesOf(text, from - 1));
-  return { ...rest, length: kernel.constant('length', bytesOf(rest, count)) };
+function bytesOf(text: Operand, characters: string): string {
+  return `bytesOfCharacters(${spread([text])}, Math.min(Math.max(${characters}, 0), ${text.length}) | 0)`;
+}
+
+function keep(kernel: KernelBuilder, text: Operand, bytes: string): Operand {
+  return { ...text, length: kernel.constant('length', bytes) };
+}
+
+const emitSubstring: Emitter = ({ kernel }, call, emit) => {
+  if (call.args[1].type.kind === 'text') return undefined;
+  const [subject, from, count] = call.args.map(emit);
+  const text = { ...asText(kernel, subject), isNull: anyNull(kernel, call.args.map(emit)) };
+  const rest = valueIfConstant(call.args[1]) === 1 ? text : skip(kernel, text, bytesOf(text, `${from.code} - 1`));
+  if (!count) return rest;
+  if (count.form.kind !== 'integer' || count.form.min < 0)
+    kernel.line(`if (${orZero(count.code, text.isNull)} < 0) ${definitionOf(kernel, call)}('', 1, ${count.code});`);
+  return keep(kernel, rest, bytesOf(rest, `${count.code} + Math.min(${from.code} - 1, 0)`));
+};
+
+/** `left` keeps what is before a cut, and `right` what is after it. A negative count is taken from the other end. */
+function cutting(isLeft: boolean): Emitter {
+  return ({ kernel }, { args }, emit) => {
+    const [subject, { code: count }] = args.map(emit);
+    const text = { ...asText(kernel, subject), isNull: anyNull(kernel, args.map(emit)) };
+    const all = `countCharacters(${spread([text])})`;
+    const before = isLeft ? `(${count} < 0 ? ${all} : 0) + ${count}` : `(${count} < 0 ? 0 : ${all}) - ${count}`;
+    return (isLeft ? keep : skip)(kernel, text, bytesOf(text, before));
+  };
+}
+
+const emitSplitPart: Emitter = ({ kernel }, { args }, emit) => {
+  const field = valueIfConstant(args[2]);
+  if (!valueIfConstant(args[1]) || typeof field !== 'number' || field < 1) return undefined;
+  const [text, delimiter] = args.slice(0, 2).map((argument) => asText(kernel, emit(argument)));
+  const rest = skip(kernel, text, `bytesOfFields(${spread([text, delimiter])}, ${kernel.number('fields', field - 1)})`);
+  return keep(kernel, rest, `bytesBefore(${spread([rest, delimiter])})`);
+};
+
+const emitStartsWith: Emitter = ({ kernel }, { args }, emit) => {
+  const [text, prefix] = args.map((argument) => asText(kernel, emit(argument)));
+  const head = { ...text, length: `Math.min(${text.length}, ${prefix.length})` };
+  return flag(kernel.constant('starts', `+equalTexts(${spread([head, prefix])})`), anyNull(kernel, [text, prefix]));
+};
+
+function padding(isLeft: boolean): Emitter {
+  return ({ kernel }, { args }, emit) => {
+    const [characters, fill] = [args[1], args[2] ?? constant(' ', TEXT)].map(valueIfConstant);
+    if (typeof characters !== 'number' || characters < 0 || characters > MAX_USUAL_BYTES) return undefined;
+    if (typeof fill !== 'string' || Buffer.byteLength(fill) !== 1) return undefined;
+    const [text, writer] = [asText(kernel, emit(args[0])), kernel.textWriter('batch')];
+    const settings = [kernel.number('characters', characters), kernel.number('fill', fill.charCodeAt(0)), isLeft];
+    const code = kernel.constant('text', `padText(${[writer, spread([text]), ...settings].join(', ')})`);
+    return { form: TRANSIENT_TEXT, code, length: kernel.constant('length', `${writer}.length`), isNull: text.isNull };
+  };
 }
 
 function trimming(leading: boolean, trailing: boolean): Emitter {
   return ({ kernel }, { args }, emit) => {
-    if (args.length > 1 && valueOf(args[1]) !== ' ') return undefined;
+    if (args.length > 1 && valueIfConstant(args[1]) !== ' ') return undefined;
     const text = asText(kernel, emit(args[0]));
     const rest = leading ? skip(kernel, text, `leadingSpaces(${spread([text])})`) : text;
     return trailing
@@ -102,18 +127,21 @@ function trimming(leading: boolean, trailing: boolean): Emitter {
 
 const EMITTERS = new Map<string, Emitter>([
   ['like', emitLike],
+  ['~', emitRegexTest],
+  ['regexp_like', emitRegexTest],
+  ['starts_with', emitStartsWith],
   ['length', measuring('countCharacters')],
   ['strpos', measuring('positionOf')],
   ['upper', writing('changeCase', 'a'.charCodeAt(0))],
   ['lower', writing('changeCase', 'A'.charCodeAt(0))],
   ['||', writing('concatenate')],
   ['replace', writing('replaceText')],
-  [
-    'substring',
-    (scope, { args }, emit) =>
-      emitCharacters(scope, args[0], valueOf(args[1]), args.length > 2 ? valueOf(args[2]) : MAX_INT32, emit),
-  ],
-  ['left', (scope, { args }, emit) => emitCharacters(scope, args[0], 1, valueOf(args[1]), emit)],
+  ['substring', emitSubstring],
+  ['left', cutting(true)],
+  ['right', cutting(false)],
+  ['split_part', emitSplitPart],
+  ['lpad', padding(true)],
+  ['rpad', padding(false)],
   ['btrim', trimming(true, true)],
   ['ltrim', trimming(true, false)],
   ['rtrim', trimming(false, true)],
@@ -122,17 +150,4 @@ const EMITTERS = new Map<string, Emitter>([
 /** Text functions that work on the bytes, with no JavaScript string for each row. */
 export function emitTextFunction(scope: Scope, call: Call, emit: Emit): Operand | undefined {
   return call.args[0]?.type.kind === 'text' ? EMITTERS.get(call.name)?.(scope, call, emit) : undefined;
-}
-
-export function emitTextCast(
-  kernel: KernelBuilder,
-  { operand: { type: from }, type: to }: Cast,
-  operand: Operand,
-): Operand | undefined {
-  if (to.kind !== 'text' || to.length !== undefined) return undefined;
-  if (from.kind === 'text') return operand;
-  if (!isIntegerType(from) || operand.form.kind !== 'integer') return undefined;
-  const writer = kernel.textWriter('batch');
-  const code = kernel.constant('text', `integerText(${writer}, ${operand.code})`);
-  return { form: TRANSIENT_TEXT, code, length: kernel.constant('length', `${writer}.length`), isNull: operand.isNull };
 }

@@ -31,6 +31,11 @@ export class Pages {
     return address;
   }
 
+  /** Whether the next unaligned piece would follow one of this page that ends at `end`. */
+  canExtend(end: Address, bytes: number): boolean {
+    return end === this.next && end > this.page && bytes <= this.remaining;
+  }
+
   /** Takes back the end of the latest piece. */
   giveBack(bytes: number): void {
     this.next -= bytes;

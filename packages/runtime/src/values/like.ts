@@ -1,5 +1,6 @@
 import { parseLikePattern } from '@planisphere/cascades';
 import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
+import { findByte } from './text.js';
 
 /** In a compiled pattern, beside bytes that stand for themselves. */
 const ANY_CHARACTER = -1;
@@ -24,7 +25,7 @@ export function searchTerms(pattern: string): Uint8Array[] | undefined {
 
 /** Goes back only to the latest `%`, so it takes at most the product of the two lengths. */
 export function matchLike(pattern: Int16Array, address: Address, length: number): number {
-  const { bytes } = slabAt(address);
+  const { bytes, data } = slabAt(address);
   let at = offsetOf(address);
   const end = at + length;
   let symbol = 0;
@@ -38,15 +39,20 @@ export function matchLike(pattern: Int16Array, address: Address, length: number)
     else if (expected === ANY_TEXT) {
       if (symbol === pattern.length) return 1;
       retrySymbol = symbol;
-      retryAt = at;
+      at = retryAt = nextCandidate(pattern[symbol], data, at, end);
     } else if (retrySymbol < 0) return 0;
     else {
       symbol = retrySymbol;
-      at = retryAt = nextCharacter(bytes, retryAt, end);
+      at = retryAt = nextCandidate(pattern[symbol], data, nextCharacter(bytes, retryAt, end), end);
     }
   }
   while (symbol < pattern.length && pattern[symbol] === ANY_TEXT) symbol++;
   return +(symbol === pattern.length);
+}
+
+/** The first place from `at` where what follows a `%` may start. */
+function nextCandidate(symbol: number, data: DataView, at: number, end: number): number {
+  return symbol < 0 ? at : findByte(data, at, end, symbol);
 }
 
 function nextCharacter(bytes: Uint8Array, start: number, end: number): number {

@@ -1,5 +1,13 @@
 import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
-import { copyText, countCharacters, type TextWriter } from './text.js';
+import {
+  bytesOfCharacters,
+  copyWords,
+  countCharacters,
+  findByte,
+  moveText,
+  NOT_ASCII,
+  type TextWriter,
+} from './text.js';
 
 /*
  * Text functions on UTF-8 bytes. Those that make a text give its address and leave its length in the writer, or give
@@ -8,25 +16,30 @@ import { copyText, countCharacters, type TextWriter } from './text.js';
 
 export const UNUSUAL = -1;
 /** The definitions decide whether a longer result is allowed. */
-const MAX_USUAL_BYTES = 2 ** 20;
-const [SPACE, MINUS, ZERO] = [0x20, 0x2d, 0x30];
+export const MAX_USUAL_BYTES = 2 ** 20;
+const SPACE = 0x20;
 
-/** Flips the case of the 26 letters from `first`, in a text that is all ASCII. */
+/** Flips the case of the 26 letters from `first`, four at a time, in a text that is all ASCII. */
 export function changeCase(writer: TextWriter, address: Address, length: number, first: number): Address {
-  const result = writer.reserve(length);
-  const source = slabAt(address).bytes;
+  const result = writer.reserve(length + 3);
+  writer.shorten(length);
+  const source = slabAt(address).data;
   const from = offsetOf(address);
-  const target = slabAt(result).bytes;
+  const target = slabAt(result).data;
   const to = offsetOf(result);
+  // Adding these sets the top bit of each byte from the first letter on, and of each past the last.
+  const fromFirst = Math.imul(0x80 - first, 0x01010101);
+  const pastLast = Math.imul(0x80 - first - 26, 0x01010101);
   let seen = 0;
-  for (let i = 0; i < length; i++) {
-    const byte = source[from + i];
-    seen |= byte;
-    target[to + i] = byte ^ (+((byte - first) >>> 0 < 26) << 5);
+  for (let at = 0; at < length; at += 4) {
+    const word = source.getInt32(from + at, true) & (-1 >>> (8 * Math.max(0, at + 4 - length)));
+    seen |= word;
+    target.setInt32(to + at, word ^ (((word + fromFirst) & ~(word + pastLast) & NOT_ASCII) >>> 2), true);
   }
-  return seen < 0x80 ? result : UNUSUAL;
+  return (seen & NOT_ASCII) === 0 ? result : UNUSUAL;
 }
 
+/** In a chain such as `a || b || c`, the left side was just written and is not copied again. */
 export function concatenate(
   writer: TextWriter,
   left: Address,
@@ -35,31 +48,67 @@ export function concatenate(
   rightLength: number,
 ): Address {
   if (leftLength + rightLength > MAX_USUAL_BYTES) return UNUSUAL;
-  const result = writer.reserve(leftLength + rightLength);
-  const { bytes } = slabAt(result);
-  copyText(left, leftLength, bytes, offsetOf(result));
-  copyText(right, rightLength, bytes, offsetOf(result) + leftLength);
+  let result = left;
+  if (!writer.extend(left, leftLength, rightLength)) {
+    result = writer.reserve(leftLength + rightLength);
+    moveText(left, result, leftLength);
+  }
+  moveText(right, result + leftLength, rightLength);
   return result;
 }
 
-/** The byte at which a term first starts from `from` on, or -1. */
-function findText(address: Address, length: number, term: Address, termLength: number, from: number): number {
-  const bytes = slabAt(address).bytes;
-  const start = offsetOf(address);
-  const wanted = slabAt(term).bytes;
-  const first = offsetOf(term);
-  for (let at = from; at <= length - termLength; at++) {
-    let matched = 0;
-    while (matched < termLength && bytes[start + at + matched] === wanted[first + matched]) matched++;
+/** The first place from `from` at which a term that is not empty starts, or -1. */
+function findTerm(
+  data: DataView,
+  from: number,
+  end: number,
+  term: DataView,
+  first: number,
+  termLength: number,
+): number {
+  const byte = term.getUint8(first);
+  const limit = end - termLength + 1;
+  for (let at = findByte(data, from, limit, byte); at < limit; at = findByte(data, at + 1, limit, byte)) {
+    let matched = 1;
+    while (matched < termLength && data.getUint8(at + matched) === term.getUint8(first + matched)) matched++;
     if (matched === termLength) return at;
   }
   return -1;
 }
 
+/** The number of bytes before a term that is not empty, or -1. */
+function findText(address: Address, length: number, term: Address, termLength: number): number {
+  const start = offsetOf(address);
+  const at = findTerm(slabAt(address).data, start, start + length, slabAt(term).data, offsetOf(term), termLength);
+  return at < 0 ? at : at - start;
+}
+
 /** In characters from 1, or 0. */
 export function positionOf(address: Address, length: number, term: Address, termLength: number): number {
-  const at = findText(address, length, term, termLength, 0);
+  const at = termLength === 0 ? 0 : findText(address, length, term, termLength);
   return at < 0 ? 0 : countCharacters(address, at) + 1;
+}
+
+/** The number of bytes up to the end of the `count`th delimiter, or all of them. */
+export function bytesOfFields(
+  address: Address,
+  length: number,
+  delimiter: Address,
+  size: number,
+  count: number,
+): number {
+  let skipped = 0;
+  for (let field = 0; field < count; field++) {
+    const at = findText(address + skipped, length - skipped, delimiter, size);
+    if (at < 0) return length;
+    skipped += at + size;
+  }
+  return skipped;
+}
+
+export function bytesBefore(address: Address, length: number, delimiter: Address, size: number): number {
+  const at = findText(address, length, delimiter, size);
+  return at < 0 ? length : at;
 }
 
 export function replaceText(
@@ -71,24 +120,43 @@ export function replaceText(
   other: Address,
   otherLength: number,
 ): Address {
-  const room = length + Math.floor(length / termLength) * Math.max(0, otherLength - termLength);
+  const room = otherLength > termLength ? length * otherLength : length;
   if (termLength === 0 || room > MAX_USUAL_BYTES) return UNUSUAL;
   const result = writer.reserve(room);
-  const { bytes } = slabAt(result);
-  let read = 0;
+  const source = slabAt(address).data;
+  const target = slabAt(result).data;
+  const end = offsetOf(address) + length;
   let written = offsetOf(result);
-  for (
-    let at = findText(address, length, term, termLength, 0);
-    at >= 0;
-    at = findText(address, length, term, termLength, read)
-  ) {
-    copyText(address + read, at - read, bytes, written);
-    copyText(other, otherLength, bytes, written + at - read);
-    written += at - read + otherLength;
+  for (let read = offsetOf(address); read < end;) {
+    const at = findTerm(source, read, end, slabAt(term).data, offsetOf(term), termLength);
+    const kept = (at < 0 ? end : at) - read;
+    copyWords(source, read, target, written, kept);
+    written += kept;
+    if (at < 0) break;
+    copyWords(slabAt(other).data, offsetOf(other), target, written, otherLength);
+    written += otherLength;
     read = at + termLength;
   }
-  copyText(address + read, length - read, bytes, written);
-  writer.shorten(written + length - read - offsetOf(result));
+  writer.shorten(written - offsetOf(result));
+  return result;
+}
+
+/** Fills a text to a number of characters with one ASCII character, or cuts it to them. */
+export function padText(
+  writer: TextWriter,
+  address: Address,
+  length: number,
+  characters: number,
+  fill: number,
+  isLeft: boolean,
+): Address {
+  const kept = bytesOfCharacters(address, length, characters);
+  const missing = characters - countCharacters(address, kept);
+  const result = writer.reserve(kept + missing);
+  const { bytes } = slabAt(result);
+  const start = offsetOf(result) + (isLeft ? 0 : kept);
+  for (let at = start; at < start + missing; at++) bytes[at] = fill;
+  moveText(address, result + (isLeft ? missing : 0), kept);
   return result;
 }
 
@@ -106,18 +174,4 @@ export function trailingSpaces(address: Address, length: number): number {
   let spaces = 0;
   while (spaces < length && bytes[last - spaces] === SPACE) spaces++;
   return spaces;
-}
-
-export function integerText(writer: TextWriter, value: number): Address {
-  const magnitude = Math.abs(value);
-  if (magnitude >= 2 ** 31) return writer.write(String(value));
-  let length = value < 0 ? 2 : 1;
-  for (let limit = 10; limit <= magnitude; limit *= 10) length++;
-  const result = writer.reserve(length);
-  const { bytes } = slabAt(result);
-  const start = offsetOf(result);
-  for (let at = start + length - 1, rest = magnitude | 0; at >= start; at--, rest = (rest / 10) | 0)
-    bytes[at] = ZERO + (rest % 10);
-  if (value < 0) bytes[start] = MINUS;
-  return result;
 }

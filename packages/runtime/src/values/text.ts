@@ -1,10 +1,11 @@
 import { isAscii } from 'node:buffer';
 import type { Pages } from '../memory/pages.js';
-import { type Address, bytesAt, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
+import { type Address, bytesAt, copy, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
 
 /** Below this, a loop copies faster than a call into the engine does. */
 const SHORT_TEXT_BYTES = 64;
-const NOT_ASCII = 0x80808080 | 0;
+/** The top bit of each of four bytes. */
+export const NOT_ASCII = -0x7f7f7f80;
 
 export function readText(address: Address, length: number): string {
   const start = offsetOf(address);
@@ -17,12 +18,12 @@ function compareBytes(left: Address, right: Address, length: number): number {
   const rightData = slabAt(right).data;
   const leftStart = offsetOf(left);
   const rightStart = offsetOf(right);
-  let at = 0;
-  while (at + 4 <= length && leftData.getInt32(leftStart + at, true) === rightData.getInt32(rightStart + at, true))
-    at += 4;
-  for (; at < length; at++) {
-    const difference = leftData.getUint8(leftStart + at) - rightData.getUint8(rightStart + at);
-    if (difference !== 0) return difference;
+  for (let at = 0; at < length; at += 4) {
+    const leftWord = leftData.getInt32(leftStart + at);
+    const rightWord = rightData.getInt32(rightStart + at);
+    if (leftWord === rightWord) continue;
+    if (at + (Math.clz32(leftWord ^ rightWord) >> 3) >= length) return 0;
+    return 2 * +(leftWord >>> 0 > rightWord >>> 0) - 1;
   }
   return 0;
 }
@@ -53,26 +54,47 @@ export function textWord(address: Address, length: number, at: number): number {
   return (remaining >= 4 ? word : word & ~(-1 >>> (8 * remaining))) >>> 0;
 }
 
+/** The last word may overlap the one before it, which saves a loop over the odd bytes. */
+function isAsciiText(address: Address, length: number): boolean {
+  const { data } = slabAt(address);
+  const start = offsetOf(address);
+  if (length < 4) return length === 0 || (data.getInt32(start, true) & NOT_ASCII & ~(-1 << (8 * length))) === 0;
+  let seen = data.getInt32(start + length - 4, true);
+  for (let at = 0; at < length - 4; at += 4) seen |= data.getInt32(start + at, true);
+  return (seen & NOT_ASCII) === 0;
+}
+
 export function countCharacters(address: Address, length: number): number {
-  const { bytes, data } = slabAt(address);
+  if (isAsciiText(address, length)) return length;
+  const { bytes } = slabAt(address);
   const end = offsetOf(address) + length;
-  let at = offsetOf(address);
-  while (at + 4 <= end && (data.getInt32(at, true) & NOT_ASCII) === 0) at += 4;
   let characters = length;
-  for (; at < end; at++) characters -= +((bytes[at] & 0xc0) === 0x80);
+  for (let at = offsetOf(address); at < end; at++) characters -= +((bytes[at] & 0xc0) === 0x80);
   return characters;
 }
 
 /** The number of bytes in the first `characters` characters. */
 export function bytesOfCharacters(address: Address, length: number, characters: number): number {
+  if (characters >= length) return length;
+  if (isAsciiText(address, characters)) return characters;
   const { bytes } = slabAt(address);
   const start = offsetOf(address);
-  if (characters >= length) return length;
   let seen = 0;
   for (let at = 0; at < length; at++) {
     if ((bytes[start + at] & 0xc0) !== 0x80 && seen++ === characters) return at;
   }
   return length;
+}
+
+/** The first place from `from` that holds a byte, or `end`. It tests four bytes at a time. */
+export function findByte(data: DataView, from: number, end: number, byte: number): number {
+  const spread = Math.imul(byte, 0x01010101);
+  for (let at = from; at < end; at += 4) {
+    const difference = data.getInt32(at, true) ^ spread;
+    const zeros = (difference - 0x01010101) & ~difference & NOT_ASCII;
+    if (zeros !== 0) return Math.min(end, at + ((31 - Math.clz32(zeros & -zeros)) >> 3));
+  }
+  return end;
 }
 
 export function copyText(address: Address, length: number, target: Uint8Array, at: number): void {
@@ -81,6 +103,21 @@ export function copyText(address: Address, length: number, target: Uint8Array, a
   if (length > SHORT_TEXT_BYTES)
     return copyBytes(bytesAt(address, length), Buffer.from(target.buffer), target.byteOffset + at);
   for (let i = 0; i < length; i++) target[at + i] = bytes[start + i];
+}
+
+/** Copies four bytes at a time, to a place that does not overlap the source. */
+export function copyWords(source: DataView, from: number, target: DataView, to: number, length: number): void {
+  if (length < 4) {
+    for (let at = 0; at < length; at++) target.setUint8(to + at, source.getUint8(from + at));
+    return;
+  }
+  for (let at = 0; at < length - 4; at += 4) target.setInt32(to + at, source.getInt32(from + at, true), true);
+  target.setInt32(to + length - 4, source.getInt32(from + length - 4, true), true);
+}
+
+export function moveText(from: Address, to: Address, length: number): void {
+  if (length > 4 * SHORT_TEXT_BYTES) copy(from, to, length);
+  else copyWords(slabAt(from).data, offsetOf(from), slabAt(to).data, offsetOf(to), length);
 }
 
 /** Puts text into shared memory. */
@@ -111,6 +148,14 @@ export class TextWriter {
     return this.pages.allocateUnaligned(length);
   }
 
+  /** Makes the latest text longer, if it is the given one and there is room after it. */
+  extend(address: Address, length: number, extra: number): boolean {
+    if (length === 0 || !this.pages.canExtend(address + length, extra)) return false;
+    this.pages.allocateUnaligned(extra);
+    this.length = length + extra;
+    return true;
+  }
+
   /** Cuts the latest text short. */
   shorten(length: number): void {
     this.pages.giveBack(this.length - length);
@@ -119,7 +164,7 @@ export class TextWriter {
 
   copy(source: Address, length: number): Address {
     const address = this.reserve(length);
-    copyText(source, length, slabAt(address).bytes, offsetOf(address));
+    moveText(source, address, length);
     return address;
   }
 }

@@ -27,6 +27,7 @@ function matchesFrom(regex: Regex, text: string, start: number): Iterable<Spans>
 }
 
 function nthMatch(regex: Regex, text: string, start: number, occurrence: number): Spans | undefined {
+  if (start === 1 && occurrence === 1) return regex.search(text, 0);
   let left = atLeast(1, occurrence, 'occurrence');
   for (const spans of matchesFrom(regex, text, start)) if (--left === 0) return spans;
   return undefined;
@@ -37,9 +38,9 @@ function replaceMatches(text: string, matches: Iterable<Spans | undefined>, repl
   let copied = 0;
   for (const spans of matches) {
     if (spans === undefined) continue;
-    const inserted = replacement.replace(/\\([1-9&\\])/g, (_, mark: string) =>
-      mark === '\\' ? mark : (groupText(text, spans, Number(mark) || 0) ?? ''),
-    );
+    const expand = (_: string, mark: string): string =>
+      mark === '\\' ? mark : (groupText(text, spans, Number(mark) || 0) ?? '');
+    const inserted = replacement.includes('\\') ? replacement.replace(/\\([1-9&\\])/g, expand) : replacement;
     result = withinTextLimit(result + text.slice(copied, spans[0]) + inserted);
     copied = spans[1] ?? copied;
   }
@@ -56,7 +57,7 @@ function replacing(
   occurrence: number | undefined,
   flags: string,
 ): string {
-  const regex = compile(pattern, flags.replaceAll('g', ''));
+  const regex = compile(pattern, flags === 'g' ? '' : flags && flags.replaceAll('g', ''));
   const chosen = occurrence ?? (flags.includes('g') ? 0 : 1);
   return replaceMatches(
     text,

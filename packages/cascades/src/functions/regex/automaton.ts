@@ -5,7 +5,7 @@ import { type RegexNode, sourceOf } from './syntax.js';
 /** Where the match starts and ends, and then each group; undefined for a group that took no part. */
 export type Spans = readonly (number | undefined)[];
 
-type State = { visited: number } & (
+export type State = { visited: number } & (
   | { readonly kind: 'consume' | 'assert'; readonly test: RegExp; readonly next: State }
   | { readonly kind: 'mark'; readonly slot: number; readonly next: State }
   | { readonly kind: 'fork'; choices: readonly State[] }
@@ -26,7 +26,7 @@ function matchesAt(test: RegExp, text: string, position: number): boolean {
 
 /** Follows every way of matching at once (Thompson, Pike), so a search takes at most text times pattern steps. */
 export class Automaton {
-  private readonly start: State;
+  readonly start: State;
   private states = 0;
   private step = 0;
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { matchesLike, parseLikePattern } from '../../types/like-pattern.js';
+import { END_OF_TEXT, MATCHED } from './ascii-table.js';
 import { Regex } from './regex.js';
 
 const text = fc.string({ unit: fc.constantFrom('a', 'b', '😀'), maxLength: 7 });
@@ -48,4 +49,24 @@ test('LIKE matches as the equivalent regular expression does', () => {
     seed: 1,
     numRuns: 2000,
   });
+});
+
+test('the table for ASCII text finds the matches that the expression does', () => {
+  const atom = fc.constantFrom('a', 'B', '.', '[^a]', '(a|b$)', '(^a|)', '(ab)');
+  const item = fc.tuple(atom, fc.constantFrom('', '', '*', '+?', '{2}')).map((parts) => parts.join(''));
+  const patterns = fc.array(fc.oneof(item, item, fc.constantFrom('^', '$', '|')), { maxLength: 5 });
+  const texts = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', 'B', '\n'), maxLength: 6 }), { minLength: 10 });
+  const agrees = (items, flags, samples) => {
+    const regex = new Regex(items.join(''), flags);
+    const table = regex.toAsciiTable();
+    for (const text of samples) {
+      const row = [...text].reduce((at, character) => (at < 0 ? at : table[at + character.charCodeAt(0)]), 0);
+      expect(row < 0 ? row === MATCHED : table[row + END_OF_TEXT] === 1, text).toBe(regex.test(text));
+    }
+  };
+  fc.assert(fc.property(patterns, fc.constantFrom('', 'i'), texts, agrees), { seed: 1, numRuns: 300 });
+});
+
+test.each(['\\yword', '(a)\\1', 'a[ab]{30}c'])('%s has no table', (pattern) => {
+  expect(new Regex(pattern, '').toAsciiTable()).toBeUndefined();
 });

@@ -1,5 +1,6 @@
 import { skipCharacters } from '../../types/characters.js';
 import { invalidArgument, quoted } from '../../types/failures.js';
+import { asciiTable } from './ascii-table.js';
 import { Automaton, type Spans } from './automaton.js';
 import { invalidRegex, nodesOf, parseRegex, type RegexNode, type RegexOptions, sourceOf } from './syntax.js';
 
@@ -106,6 +107,11 @@ export class Regex {
     return this.native.test(text);
   }
 
+  /** `test` as a table for ASCII text, unless the pattern is large or looks around. */
+  toAsciiTable(): Int32Array | undefined {
+    return this.automaton && asciiTable(this.automaton.start);
+  }
+
   /** Each match from an index on. */
   *matches(text: string, from = 0): Generator<Spans> {
     for (let position = from; position <= text.length;) {
@@ -117,11 +123,19 @@ export class Regex {
     }
   }
 
-  private search(text: string, from: number): Spans | undefined {
+  /** The first match from an index on. */
+  search(text: string, from: number): Spans | undefined {
     if (this.automaton && (text.length > this.nativeLimit || !this.nativeFindsSameMatch))
       return this.automaton.search(text, from, this.longest);
-    this.nativeWithSpans.lastIndex = from;
-    return this.nativeWithSpans.exec(text)?.indices?.flatMap((span) => span ?? [undefined, undefined]);
+    // Asking for the spans of groups makes a match several times slower.
+    const native = this.groups === 0 ? this.native : this.nativeWithSpans;
+    native.lastIndex = from;
+    const match = native.exec(text);
+    if (match === null) return undefined;
+    const spans: (number | undefined)[] = [match.index, native.lastIndex];
+    for (let group = 1; group <= this.groups; group++)
+      spans.push(match.indices?.[group]?.[0], match.indices?.[group]?.[1]);
+    return spans;
   }
 }
 

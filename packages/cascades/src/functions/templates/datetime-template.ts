@@ -17,6 +17,7 @@ const NUMBER_FIELDS = 'HH24|HH12|HH|MI|SSSSS?|SS|MS|US|FF[1-6]|Y,YYY|Y{1,4}|IDDD
 const WORD_FIELDS = String.raw`[AP]M|[AP]\.M\.|BC|AD|B\.C\.|A\.D\.|MONTH|MON|DAY|DY|RM|TZH|TZM|TZ|OF`;
 const UPPER_FIELDS = `${WORD_FIELDS}|${NUMBER_FIELDS}|D`;
 const FIELD = `Month|Mon|Day|Dy|${UPPER_FIELDS}|${UPPER_FIELDS.toLowerCase()}`;
+const CLOCK_FIELD = /^(HH|MI|SS|MS|US|FF|[AP]\.?M)/;
 const TOKEN = new RegExp(String.raw`FX|fx|(FM|fm|TM|tm)?(${FIELD})(TH|th)?|"((?:\\.|[^"])*)"?|\\(")|(.)`, 'gsu');
 
 /** Reads a template of `to_char`, `to_date` or `to_timestamp`. */
@@ -33,6 +34,10 @@ export function parseTemplate(template: string): TemplateItem[] {
       };
     },
   );
+}
+
+export function readsTimeOfDay(template: string): boolean {
+  return parseTemplate(template).some((item) => item.kind === 'field' && CLOCK_FIELD.test(item.name));
 }
 
 export const ROMAN_MONTHS = 'I II III IV V VI VII VIII IX X XI XII'.split(' ');
