@@ -63,11 +63,8 @@ export async function openStore(ddl, options = {}, runtime = new Runtime({ threa
       ),
     update: (name, test, position, change) =>
       store.write((draft) => {
-        const rows = matching(draft, name, test).map(({ id, values }) => [
-          id,
-          ...values.with(position, change(values[position])),
-        ]);
-        return draft.update(catalog.table(name), [position], [batchOf(rows, [idType, ...typesOf(name)])]);
+        const rows = matching(draft, name, test).map(({ id, values }) => [id, change(values[position])]);
+        return draft.update(catalog.table(name), [position], [batchOf(rows, [idType, typesOf(name)[position]])]);
       }),
     truncate: () => store.write(async (draft) => draft.truncate(catalog.tables())),
     copy: (name, path, options = {}, columns = typesOf(name).map((_, position) => position)) =>

@@ -36,7 +36,7 @@ export interface BoundInsert {
   readonly query: LogicalQuery;
 }
 
-/** The query gives each row to change once: its `ROW_ID`, then the whole new row. */
+/** The query gives each row to change once: its `ROW_ID`, then its values for the `assigned` columns. */
 export interface BoundUpdate {
   readonly kind: 'update';
   readonly table: TableDefinition;

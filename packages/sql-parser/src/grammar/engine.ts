@@ -23,6 +23,9 @@ const OCCURRENCES = 255;
 export class Engine extends EmbeddedActionsParser {
   private recorded = 0;
   private isAnalyzed = false;
+  /** Lookahead needs only what a sequence can start with, and recording the rest would slow the first statement. */
+  private recordsStartsOnly = true;
+  private skipsRest = false;
   private tokens: readonly Token[] = [];
   /** Chevrotain pads the array with tokens of its own. */
   private tokenCount = 0;
@@ -43,6 +46,7 @@ export class Engine extends EmbeddedActionsParser {
   /** Records the grammar. With `validate`, throws if it is ambiguous or left-recursive. */
   analyze(validate = false): void {
     this.tokenCount = 0;
+    this.recordsStartsOnly = !validate;
     Object.assign(this, { skipValidations: !validate });
     this.performSelfAnalysis();
     this.isAnalyzed = true;
@@ -50,7 +54,7 @@ export class Engine extends EmbeddedActionsParser {
 
   /** Defines a rule that takes the whole of its input, and throws a `Mismatch` where it cannot. */
   defineEntry<Result>(name: string, body: () => Result): (tokens: Token[]) => Result {
-    const entry = this.RULE(name, body);
+    const entry = this.RULE(name, () => this.sequence(body));
     return (tokens) => {
       if (!this.isAnalyzed) this.analyze();
       this.input = tokens;
@@ -82,9 +86,17 @@ export class Engine extends EmbeddedActionsParser {
   }
 
   take(type: TokenType): Token {
-    this.consume(this.occurrence(), type);
+    if (!this.skipsRest) this.consume(this.occurrence(), type);
+    this.skipsRest = this.RECORDING_PHASE && this.recordsStartsOnly;
     this.position++;
     return this.peek(0);
+  }
+
+  /** Runs the body of a rule, an alternative or an optional part. */
+  sequence<Result>(body: () => Result): Result {
+    const result = body();
+    this.skipsRest = false;
+    return result;
   }
 
   /** The one alternation of a rule. */
@@ -93,16 +105,18 @@ export class Engine extends EmbeddedActionsParser {
   }
 
   recordOption(body: () => unknown): void {
-    this.option(this.occurrence(), body);
+    if (!this.skipsRest) this.option(this.occurrence(), () => this.sequence(body));
   }
 
   recordRepetition(body: () => unknown): void {
-    this.many(this.occurrence(), body);
+    if (!this.skipsRest) this.many(this.occurrence(), () => this.sequence(body));
   }
 
   recordAlternation(types: readonly TokenType[]): void {
-    const alternatives = types.map((type) => ({ ALT: () => this.take(type) }));
+    if (this.skipsRest) return;
+    const alternatives = types.map((type) => ({ ALT: () => this.sequence(() => this.take(type)) }));
     this.or(this.occurrence(), alternatives);
+    this.skipsRest = this.recordsStartsOnly;
   }
 
   act<Result>(action: () => Result): Result {

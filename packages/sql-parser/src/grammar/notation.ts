@@ -16,7 +16,7 @@ export type Rule<Result, Args extends unknown[] = []> = (...args: Args) => Resul
 export type TokenTable<Value> = Readonly<Partial<Record<TokenName, Value>>>;
 
 export function rule<Result, Args extends unknown[] = []>(name: string, body: Rule<Result, Args>): Rule<Result, Args> {
-  const subrule = engine.defineSubrule(name, body);
+  const subrule = engine.defineSubrule(name, (...args: Args) => engine.sequence(() => body(...args)));
   // Chevrotain needs to know which rule is running only to choose among alternatives.
   return (...args) => (engine.isRecording ? subrule(...args) : body(...args));
 }
@@ -34,7 +34,10 @@ export function choice<Result, Args extends unknown[] = []>(
   return engine.defineSubrule(description, (...args: Args) => {
     currentArgs = args;
     // An unreserved keyword may start one alternative and be a name in a later one.
-    cached ??= alternatives().map((parse) => ({ ALT: () => parse(...currentArgs), IGNORE_AMBIGUITIES: true }));
+    cached ??= alternatives().map((parse) => ({
+      ALT: () => (engine.isRecording ? engine.sequence(() => parse(...currentArgs)) : parse(...currentArgs)),
+      IGNORE_AMBIGUITIES: true,
+    }));
     return engine.alternate(cached);
   });
 }

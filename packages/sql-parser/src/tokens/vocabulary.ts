@@ -43,7 +43,9 @@ const kinds = new Map<string, TokenKind>();
 function define(names: readonly TokenName[], category?: TokenName): void {
   const categories = category === undefined ? [] : [tokenKind(category).type];
   for (const name of names) {
-    const type = name === 'EOF' ? EOF : createToken({ name, categories });
+    // `createToken` lists a category's members again for each new one. The parser lists the rest of them at once.
+    const type = name === 'EOF' ? EOF : createToken({ name, categories: name === names[0] ? categories : [] });
+    type.CATEGORIES = categories;
     kinds.set(name, { name, category, type, index: type.tokenTypeIdx ?? 0 });
   }
 }

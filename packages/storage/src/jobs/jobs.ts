@@ -6,3 +6,4 @@ export { loadFromJob } from '../tables/load-job.js';
 export { placeGroup } from '../tables/place-rows.js';
 export { surveyChunk } from '../text/survey-chunk.js';
 export { analyzeColumn } from '../statistics/analyze-column.js';
+export { moveRows, replaceColumns } from '../tables/update.js';

@@ -21,6 +21,14 @@ export interface Analysis {
   readonly columns: readonly ColumnStatistics[];
   /** Whole rows, spread evenly over the table, in random order. */
   readonly sample: RowBatch;
+  /** How many rows were drawn, of which the sample keeps some. */
+  readonly drawnRows: number;
+}
+
+/** An analysis of the same rows in the same order, whose values have changed only in the `stale` columns. */
+export interface EarlierAnalysis {
+  readonly analysis: Analysis;
+  readonly stale: readonly number[];
 }
 
 export function isFresh(analysis: Analysis, changedRows: number): boolean {
@@ -31,14 +39,13 @@ function onlyColumn(stored: StoredCell, position: number): StoredCell {
   return { ...stored, cell: { ...stored.cell, columns: [stored.cell.columns[position]] } };
 }
 
-function columnTasks(table: TableDefinition, { partitions, rowCount }: TableVersion, sampleRows: number): ColumnTask[] {
-  const cells = partitions.flat();
-  const bytes = cells.reduce((sum, stored) => sum + cellBytes(stored), 1);
-  const drawn = Math.min(
-    Math.max(sampleRows, MAX_TALLIED_ROWS),
-    Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes),
-    rowCount,
-  );
+function rowsToDraw({ partitions, rowCount }: TableVersion, sampleRows: number): number {
+  const bytes = partitions.flat().reduce((sum, stored) => sum + cellBytes(stored), 1);
+  return Math.min(Math.max(sampleRows, MAX_TALLIED_ROWS), Math.ceil((rowCount * MAX_SAMPLE_BYTES) / bytes), rowCount);
+}
+
+function columnTasks(table: TableDefinition, version: TableVersion, sampleRows: number, drawn: number): ColumnTask[] {
+  const cells = version.partitions.flat();
   const sampled = chooseSample(cells, drawn);
   const kept = shuffledRows(drawn).slice(0, sampleRows);
   return table.columns.map(({ type }, position) => ({
@@ -58,6 +65,7 @@ function combine(
   return {
     rowCount,
     changedRows,
+    drawnRows: tasks.at(0)?.sampled.reduce((sum, { length }) => sum + length, 0) ?? 0,
     columns: columns.map(({ statistics }) => statistics),
     sample: { rowCount: sampledRows, columns: columns.map(({ sample }) => sample) },
   };
@@ -69,13 +77,25 @@ export async function analyze(
   version: TableVersion,
   sampleRows: number,
   jobs: JobRunner,
+  earlier?: EarlierAnalysis,
 ): Promise<Analysis> {
-  const tasks = columnTasks(table, version, sampleRows);
-  return combine(version, tasks, await jobs.run(analyzeColumn, tasks, Infinity));
+  const tasks = columnTasks(table, version, sampleRows, earlier?.analysis.drawnRows ?? rowsToDraw(version, sampleRows));
+  if (!earlier) return combine(version, tasks, await jobs.run(analyzeColumn, tasks, Infinity));
+  const { analysis, stale } = earlier;
+  const fresh = await jobs.run(
+    analyzeColumn,
+    stale.map((position) => tasks[position]),
+    Infinity,
+  );
+  const columns = analysis.columns.map(
+    (statistics, position) =>
+      fresh[stale.indexOf(position)] ?? { statistics, sample: analysis.sample.columns[position] },
+  );
+  return combine(version, tasks, columns);
 }
 
 function analyzeInPlace(table: TableDefinition, version: TableVersion, sampleRows: number): Analysis {
-  const tasks = columnTasks(table, version, sampleRows);
+  const tasks = columnTasks(table, version, sampleRows, rowsToDraw(version, sampleRows));
   return combine(version, tasks, tasks.map(analyzeColumn));
 }
 

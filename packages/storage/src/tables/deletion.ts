@@ -1,4 +1,3 @@
-import { BIGINT } from '@planisphere/cascades';
 import {
   type Address,
   type Allocator,
@@ -6,9 +5,10 @@ import {
   bitmapBytes,
   bytesAt,
   type RowBatch,
-  valueReader,
+  rowCountOf,
 } from '@planisphere/runtime';
-import { lastAtMost, type Partitions, type StoredCell } from './stored-cell.js';
+import { rowIdsOf, rowsByCell } from './row-ids.js';
+import type { Partitions, StoredCell } from './stored-cell.js';
 
 export interface Deletion {
   readonly kept: Partitions;
@@ -19,26 +19,18 @@ export interface Deletion {
 /** The rows that one cell loses. */
 interface Loss {
   readonly bitmap: Uint8Array;
-  rows: number;
+  readonly rows: number;
 }
 
-function lossesOf(partitions: Partitions, rowIds: readonly RowBatch[]): Map<StoredCell, Loss> {
-  const cells = partitions.flat().sort((left, right) => left.firstRowId - right.firstRowId);
-  const firstIds = cells.map(({ firstRowId }) => firstRowId);
-  const losses: (Loss | undefined)[] = new Array(cells.length);
-  let index = 0;
-  for (const { columns, rowCount } of rowIds) {
-    const idOf = valueReader(columns[0], BIGINT, rowCount);
-    for (let i = 0; i < rowCount; i++) {
-      const id = Number(idOf(i));
-      if (id < firstIds[index] || id >= firstIds[index] + cells[index].cell.rowCount) index = lastAtMost(firstIds, id);
-      const loss = (losses[index] ??= { bitmap: new Uint8Array(bitmapBytes(cells[index].cell.rowCount)), rows: 0 });
-      const row = id - firstIds[index];
-      loss.bitmap[row >> 3] |= 1 << (row & 7);
-      loss.rows++;
+function lossOf({ cell, firstRowId }: StoredCell, pieces: readonly RowBatch[]): Loss {
+  const bitmap = new Uint8Array(bitmapBytes(cell.rowCount));
+  for (const ids of pieces.map(rowIdsOf)) {
+    for (let i = 0; i < ids.length; i++) {
+      const row = ids[i] - firstRowId;
+      bitmap[row >> 3] |= 1 << (row & 7);
     }
   }
-  return new Map(losses.flatMap((loss, position) => (loss ? [[cells[position], loss]] : [])));
+  return { bitmap, rows: rowCountOf(pieces) };
 }
 
 function share(bitmap: Uint8Array, allocator: Allocator): Address {
@@ -57,7 +49,9 @@ function afterLoss(stored: StoredCell, { bitmap, rows }: Loss, allocator: Alloca
 /** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. Each id comes once. */
 export function deleteRows(partitions: Partitions, rowIds: readonly RowBatch[], allocator: Allocator): Deletion {
   if (rowIds.length === 0) return { kept: partitions, removed: [] };
-  const losses = lossesOf(partitions, rowIds);
+  const losses = new Map(
+    Array.from(rowsByCell(partitions, rowIds), ([stored, pieces]) => [stored, lossOf(stored, pieces)]),
+  );
   const keep = (stored: StoredCell): StoredCell => {
     const loss = losses.get(stored);
     return loss ? afterLoss(stored, loss, allocator) : stored;

@@ -3,7 +3,7 @@ import type { Cell, Job, RowBatch } from '@planisphere/runtime';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
 import { CsvLoad } from '../csv/csv-load.js';
 import type { JobRunner } from '../jobs/job-runner.js';
-import { analyze, isFresh } from '../statistics/analysis.js';
+import { analyze, type EarlierAnalysis, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
 import { numberRows } from './identities.js';
@@ -13,6 +13,7 @@ import { joinPartitions, type Placement } from './placement.js';
 import type { Snapshot } from './snapshot.js';
 import { liveRowCount, type Partitions, type StoredCell } from './stored-cell.js';
 import { emptyVersion, type TableVersion, typesOf } from './table-version.js';
+import { type Update, updateRows } from './update.js';
 
 /** How a store lays out its tables. */
 export interface StorageOptions {
@@ -25,7 +26,7 @@ export interface StorageOptions {
   readonly sampleRows: number;
 }
 
-interface RowChange {
+interface RowChange extends Partial<Pick<Update, 'replaced' | 'replacedRows'>> {
   readonly added?: Partitions<Cell>;
   /** Batches whose first column has the ids of the rows to remove. */
   readonly removed?: readonly RowBatch[];
@@ -73,10 +74,11 @@ export class Draft {
     return this.change(table, { added: await this.place(table, batches), identities });
   }
 
-  /** The batches have each row's id, and then its new values. */
+  /** The batches have each row's id, and then its values for the assigned columns. */
   async update(table: TableDefinition, assigned: readonly number[], batches: readonly RowBatch[]): Promise<number> {
-    const newRows = batches.map(({ rowCount, columns }) => ({ rowCount, columns: columns.slice(1) }));
-    return this.change(table, { added: await this.place(table, newRows), removed: batches, assigned });
+    const version = this.snapshot.version(table.name);
+    const update = await updateRows(version, this.placementOf(table), assigned, batches, this.jobs);
+    return this.change(table, { ...update, assigned });
   }
 
   /** The batches have each row's id. */
@@ -126,10 +128,12 @@ export class Draft {
       nextRowId += cell.rowCount;
       return { cell, firstRowId: nextRowId - cell.rowCount, liveRows: cell.rowCount };
     };
-    const { kept, removed } = deleteRows(before.partitions, change.removed ?? [], this.jobs.arena);
+    const { replaced, replacedRows = 0 } = change;
+    const current = before.partitions.map((cells) => cells.map((stored) => replaced?.get(stored) ?? stored));
+    const { kept, removed } = deleteRows(current, change.removed ?? [], this.jobs.arena);
     const added = kept.map((_, partition) => change.added?.[partition]?.map(store) ?? []);
     const [addedRows, removedRows] = [liveRowCount(added.flat()), liveRowCount(removed)];
-    if (addedRows + removedRows === 0) return 0;
+    if (addedRows + removedRows + replacedRows === 0) return 0;
 
     const after = kept.map((cells, partition) => cells.concat(added[partition]));
     await checkChange(
@@ -140,17 +144,25 @@ export class Draft {
     const compacted = await compact(after, typesOf(table), this.options.cellRows, this.jobs, store);
     const partitions = compacted.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
     const rowCount = before.rowCount + addedRows - removedRows;
-    const changedRows = before.changedRows + addedRows + removedRows;
+    const changedRows = before.changedRows + addedRows + removedRows + replacedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
     const { identities = before.identities } = change;
-    await this.setVersion(table, { partitions, rowCount, nextRowId, identities, changedRows, analysis });
-    return Math.max(addedRows, removedRows);
+    const keepsRows = addedRows === 0 && before.analysis?.changedRows === before.changedRows;
+    const reusable = keepsRows &&
+      change.assigned &&
+      before.analysis && { analysis: before.analysis, stale: change.assigned };
+    await this.setVersion(
+      table,
+      { partitions, rowCount, nextRowId, identities, changedRows, analysis },
+      reusable || undefined,
+    );
+    return Math.max(addedRows, removedRows) + replacedRows;
   }
 
   /** A table that is too large to analyze while a query is planned is analyzed here. */
-  private async setVersion(table: TableDefinition, version: TableVersion): Promise<void> {
+  private async setVersion(table: TableDefinition, version: TableVersion, earlier?: EarlierAnalysis): Promise<void> {
     if (!version.analysis && !this.jobs.isBrief(version.rowCount * table.columns.length)) {
-      version.analysis = await analyze(table, version, this.options.sampleRows, this.jobs);
+      version.analysis = await analyze(table, version, this.options.sampleRows, this.jobs, earlier);
     }
     this.snapshot = this.snapshot.with([[table.name, version]]);
   }

@@ -111,6 +111,25 @@ test('a delete marks rows, and rewrites a cell once half of it is gone', async (
   expect(cellRowsOf(await db.version('t'))).toEqual([[40, 100]]);
 });
 
+test('an update replaces only its column, keeps the order, and analyzes that column again', async () => {
+  const db = await openStore('CREATE TABLE t (a INTEGER PRIMARY KEY, b TEXT)', { cellRows: 100, inlineWork: 0 });
+  await db.insert(
+    't',
+    range(200, (i) => [i, 'old']),
+  );
+  const columnsAt = async (position) => (await db.version('t')).partitions[0].map(({ cell }) => cell.columns[position]);
+  const keys = await columnsAt(0);
+  await db.update(
+    't',
+    ([a]) => a < 100 || a % 2 === 0,
+    1,
+    () => null,
+  );
+  expect(await columnsAt(0)).toEqual(keys);
+  expect(await db.values('t')).toEqual(range(200, (i) => [i, i < 100 || i % 2 === 0 ? null : 'old']));
+  expect((await db.statistics('t')).columns).toMatchObject({ a: { distinct: 200 }, b: { nullFraction: 0.75 } });
+});
+
 test('rows are dealt out in turn, hashed alike across types, or kept once', async () => {
   const db = await openStore(
     `CREATE TABLE dealt (a INTEGER); CREATE TABLE copied (a INTEGER) DISTRIBUTED REPLICATED;

@@ -2,6 +2,8 @@ import { type Address, allRows, bitmapAt, type Cell, hasBit, type TableCell, tex
 
 export interface StoredCell extends TableCell {
   readonly liveRows: number;
+  /** Once an update has replaced columns, the block that holds each column. */
+  readonly columnBlocks?: readonly Address[];
 }
 
 /** The cells of each partition. */
@@ -29,8 +31,9 @@ export function presentRows({ cell, live }: TableCell, columns: readonly number[
 }
 
 /** The blocks of memory that a cell needs. */
-export function blocksOf({ cell, live }: TableCell): Address[] {
-  return live === undefined ? [cell.block] : [cell.block, live];
+export function blocksOf({ cell, live, columnBlocks }: StoredCell): Address[] {
+  const blocks = columnBlocks ? [...new Set(columnBlocks)] : [cell.block];
+  return live === undefined ? blocks : [...blocks, live];
 }
 
 /** The bytes of a column's values. Those of a dictionary are estimated from its average entry. */

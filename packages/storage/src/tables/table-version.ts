@@ -10,7 +10,7 @@ export interface TableVersion extends TableData {
   readonly nextRowId: number;
   /** The last number that each identity column was given, by its position. */
   readonly identities: ReadonlyMap<number, number>;
-  /** The rows ever added or removed. It tells when an analysis is stale, and whose turn it is for a dealt row. */
+  /** The rows ever added, changed or removed. It tells when an analysis is stale, and whose turn it is for a dealt row. */
   readonly changedRows: number;
   /** Of this version or a recent one. A small table is analyzed when a plan first needs it. */
   analysis: Analysis | undefined;

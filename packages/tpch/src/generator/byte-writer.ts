@@ -1,7 +1,12 @@
 import type { TextData } from '@planisphere/database';
 
 const ZERO = 0x30;
-const BILLION = 1e9;
+const GROUP = 10_000;
+
+/** The four digits of each number below `GROUP`, the first in the lowest byte. */
+const DIGITS = Int32Array.from({ length: GROUP }, (_, value) =>
+  [1, 10, 100, 1000].reduce((word, unit) => (word << 8) | (ZERO + (((value / unit) | 0) % 10)), 0),
+);
 
 /** `copy` moves this many bytes at a time, so its source needs as many to spare. */
 export const COPY_STRIDE = 8;
@@ -36,15 +41,18 @@ export class ByteWriter {
     this.length += width;
   }
 
-  /** A non-negative integer below 10^18. */
+  /** A non-negative safe integer. */
   integer(value: number): void {
-    if (value >= BILLION) {
-      this.integer(Math.floor(value / BILLION));
-      return this.digits(value % BILLION, 9);
-    }
-    let width = 1;
-    for (let limit = 10; limit <= value; limit *= 10) width++;
-    this.digits(value, width);
+    if (value < GROUP) return this.lastDigits(value | 0, 1 + +(value > 9) + +(value > 99) + +(value > 999));
+    const leading = Math.floor(value / GROUP);
+    this.integer(leading);
+    this.lastDigits((value - leading * GROUP) | 0, 4);
+  }
+
+  /** The last `width` of the four digits of a number below 10,000. */
+  lastDigits(value: number, width: number): void {
+    this.view.setInt32(this.length, DIGITS[value] >> (32 - 8 * width), true);
+    this.length += width;
   }
 
   /** Eight ASCII bytes never spell a NaN, so moving them as a double keeps every bit. */

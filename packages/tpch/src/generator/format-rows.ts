@@ -66,7 +66,7 @@ function writeDecimal(writer: ByteWriter, hundredths: number): void {
   const size = Math.abs(hundredths) | 0;
   writer.integer((size / 100) | 0);
   writer.byte(POINT);
-  writer.digits(size, 2);
+  writer.lastDigits(size % 100, 2);
 }
 
 function writeField(writer: ByteWriter, { spelling, values, texts, offsets }: Field, row: number): void {

@@ -10,7 +10,6 @@ import { storedAs } from '../expressions/casts.js';
 import { bindCondition, bindExpression } from '../expressions/expression.js';
 import { fail, failUnsupported } from '../failures.js';
 import { columnPositions, requireTable } from '../names/catalog-names.js';
-import type { Source } from '../names/namespace.js';
 import { bindWith } from '../queries/common-tables.js';
 import { bindFrom, scanTable } from '../queries/from.js';
 import { keepFirstRows } from '../queries/ordering.js';
@@ -115,7 +114,7 @@ function matchRows(
   others: readonly FromItem[],
   table: TableDefinition,
   surroundings: Surroundings,
-): { builder: PlanBuilder; scope: Scope; rowId: Column; target: Source } {
+): { builder: PlanBuilder; scope: Scope; rowId: Column } {
   const { binding } = surroundings;
   const rowId = binding.ids.column('row_id', BIGINT);
   const alias = node.alias && { name: node.alias, columns: [] };
@@ -125,7 +124,7 @@ function matchRows(
   const scope = openScope(surroundings, WHERE, from.namespace, block);
   const builder = new PlanBuilder(from.plan, scope);
   if (node.where) builder.filter(bindCondition(node.where, scope));
-  return { builder, scope, rowId, target: scan.namespace.unqualified[0] };
+  return { builder, scope, rowId };
 }
 
 export function bindUpdate(node: Update, binding: Binding): BoundUpdate {
@@ -135,15 +134,15 @@ export function bindUpdate(node: Update, binding: Binding): BoundUpdate {
     node.assignments.map(({ column }) => column),
   );
   const rows = bindWith(node.with, topLevel(binding), (surroundings) => {
-    const { builder, scope, rowId, target } = matchRows(node, node.from, table, surroundings);
+    const { builder, scope, rowId } = matchRows(node, node.from, table, surroundings);
     if (node.from.length > 0) keepFirstRows(builder, [rowId], [], binding);
     const setScope = inClause(scope, { name: 'SET' });
-    const newRow = table.columns.map((column, position) => {
-      const index = assigned.indexOf(position);
-      const value = index < 0 ? undefined : bindStoredValue(node.assignments[index].value, column, setScope);
-      return { name: column.name, column: value ? builder.newColumn(value, column.name) : target.column(position) };
+    const newValues = assigned.map((position, index) => {
+      const column = table.columns[position];
+      const value = bindStoredValue(node.assignments[index].value, column, setScope);
+      return { name: column.name, column: builder.newColumn(value, column.name) };
     });
-    return { plan: builder.build(), outputs: [{ name: rowId.name, column: rowId }, ...newRow], orderBy: [] };
+    return { plan: builder.build(), outputs: [{ name: rowId.name, column: rowId }, ...newValues], orderBy: [] };
   });
   return { kind: 'update', table, assigned, query: finishQuery(rows, binding) };
 }

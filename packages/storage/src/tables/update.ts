@@ -1,0 +1,140 @@
+import { columnsOf, type TableDefinition } from '@planisphere/cascades';
+import {
+  allRows,
+  type Allocator,
+  type Cell,
+  concatBatches,
+  decodeColumn,
+  encodeCell,
+  type RowBatch,
+  rowCountOf,
+  takeRows,
+} from '@planisphere/runtime';
+import { checkRows } from '../constraints/check-rows.js';
+import type { JobRunner } from '../jobs/job-runner.js';
+import { joinPartitions, MAX_BATCH_BYTES, placeBatch, type Placement } from './placement.js';
+import { rowIdsOf, rowsByCell } from './row-ids.js';
+import { cellBytes, columnBytes, type Partitions, type StoredCell } from './stored-cell.js';
+import { type TableVersion, typesOf } from './table-version.js';
+import { inWaves, regroup, type RowGroup, type SharedGroup, viewGroup } from './waves.js';
+
+/** Rows move when replacing their cell's columns would rewrite more than this for each. */
+const MAX_REWRITTEN_BYTES_A_ROW = 4096;
+
+/** Some rows of one cell: their ids, and then their values for the assigned columns. */
+interface CellUpdate extends RowGroup {
+  readonly stored: StoredCell;
+  readonly assigned: readonly number[];
+  readonly placement: Placement;
+  readonly turn: number;
+}
+
+export interface Update {
+  /** The cells that have new columns, by what they were. */
+  readonly replaced: ReadonlyMap<StoredCell, StoredCell>;
+  readonly replacedRows: number;
+  /** The other rows are removed, and added again. */
+  readonly removed: readonly RowBatch[];
+  readonly added: Partitions<Cell>;
+}
+
+function newValuesOf({ pieces, stored }: SharedGroup<CellUpdate>): { rows: Int32Array; values: RowBatch } {
+  const batch = viewGroup(pieces);
+  const ids = rowIdsOf(batch);
+  const rows = new Int32Array(ids.length);
+  for (let i = 0; i < rows.length; i++) rows[i] = ids[i] - stored.firstRowId;
+  return { rows, values: { rowCount: batch.rowCount, columns: batch.columns.slice(1) } };
+}
+
+function isEveryRow(rows: Int32Array, { rowCount }: Cell): boolean {
+  for (let row = 0; row < rowCount; row++) if (rows[row] !== row) return false;
+  return true;
+}
+
+/** The columns of a cell, with other values at the given rows. */
+function overlay(cell: Cell, positions: readonly number[], rows: Int32Array, values: RowBatch): RowBatch {
+  const { rowCount } = cell;
+  const columns = positions.map((position) => decodeColumn(cell, position, allRows(rowCount)));
+  const sources = allRows(rowCount).slice();
+  for (let i = 0; i < rows.length; i++) sources[rows[i]] = rowCount + i;
+  return takeRows(concatBatches([{ rowCount, columns }, values]), sources);
+}
+
+/** The cell with new arrays for the assigned columns. It shares the others. */
+export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Allocator): StoredCell {
+  const { stored, assigned, placement } = update;
+  const { cell } = stored;
+  const { rows, values } = newValuesOf(update);
+  const table = {
+    ...placement.table,
+    columns: assigned.map((position) => placement.table.columns[position]),
+    checks: [],
+  };
+  checkRows(table, values);
+  const batch = isEveryRow(rows, cell) ? values : overlay(cell, assigned, rows, values);
+  const patch = encodeCell(batch, typesOf(table), allocator);
+  return {
+    ...stored,
+    cell: {
+      ...patch,
+      columns: cell.columns.map((column, position) => patch.columns[assigned.indexOf(position)] ?? column),
+    },
+    columnBlocks: cell.columns.map((_, position) =>
+      assigned.includes(position) ? patch.block : (stored.columnBlocks?.[position] ?? cell.block),
+    ),
+  };
+}
+
+/** New cells with the whole of the updated rows. */
+export function moveRows(update: SharedGroup<CellUpdate>, allocator: Allocator): Partitions<Cell> {
+  const { stored, assigned, placement, turn } = update;
+  const { rows, values } = newValuesOf(update);
+  const columns = stored.cell.columns.map(
+    (_, position) => values.columns[assigned.indexOf(position)] ?? decodeColumn(stored.cell, position, rows),
+  );
+  return placeBatch({ batch: { rowCount: rows.length, columns }, placement, turn }, allocator);
+}
+
+/** The columns that decide a row's partition, or that a key or a check reads. */
+function constrainedColumns({ distribution, uniqueKeys, foreignKeys, checks }: TableDefinition): number[] {
+  return [
+    ...(distribution.kind === 'hashed' ? distribution.columns : []),
+    ...[...uniqueKeys, ...foreignKeys].flatMap(({ columns }) => columns),
+    ...checks.flatMap(({ condition }) => columnsOf(condition).map(({ id }) => id)),
+  ];
+}
+
+function isWorthReplacing({ stored, assigned, rowCount, bytes }: CellUpdate): boolean {
+  const rewritten = assigned.reduce((sum, position) => sum + columnBytes(stored.cell, position), 0);
+  return rewritten <= MAX_REWRITTEN_BYTES_A_ROW * rowCount && cellBytes(stored) + bytes <= MAX_BATCH_BYTES;
+}
+
+/** Replaces columns where it can, which leaves the rows in their order and the other columns untouched. */
+export async function updateRows(
+  version: TableVersion,
+  placement: Placement,
+  assigned: readonly number[],
+  batches: readonly RowBatch[],
+  jobs: JobRunner,
+): Promise<Update> {
+  const mustMove = constrainedColumns(placement.table).some((position) => assigned.includes(position));
+  const [staying, moving]: CellUpdate[][] = [[], []];
+  let turn = version.changedRows;
+  for (const [stored, pieces] of rowsByCell(version.partitions, batches)) {
+    const groups = regroup(pieces, Infinity);
+    for (const group of groups) {
+      const update = { ...group, stored, assigned, placement, turn };
+      (!mustMove && groups.length === 1 && isWorthReplacing(update) ? staying : moving).push(update);
+      turn += group.rowCount;
+    }
+  }
+  const rewrittenValues = rowCountOf(staying.map(({ stored }) => stored.cell)) * assigned.length;
+  const replaced = await inWaves(staying, jobs, (wave) => jobs.run(replaceColumns, wave, rewrittenValues));
+  const movedValues = rowCountOf(moving) * placement.table.columns.length;
+  return {
+    replaced: new Map(staying.map(({ stored }, index) => [stored, replaced[index]])),
+    replacedRows: rowCountOf(staying),
+    removed: moving.flatMap(({ pieces }) => pieces),
+    added: joinPartitions(await inWaves(moving, jobs, (wave) => jobs.run(moveRows, wave, movedValues))),
+  };
+}
