@@ -18,9 +18,11 @@ export const FORMATS: Readonly<Record<string, KnownFormat>> = {
   },
   arrow: {
     extensions: ['.arrow', '.arrows', '.feather', '.ipc'],
+    load: async () => (await import('../arrow/arrow-format.js')).arrowFormat,
   },
   orc: {
     extensions: ['.orc'],
+    load: async () => (await import('../orc/orc-format.js')).orcFormat,
   },
   parquet: {
     extensions: ['.parquet', '.parq', '.pq'],
