@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Catalog, costModels, dump, optimize, renderPlan, replay, toDot, toSql } from '../public.js';
+import { Catalog, costModels, dump, optimize, renderPlan, replay, timeModel, toDot, toSql } from '../public.js';
 
 const catalog = Catalog.fromSql(
   `CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT, born DATE, key uuid) DISTRIBUTED BY (id);
@@ -87,6 +87,7 @@ describe('a dump', () => {
         costModel: (step) => 2 * costModels.default(step),
       },
     ],
+    [`SELECT total FROM orders JOIN users ON buyer = id WHERE id < 5`, { costModel: timeModel({ hashBuild: 50 }) }],
     [JOIN, { costModel: 'cout', access: { users: { requiredKey: ['id'], accepts: () => false } } }],
     ['SELECT $1, $2, $3, $4 FROM users', { parameters: [2n ** 60n, NaN, new Date(5), new Uint8Array([1])] }],
   ])('replays %s with %o', (sql, options) => {

@@ -1,6 +1,6 @@
 /** The caller's functions cannot go into a dump, so what they answered does. */
 import { checkList, checkObject, refuse } from '../../catalog/check-json.js';
-import type { CostModel } from '../../cost/cost-model.js';
+import type { CostModel, CostStep } from '../../cost/cost-model.js';
 import type { TableAccess } from '../../engine/table-access.js';
 import { printScalar } from '../../scalar/print.js';
 import type { Scalar } from '../../scalar/scalar.js';
@@ -37,18 +37,22 @@ export function replayEstimates(estimates: Estimates): Estimator {
 }
 
 export function recordCosts(model: CostModel, costs: Costs): CostModel {
-  return (step) => {
-    const cost = model(step);
-    costs.push(cost === Infinity ? null : cost);
-    return cost;
-  };
+  const recording =
+    (price: CostModel) =>
+    (step: CostStep): number => {
+      const cost = price(step);
+      costs.push(cost === Infinity ? null : cost);
+      return cost;
+    };
+  return Object.assign(recording(model), { fixedCost: model.fixedCost && recording(model.fixedCost) });
 }
 
-export function replayCosts(costs: Costs): CostModel {
+export function replayCosts(costs: Costs, hasFixedCost: boolean): CostModel {
   checkList(costs, 'dump.costs');
   let next = 0;
-  return () =>
+  const nextCost = (): number =>
     next < costs.length ? (costs[next++] ?? Infinity) : refuse('dump.costs', 'come from another search than this one');
+  return Object.assign(nextCost, { fixedCost: hasFixedCost ? nextCost : undefined });
 }
 
 export function recordAccess({ accepts, ...rest }: TableAccess): { access: TableAccess; dumped: DumpedAccess } {

@@ -50,6 +50,8 @@ export interface Dump {
   readonly access?: Readonly<Record<string, DumpedAccess>>;
   readonly estimates?: Estimates;
   readonly costs?: Costs;
+  /** Whether the cost model had a `fixedCost`, whose answers are among `costs`. */
+  readonly hasFixedCost?: boolean;
   /** The names of the caller's rules and properties, which a replay must be given. */
   readonly extensions?: readonly string[];
 }
@@ -95,6 +97,7 @@ export function dump(sql: string, given: OptimizeOptions): Dump {
     access: access.length > 0 ? Object.fromEntries(access.map((entry) => [entry.table, entry.dumped])) : undefined,
     estimates: estimator && estimates,
     costs: typeof costModel === 'function' ? costs : undefined,
+    hasFixedCost: typeof costModel === 'function' ? costModel.fixedCost !== undefined : undefined,
     extensions: extensionNames(options),
   });
 }
@@ -117,7 +120,7 @@ export function replay(dumped: Dump, overrides: Partial<OptimizeOptions> = {}): 
     parameters: readList(dumped.parameters ?? [], 'dump.parameters', readParameter),
     budget: options.budget === null ? Infinity : options.budget,
     estimator: estimates && replayEstimates(estimates),
-    costModel: costs ? replayCosts(costs) : options.costModel,
+    costModel: costs ? replayCosts(costs, dumped.hasFixedCost === true) : options.costModel,
     access: Object.fromEntries(Object.entries(access).map(([table, own]) => [table, replayAccess(own)])),
     ...overrides,
   });
