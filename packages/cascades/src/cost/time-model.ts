@@ -99,7 +99,7 @@ function costFromDetails(weights: CostWeights, step: CostStep): number {
     case 'Window':
       return holdCost(weights, step, 0, details.functions.length * weights.aggregateRow);
     case 'HashWindow': {
-      const finding = weights.aggregateRow + weights.hashProbe + weights.cacheMiss;
+      const finding = weights.aggregateRow + weights.hashProbe + weights.probeMiss;
       return holdCost(weights, step, 0, finding + details.functions.length * weights.aggregateRow);
     }
     case 'Sort':
