@@ -8,7 +8,7 @@ import {
   renderPlan,
 } from 'planisphere/cascades';
 
-const LAUNCH_COST = 100_000;
+const LAUNCH_COST = 5_000_000;
 
 const gpuAggregate: OperatorRule = {
   name: 'GpuAggregate',

@@ -87,7 +87,7 @@ describe('a dump', () => {
         costModel: (step) => 2 * costModels.default(step),
       },
     ],
-    [`SELECT total FROM orders JOIN users ON buyer = id WHERE id < 5`, { costModel: timeModel({ hashBuild: 50 }) }],
+    [JOIN, { costModel: timeModel({ hashBuild: 50 }) }],
     [JOIN, { costModel: 'cout', access: { users: { requiredKey: ['id'], accepts: () => false } } }],
     ['SELECT $1, $2, $3, $4 FROM users', { parameters: [2n ** 60n, NaN, new Date(5), new Uint8Array([1])] }],
   ])('replays %s with %o', (sql, options) => {

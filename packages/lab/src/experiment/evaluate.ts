@@ -4,7 +4,6 @@ import { planDigest } from '@planisphere/tpch';
 import { costsIn } from '../measurement/sampled-plans.js';
 import { rankedMs } from '../measurement/stopwatch.js';
 import type { Arena, SampledPlan } from './arena.js';
-import type { SurveyedQuery } from './survey.js';
 import type { Contender } from './contenders/contender.js';
 import type { RowEstimator } from './contenders/row-estimator.js';
 import { pError } from './p-error.js';
