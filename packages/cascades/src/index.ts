@@ -63,3 +63,5 @@ export { type Block, Blocks, type Links, linksOf, type TableRelation } from './s
 export { asSimpleTest, columnLabels, hashScalar, type Labeller } from './signatures/conditions.js';
 export { type Hash, hashPair, hashText } from './signatures/hash.js';
 export { type BlockIdentity, Signatures, signatureText } from './signatures/signature.js';
+export { type FileTable, isFileTable, referencedFiles, tableOfFile } from './binder/referenced-files.js';
+export { catalogName } from './binder/names/catalog-names.js';

@@ -19,6 +19,7 @@ import {
 } from './settings/settings.js';
 import { checkPlan } from './statements/check-plan.js';
 import { commandOf } from './statements/commands.js';
+import { filesOfPlan, withFiles } from './statements/statement-files.js';
 import { executePlan, resultOfPlan, type StatementContext, StatementRun } from './statements/statement-run.js';
 
 /** For one call. The optimizer's options take the place of the database's. */
@@ -121,8 +122,10 @@ export class Database {
     return this.#track(() =>
       this.#store.read(async (snapshot) => {
         const context = this.#contextOf([], options);
-        checkPlan(plan, snapshot.catalog, context.partitions);
-        return resultOfPlan('SELECT', plan, await executePlan(plan, snapshot, context));
+        return withFiles(snapshot, { tables: filesOfPlan(plan, snapshot.catalog) }, context, async (opened) => {
+          checkPlan(plan, opened.catalog, context.partitions);
+          return resultOfPlan('SELECT', plan, await executePlan(plan, opened, context));
+        });
       }),
     );
   }
@@ -183,12 +186,12 @@ export class Database {
     checkOptions(options, QUERY_RULES);
     const { signal, profile = false } = options;
     checkSignal(signal);
-    const { partitions } = this.#settings;
+    const { partitions, fileAccess } = this.#settings;
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const hints = hintComment(sql) ?? this.#settings.hints;
     const optimizer = { ...this.#settings, hints, ...Object.fromEntries(given) };
     const [runtime, store, knowledge] = [this.#runtime, this.#store, this.#knowledge];
-    return { runtime, store, knowledge, sql, partitions, optimizer, parameters, signal, profile };
+    return { runtime, store, knowledge, sql, partitions, fileAccess, optimizer, parameters, signal, profile };
   }
 
   async #execute(syntax: Statement, context: StatementContext, parsingMs: number): Promise<Result> {
@@ -199,6 +202,7 @@ export class Database {
         this.#settings = applySet(syntax, this.#settings, this.#initialSettings);
         this.#runtime.workers.size = this.#settings.threads;
         this.#runtime.memory.limit = this.#settings.memoryLimit;
+        this.#store.resizeFileCache(this.#settings.fileCache);
         return new Result(commandOf(syntax), 0);
       case 'transaction':
         await this.#store.transact(syntax.action, context.signal);

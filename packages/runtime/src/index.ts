@@ -1,5 +1,5 @@
 export { Runtime } from './runtime.js';
-export type { NodeProfile, Profile } from './execution/profile.js';
+export type { FileProfile, NodeProfile, Profile } from './execution/profile.js';
 export { partitionsOfRows } from './operators/exchange.js';
 export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
@@ -12,6 +12,8 @@ export type { Job, JobContext } from './threads/job.js';
 export { type RunOptions, WorkerPool } from './threads/worker-pool.js';
 
 export { readWide, writeWide } from './values/wide.js';
+
+export type * from './sources/split-table.js';
 
 export * from './cells/cell.js';
 export type * from './cells/column-data.js';

@@ -11,3 +11,4 @@ export type * from './tree/expressions.js';
 export type * from './tree/queries.js';
 export type * from './tree/source.js';
 export type * from './tree/statements.js';
+export { printFile } from './printer/files.js';

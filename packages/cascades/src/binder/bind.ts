@@ -82,7 +82,7 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
       return bindExplain(node, binding);
     case 'analyze': {
       const named = node.tables.map((name) => requireTable(catalog, name));
-      return { kind: 'analyze', tables: named.length > 0 ? named : catalog.tables() };
+      return { kind: 'analyze', tables: (named.length > 0 ? named : catalog.tables()).filter(({ files }) => !files) };
     }
     case 'set':
     case 'show':

@@ -1,4 +1,4 @@
-import { parse, type Query, type TableReference } from '@planisphere/sql-parser';
+import { type FileReference, parse, type Query, type TableReference } from '@planisphere/sql-parser';
 import { nameKey } from '../catalog/names.js';
 import { fail, located } from './failures.js';
 import { catalogName } from './names/catalog-names.js';
@@ -8,7 +8,8 @@ function isKind(node: object, kind: string): boolean {
 }
 
 const isQuery = (node: object): node is Query => isKind(node, 'query');
-const isTable = (node: object): node is TableReference => isKind(node, 'table');
+export const isFile = (node: object): node is FileReference => isKind(node, 'file');
+export const isTable = (node: object): node is TableReference => isKind(node, 'table');
 
 /** Walks any part of the tree. `common` holds the keys of the common tables that are visible there. */
 function collect(node: unknown, common: ReadonlySet<string>, found: Map<string, string>): void {

@@ -35,6 +35,7 @@ export class Catalog {
     private readonly source: StatisticsSource,
     readonly declarations: Declarations,
     private readonly provided?: ProvidedTables,
+    private readonly opened?: ReadonlyMap<string, TableDefinition>,
   ) {}
 
   /** The schema that a script of CREATE, ALTER and DROP statements leaves, with statistics keyed by table name. */
@@ -72,7 +73,9 @@ export class Catalog {
   }
 
   entry(name: string): CatalogEntry | undefined {
-    return this.byName.get(nameKey(name)) ?? this.provided?.entry(name);
+    const entry = this.byName.get(nameKey(name)) ?? this.provided?.entry(name);
+    const definition = this.opened?.get(entry?.definition.name ?? name);
+    return definition ? { kind: 'table', definition } : entry;
   }
 
   /** In the order of their creation. It asks a provider for every table that it lists. */
@@ -114,7 +117,12 @@ export class Catalog {
 
   /** The same schema with other statistics. It takes constant time, and the source is asked on every use. */
   withStatistics(source: StatisticsSource): Catalog {
-    return new Catalog(this.byName, source, this.declarations, this.provided);
+    return new Catalog(this.byName, source, this.declarations, this.provided, this.opened);
+  }
+
+  /** The schema with external tables as their files now are, by their exact names. The next version forgets them. */
+  withFiles(opened: ReadonlyMap<string, TableDefinition> | undefined): Catalog {
+    return new Catalog(this.byName, this.source, this.declarations, this.provided, opened);
   }
 
   /** The next version, with an entry added or replaced. The binder checks that this is valid. */

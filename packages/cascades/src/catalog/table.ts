@@ -1,3 +1,4 @@
+import type { FileLocation } from '@planisphere/sql-parser';
 import type { Scalar } from '../scalar/scalar.js';
 import type { DataType } from '../types/data-type.js';
 
@@ -49,6 +50,8 @@ export interface TableDefinition {
   readonly foreignKeys: readonly ForeignKey[];
   readonly checks: readonly CheckConstraint[];
   readonly distribution: TableDistribution;
+  /** Where the rows of an external table lie. Once the files are open, `format` is their format's name. */
+  readonly files?: FileLocation & { readonly format?: string };
 }
 
 /** A named query, which is bound again in each statement that reads it. */
@@ -59,6 +62,10 @@ export interface ViewDefinition {
   readonly sql: string;
   /** The tables and views that the query names. */
   readonly dependencies: readonly string[];
+  /** The files that the query names. */
+  readonly files?: readonly FileLocation[];
+  /** Of a view over files, whose columns may change: how many of them it names itself. */
+  readonly namedColumns?: number;
 }
 
 /** Metadata only. A unique index also gives its table a key of the same name. */

@@ -18,7 +18,7 @@ function sampleColumn(data: ColumnData, type: DataType, rowCount: number): Sampl
 function sampleOf(snapshot: Snapshot, name: string): TableSample | undefined {
   const table = snapshot.catalog.table(name);
   // Asking for a small table's statistics is what has it analyzed.
-  const analysis = table && snapshot.catalog.statistics(name) && snapshot.version(table.name).analysis;
+  const analysis = table && snapshot.catalog.statistics(name) && snapshot.analysis(table.name);
   if (!table || !analysis) return undefined;
   const { sample: batch, rowCount: tableRows } = analysis;
   let sample = samples.get(batch);

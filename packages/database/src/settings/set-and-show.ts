@@ -14,6 +14,7 @@ function parseNumber(text: string): unknown {
 const PARSERS = new Map<string, (text: string) => unknown>([
   ['threads', parseNumber],
   ['memoryLimit', parseByteSize],
+  ['fileCache', parseByteSize],
   ['learning', (text) => parseValue(text, BOOLEAN)],
   ['sampling', (text) => parseValue(text, BOOLEAN)],
   ['budget', parseNumber],

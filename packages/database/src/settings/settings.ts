@@ -27,10 +27,14 @@ interface EngineSettings {
   readonly inlineWork: number;
   /** The most rows of a table that are kept as a sample for estimates. */
   readonly sampleRows: number;
+  /** The most bytes of decoded cells of files that are kept. A quarter of `memoryLimit` by default; 0 keeps none. */
+  readonly fileCache: number;
+  /** Whether SQL may read and write files and S3. True by default. */
+  readonly fileAccess: boolean;
 }
 
 /** What `Database.open` takes. An option that is left out or undefined has its default. */
-export type DatabaseOptions = { readonly [Name in keyof EngineSettings]?: number | undefined } & OptimizerOptions;
+export type DatabaseOptions = { readonly [Name in keyof EngineSettings]?: EngineSettings[Name] | undefined } & OptimizerOptions;
 
 /** A database's options, with the defaults filled in. */
 export type Settings = EngineSettings & OptimizerOptions;
@@ -86,6 +90,8 @@ const RULES: OptionRules<Settings> = {
   cellRows: wholeNumber(1, MAX_CELL_ROWS),
   inlineWork: wholeNumber(0, Infinity),
   sampleRows: wholeNumber(0, 2 ** 24),
+  fileCache: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
+  fileAccess: FLAG,
   ...OPTIMIZER_RULES,
 };
 
@@ -114,11 +120,14 @@ export function checkOptions(options: unknown, rules: Readonly<Record<string, Op
 
 export function settingsOf(options: DatabaseOptions): Settings {
   checkOptions(options, RULES);
+  const memoryLimit = options.memoryLimit ?? defaultMemoryLimit();
   return Object.freeze({
     ...options,
     threads: options.threads ?? Math.min(MAX_THREADS, availableParallelism()),
     partitions: options.partitions ?? 1,
-    memoryLimit: options.memoryLimit ?? defaultMemoryLimit(),
+    memoryLimit,
+    fileCache: options.fileCache ?? Math.floor(memoryLimit / 4),
+    fileAccess: options.fileAccess ?? true,
     cellRows: options.cellRows ?? MAX_CELL_ROWS,
     inlineWork: options.inlineWork ?? 65_536,
     sampleRows: options.sampleRows ?? 65_536,

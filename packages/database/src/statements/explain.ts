@@ -1,5 +1,5 @@
 import { BOOLEAN, parseValue, type Plan, PlanisphereError, renderPlan, suggest } from '@planisphere/cascades';
-import type { NodeProfile, Profile } from '@planisphere/runtime';
+import type { FileProfile, NodeProfile, Profile } from '@planisphere/runtime';
 import type { Option } from '@planisphere/sql-parser';
 
 const OPTION_NAMES = ['analyze', 'code', 'format', 'verbose'];
@@ -45,10 +45,20 @@ function milliseconds(value: number): string {
   return `${value.toFixed(2)} ms`;
 }
 
+function describeFiles(files: FileProfile): string {
+  const cached = files.splitsCached > 0 ? ` (${files.splitsCached} cached)` : '';
+  return [
+    `${files.filesRead} files read and ${files.filesSkipped} skipped`,
+    `${files.splitsRead} splits read${cached} and ${files.splitsSkipped} skipped`,
+    `${files.bytesRead} bytes read and ${files.bytesSkipped} skipped`,
+  ].join(', ');
+}
+
 function describeNode(node: NodeProfile | undefined): string {
   if (!node) return '';
   const facts = [`actual rows ${node.rows}`];
   if (node.rowsFilteredByJoins) facts.push(`${node.rowsFilteredByJoins} dropped by join filters`);
+  if (node.files) facts.push(describeFiles(node.files));
   if (node.movedRows !== undefined) facts.push(`moved ${node.movedRows} rows and ${node.movedBytes ?? 0} bytes`);
   if (node.milliseconds !== undefined) facts.push(milliseconds(node.milliseconds));
   return `[${facts.join(', ')}]`;

@@ -5,6 +5,7 @@ import {
   type BoundStatement,
   type Catalog,
   IdSource,
+  isFileTable,
   type LogicalQuery,
   optimizeQuery,
   pinClock,
@@ -22,6 +23,7 @@ import type { OptimizerOptions } from '../settings/settings.js';
 import { checkRunnable } from './check-plan.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
+import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
 
 /** A statement that runs a query. */
 type Planned = BoundExplain['statement'];
@@ -34,6 +36,7 @@ export interface StatementContext {
   /** The statement's own text. */
   readonly sql: string;
   readonly partitions: number;
+  readonly fileAccess: boolean;
   readonly optimizer: OptimizerOptions;
   readonly parameters: readonly unknown[];
   readonly signal: AbortSignal | undefined;
@@ -101,6 +104,8 @@ async function writeRows(statement: Planned, batches: readonly RowBatch[], draft
 export class StatementRun {
   private readonly ids = new IdSource();
   private learner: StatementLearner | undefined;
+  /** What is bound, if it is not the statement as written. */
+  private rewritten: Statement | undefined;
 
   /** `planningMs` starts as the time that parsing took. */
   constructor(
@@ -111,12 +116,20 @@ export class StatementRun {
 
   run(): Promise<Result> {
     const { store, signal } = this.context;
-    if (onlyReads(this.syntax)) return store.read((snapshot) => this.read(snapshot));
-    return store.write((draft) => this.write(draft), signal);
+    if (this.syntax.kind === 'copy') requireFileAccess(this.context.fileAccess);
+    if (onlyReads(this.syntax)) return this.reading((snapshot) => this.read(snapshot));
+    return store.write(
+      (draft) =>
+        this.withFiles(draft.snapshot, (snapshot) => {
+          draft.snapshot = snapshot;
+          return this.write(draft);
+        }),
+      signal,
+    );
   }
 
   plan(): Promise<Plan> {
-    return this.context.store.read((snapshot) => this.optimize(this.bindPlanned(snapshot).query, snapshot));
+    return this.reading((snapshot) => this.optimize(this.bindPlanned(snapshot).query, snapshot));
   }
 
   /** Learns that the query has so many rows. */
@@ -126,10 +139,24 @@ export class StatementRun {
         span: this.syntax.span,
       });
     }
-    return this.context.store.read((snapshot) => {
+    return this.reading((snapshot) => {
       const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
       return this.learner?.observe(plan, rows) ?? false;
     });
+  }
+
+  private reading<Outcome>(work: (snapshot: Snapshot) => Outcome | Promise<Outcome>): Promise<Outcome> {
+    return this.context.store.read((snapshot) => this.withFiles(snapshot, work));
+  }
+
+  /** Binding and planning are synchronous, so the files that the statement names are opened first. */
+  private withFiles<Outcome>(
+    snapshot: Snapshot,
+    work: (snapshot: Snapshot) => Outcome | Promise<Outcome>,
+  ): Promise<Outcome> {
+    const files = filesOfStatement(this.syntax, snapshot.catalog);
+    this.rewritten = files.syntax;
+    return withFiles(snapshot, files, this.context, work);
   }
 
   private timed<Outcome>(step: () => Outcome): Outcome {
@@ -142,7 +169,7 @@ export class StatementRun {
   private bind({ catalog }: Snapshot): BoundStatement {
     const { parameters, knowledge, sql } = this.context;
     const bindIn = (catalog: Catalog): BoundStatement =>
-      this.timed(() => bindStatement(this.syntax, { catalog, ids: this.ids, parameters }));
+      this.timed(() => bindStatement(this.rewritten ?? this.syntax, { catalog, ids: this.ids, parameters }));
     try {
       return bindIn(catalog);
     } catch (error) {
@@ -213,6 +240,7 @@ export class StatementRun {
       case 'copy':
         return done(await draft.copy(withClock(statement)));
       case 'schemaChange':
+        await withFiles(before, { tables: statement.created.filter(isFileTable) }, this.context, () => {});
         await draft.changeSchema(statement);
         this.forgetReplaced(before, draft.snapshot);
         return done();

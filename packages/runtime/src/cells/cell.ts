@@ -1,4 +1,5 @@
 import type { Address } from '../memory/slabs.js';
+import type { SplitTable } from '../sources/split-table.js';
 
 export const MAX_CELL_ROWS = 65_536;
 
@@ -72,4 +73,6 @@ export interface TableData {
 export interface TableSource {
   pin(table: string): Promise<TableData>;
   unpin(data: TableData): void;
+  /** The table, if it lies outside memory. It is then never pinned. */
+  splitTable?(table: string): SplitTable | undefined;
 }

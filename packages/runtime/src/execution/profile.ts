@@ -1,5 +1,17 @@
 import type { PlanNode } from '@planisphere/cascades';
 
+/** What a scan of an external table read. A split is a row group, a stripe, or a stretch of text. */
+export interface FileProfile {
+  readonly filesRead: number;
+  readonly filesSkipped: number;
+  readonly splitsRead: number;
+  readonly splitsSkipped: number;
+  /** Those of the splits read whose columns were all in the cache. */
+  readonly splitsCached: number;
+  readonly bytesRead: number;
+  readonly bytesSkipped: number;
+}
+
 /** What happened at one node, over all partitions. */
 export interface NodeProfile {
   /** A replicated row counts once. */
@@ -13,6 +25,7 @@ export interface NodeProfile {
   /** What an exchange sent from one partition to another. */
   movedRows?: number;
   movedBytes?: number;
+  files?: FileProfile;
 }
 
 export interface Profile {

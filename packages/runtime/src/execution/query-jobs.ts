@@ -3,3 +3,4 @@ export { computeWindow } from '../operators/window/compute-window.js';
 export { assemble } from '../pipeline/assemble.js';
 export { runPipelineTask } from '../pipeline/run-task.js';
 export { adoptSimdModule } from '../simd/simd.js';
+export { runStreamTask } from '../pipeline/run-stream.js';

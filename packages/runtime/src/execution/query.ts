@@ -4,6 +4,7 @@ import type { TableData, TableSource } from '../cells/cell.js';
 import { Arena } from '../memory/arena.js';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import { Uploads } from '../memory/uploads.js';
+import type { SplitTable } from '../sources/split-table.js';
 import { checkSignal } from '../threads/cancellation.js';
 import type { JobContext } from '../threads/job.js';
 import type { WorkerPool } from '../threads/worker-pool.js';
@@ -76,6 +77,10 @@ export class Query {
     return data;
   }
 
+  splitTable(name: string): SplitTable | undefined {
+    return this.settings.tables.splitTable?.(name);
+  }
+
   profileOf(node: PlanNode): NodeProfile | undefined {
     if (this.profile && !this.profile.nodes.has(node)) this.profile.nodes.set(node, { rows: 0 });
     return this.profile?.nodes.get(node);
@@ -117,7 +122,7 @@ export class Query {
   ): Promise<JobResult<Name>[]> {
     const { workers, signal, memory } = this.settings;
     const affordable = 8 * Math.floor((memory.limit - memory.usedBytes) / (8 * GRANTS_IN_MEMORY * tasks.length));
-    const grantBytes = job === 'runPipelineTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
+    const grantBytes = job === 'runPipelineTask' || job === 'runStreamTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
     const results = await workers.run<JobResult<Name>>(jobNamed(job), tasks, {
       arena: this.lasting,
       scratch,

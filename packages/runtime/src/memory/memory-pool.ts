@@ -28,6 +28,8 @@ export class MemoryPool {
   private wasm: ReachableMemory | undefined;
   /** The most that `usedBytes` has been since this was last set. */
   peakBytes = 0;
+  /** Is asked to release so many bytes of cached data before an allocation fails. */
+  reclaim: ((bytes: number) => void) | undefined;
   private readonly blocks = new Map<Address, number>();
   /** In address order, so that neighbours merge and the same warm pages are used again. */
   private readonly free: Extent[] = [];
@@ -93,6 +95,7 @@ export class MemoryPool {
   }
 
   private checkRoom(bytes: number): void {
+    if (this.usedBytes + bytes > this.limit) this.reclaim?.(this.usedBytes + bytes - this.limit);
     if (this.usedBytes + bytes <= this.limit) return;
     throw new PlanisphereError(
       'OUT_OF_MEMORY',

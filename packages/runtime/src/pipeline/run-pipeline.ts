@@ -2,10 +2,10 @@ import type { Query } from '../execution/query.js';
 import type { Arena } from '../memory/arena.js';
 import { int32At } from '../memory/slabs.js';
 import { alignPieces, cutPieces, packMorsels } from '../sources/morsels.js';
-import type { Piece } from '../sources/source.js';
+import type { Piece, Source } from '../sources/source.js';
 import { describeProgram } from './describe.js';
 import type { Pipeline } from './pipeline.js';
-import type { Morsels, Program, Step, TaskResult } from './program.js';
+import type { Morsels, PipelineTask, Program, Step, TaskResult } from './program.js';
 
 /** Up to this many times the work that counts as small, waking the workers may cost more than they save. */
 const MIDDLING_FACTOR = 8;
@@ -29,7 +29,7 @@ function morselsOf(
   threads: number,
 ): (readonly Piece[])[] {
   if (serial) return [source.pieces];
-  if (source.partitioned) return source.pieces.map((piece) => [piece]);
+  if (source.partitioned || source.stream) return source.pieces.map((piece) => [piece]);
   const pieces = cutPieces(source.pieces, threads, Math.max(1, rowBound / Math.max(1, sourceRows)));
   return alignedOn ? alignPieces(pieces, alignedOn) : pieces.map((piece) => [piece]);
 }
@@ -37,6 +37,18 @@ function morselsOf(
 /** For a small source, which is not worth cutting up. */
 function wholeMorsels({ source: { pieces, partitioned }, serial }: Pipeline): (readonly Piece[])[] {
   return partitioned && !serial ? pieces.map((piece) => [piece]) : [pieces];
+}
+
+async function runStream(
+  query: Query,
+  task: PipelineTask,
+  { plan, onRead }: NonNullable<Source['stream']>,
+  scratch: Arena,
+): Promise<TaskResult[]> {
+  const tasks = Array(Math.max(1, Math.min(query.threads, task.morsels.starts.length - 1))).fill({ ...task, stream: plan });
+  const results = await Promise.all(await query.runOnWorkers('runStreamTask', tasks, scratch));
+  for (const { splitBytes } of results) splitBytes.forEach((bytes, split) => onRead(split, bytes));
+  return results;
 }
 
 /** Starts a small or middling pipeline on this thread, and leaves to the workers whatever would take too long here. */
@@ -51,6 +63,8 @@ async function runTasks(
   const progress = scratch.allocate(8);
   const counters = int32At(progress, 2).fill(0);
   const shared = (): Morsels => packMorsels(settings.morsels ?? morselsOf(pipeline, query.threads));
+  const { stream } = pipeline.source;
+  if (stream) return runStream(query, { program, morsels: shared(), progress }, stream, scratch);
   let morsels = query.isSmall(work) ? packMorsels(settings.morsels ?? wholeMorsels(pipeline)) : shared();
   const startsHere = query.isSmall(pipeline.serial || settings.morsels ? work : work / MIDDLING_FACTOR);
   const task = { program, morsels, progress, patience: PATIENCE_MS };

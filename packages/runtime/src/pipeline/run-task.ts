@@ -8,7 +8,7 @@ import { Expander } from '../stages/expander.js';
 import type { JobContext } from '../threads/job.js';
 import { LaneReader } from './lane-reader.js';
 import { fetcher, gatherer, loadLane } from './loaders.js';
-import type { Action, Morsels, PipelineTask, Stage, Step, TaskResult } from './program.js';
+import type { Action, PipelineTask, Stage, Step, TaskResult } from './program.js';
 import { type Consumer, Task } from './task.js';
 
 type BoundAction = (count: number) => void;
@@ -88,16 +88,50 @@ class BoundStage implements Consumer {
   }
 }
 
-function scanMorsel({ pieces, starts }: Morsels, task: Task, first: Consumer): void {
-  for (let piece = starts[task.morsel]; piece < starts[task.morsel + 1]; piece++) {
-    const end = pieces[3 * piece + 2];
-    task.segment = pieces[3 * piece] | 0;
-    for (let start = pieces[3 * piece + 1]; start < end && !task.satisfied; start += task.batchRows) {
+/** A program's stages, ready to run on this thread. */
+export class BoundPipeline {
+  readonly task: Task;
+  private readonly stages: BoundStage[] = [];
+  private readonly collector: Collector | undefined;
+  private readonly morselCount: number;
+
+  constructor(argument: PipelineTask, context: JobContext) {
+    const { stages } = this;
+    this.task = new Task(argument, context);
+    for (const stage of argument.program.stages.toReversed())
+      stages.unshift(new BoundStage(stage, this.task, stages[0] ?? NOWHERE));
+    const last = stages[stages.length - 1].step;
+    this.collector = last instanceof Collector ? last : undefined;
+    this.morselCount = argument.morsels.starts.length - 1;
+  }
+
+  /** Sets `task.morsel`, unless none is left or wanted. */
+  takeMorsel(): boolean {
+    if (this.collector?.hasEnough()) return false;
+    const morsel = Atomics.add(this.task.progress, 0, 1);
+    if (morsel < this.morselCount) this.task.morsel = morsel;
+    return morsel < this.morselCount;
+  }
+
+  /** Pushes some rows of a segment through the stages, a batch at a time. */
+  scan(segment: number, first: number, end: number): void {
+    const { task, stages } = this;
+    task.segment = segment | 0;
+    for (let start = first; start < end && !task.satisfied; start += task.batchRows) {
       task.context.checkCancelled();
       task.start = start < 2 ** 31 ? start | 0 : start;
       task.sourceRows = Math.min(task.batchRows, end - start) | 0;
-      first.push(task.sourceRows);
+      stages[0].push(task.sourceRows);
     }
+  }
+
+  endMorsel(): void {
+    for (const { step } of this.stages) step.endMorsel?.();
+  }
+
+  finish(): TaskResult {
+    for (const { step } of this.stages) step.finish?.();
+    return { counts: this.task.counts, collected: this.collector?.result() };
   }
 }
 
@@ -112,23 +146,17 @@ function patienceTest({ morsels, patience }: PipelineTask, task: Task): () => bo
   };
 }
 
-/** Takes morsels until none is left, and pushes their rows through the stages a batch at a time. */
+/** Takes morsels until none is left. */
 export function runPipelineTask(argument: PipelineTask, context: JobContext): TaskResult {
-  const { program, morsels } = argument;
-  const task = new Task(argument, context);
-  const stages: BoundStage[] = [];
-  for (const stage of program.stages.toReversed()) stages.unshift(new BoundStage(stage, task, stages[0] ?? NOWHERE));
-  const last = stages[stages.length - 1].step;
-  const collector = last instanceof Collector ? last : undefined;
+  const { pieces, starts } = argument.morsels;
+  const pipeline = new BoundPipeline(argument, context);
+  const { task } = pipeline;
   const outOfPatience = patienceTest(argument, task);
-  while (!collector?.hasEnough()) {
-    const morsel = Atomics.add(task.progress, 0, 1);
-    if (morsel >= morsels.starts.length - 1) break;
-    task.morsel = morsel;
-    scanMorsel(morsels, task, stages[0]);
-    for (const { step } of stages) step.endMorsel?.();
+  while (pipeline.takeMorsel()) {
+    for (let piece = starts[task.morsel]; piece < starts[task.morsel + 1]; piece++)
+      pipeline.scan(pieces[3 * piece], pieces[3 * piece + 1], pieces[3 * piece + 2]);
+    pipeline.endMorsel();
     if (outOfPatience()) break;
   }
-  for (const { step } of stages) step.finish?.();
-  return { counts: task.counts, collected: collector?.result() };
+  return pipeline.finish();
 }

@@ -3,6 +3,7 @@ import type { TextEncoding } from '../cells/cell.js';
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
 import { packPlaces, type Place, ZEROS } from '../pipeline/place.js';
+import type { StreamPlan } from '../pipeline/run-stream.js';
 import { commonForm, type Form, integerForm, lanesOf, type Layout, vacantForm } from '../values/form.js';
 import type { Relation, StoredColumn } from './relation.js';
 
@@ -19,6 +20,8 @@ export interface SourceColumn {
   readonly segments: readonly SegmentColumn[];
   /** Plain integers that never descend, from the first segment to the last. */
   readonly sorted: boolean;
+  /** Of a streamed source, which has no segments: each lane's packed place, which a task fills in for each batch. */
+  readonly streamedPlaces?: readonly Float64Array[];
 }
 
 export interface Piece {
@@ -35,6 +38,8 @@ export interface Source {
   readonly partitioned?: boolean;
   /** To release once the pipeline has run. */
   readonly memory: readonly Arena[];
+  /** Present if each piece is a split, which a worker must first read. */
+  readonly stream?: { readonly plan: StreamPlan; onRead(split: number, bytes: number): void };
 }
 
 export function rowsIn(pieces: readonly Piece[]): number {
@@ -72,7 +77,7 @@ const lastingPlaces = new WeakMap<SourceColumn, Float64Array[]>();
 
 /** For each lane of the column, its place in each segment. */
 export function packedPlaces(column: SourceColumn, uploads: Uploads): Float64Array[] {
-  const known = lastingPlaces.get(column);
+  const known = column.streamedPlaces ?? lastingPlaces.get(column);
   if (known) return known;
   const { layout, segments } = column;
   const bySegment = segments.map((segment) => [

@@ -19,6 +19,7 @@ export type ErrorCode =
   | 'CARDINALITY_VIOLATION'
   | 'CONSTRAINT_VIOLATION'
   | 'BAD_FILE'
+  | 'NOT_ALLOWED'
   | 'LIMIT_EXCEEDED'
   | 'OUT_OF_MEMORY'
   | 'CANCELLED'

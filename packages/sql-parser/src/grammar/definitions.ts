@@ -15,6 +15,7 @@ import type {
 } from '../tree/statements.js';
 import { cascades } from './changes.js';
 import { atTableConstraint, columnDefinition, tableConstraint } from './constraints.js';
+import { fileLocation } from './files.js';
 import { name, nameList, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
@@ -57,6 +58,7 @@ export const create = rule('Create', (): Statement => {
 
 const createdObject: Creation<Statement> = choice('TABLE, VIEW, INDEX or SCHEMA', () => [
   createTable,
+  createExternalTable,
   createView,
   createIndex,
   createSchema,
@@ -80,6 +82,18 @@ const createTable: Creation<CreateTable | CreateTableAs> = rule('CreateTable', (
   const withData = after('WITH', dataClause) ?? true;
   const distribution = early ?? optionalDistribution();
   return { kind: 'createTableAs', ...head, columns, query: source, withData, distribution, span: spanFrom(start) };
+});
+
+/** Folders say which columns are partition columns, so `PARTITIONED BY` only declares their types. */
+const createExternalTable: Creation<CreateTable> = rule('CreateExternalTable', (start, modifiers) => {
+  expectAll('EXTERNAL', 'TABLE');
+  const head = { ...modifiers, ifNotExists: ifNotExists(), table: qualifiedName() };
+  const stored = when(at('('), tableElements);
+  const partitioning = when(stored !== undefined && at('PARTITIONED'), () => expectAll('PARTITIONED', 'BY') && tableElements());
+  const columns = [...(stored?.columns ?? []), ...(partitioning?.columns ?? [])];
+  const constraints = [...(stored?.constraints ?? []), ...(partitioning?.constraints ?? [])];
+  const location = fileLocation();
+  return { kind: 'createTable', ...head, columns, constraints, distribution: undefined, location, span: spanFrom(start) };
 });
 
 function tableElements(): Pick<CreateTable, 'columns' | 'constraints'> {

@@ -1,6 +1,7 @@
 import type { FromItem, Join, JoinCondition, TableAlias } from '../tree/queries.js';
 import { callOf } from './calls.js';
 import { ascend, descend, grow } from './depth.js';
+import { atFileReader, fileReader } from './files.js';
 import { nameList, optionalAlias, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
@@ -68,7 +69,7 @@ function tablePrimary(): FromItem {
 
 const tableSource: Rule<FromItem, [start: number, lateral: boolean]> = choice('a table', () => [
   (start, lateral) => ({ kind: 'derived', lateral, query: subquery(), alias: tableAlias(), span: spanFrom(start) }),
-  (start) => ({ kind: 'file', path: expect('string').image, alias: tableAlias(), span: spanFrom(start) }),
+  (start) => ({ kind: 'file', path: expect('string').image, options: [], alias: tableAlias(), span: spanFrom(start) }),
   parenthesizedJoin,
   tableOrFunction,
 ]);
@@ -84,6 +85,8 @@ function parenthesizedJoin(start: number): FromItem {
 
 function tableOrFunction(start: number): FromItem {
   accept('ONLY');
+  const file = when(atFileReader(), fileReader);
+  if (file) return { kind: 'file', ...file, alias: tableAlias(), span: spanFrom(start) };
   const table = qualifiedName();
   const tableFunction = when(at('('), (): FromItem => {
     const call = callOf(table);

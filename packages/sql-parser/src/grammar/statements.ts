@@ -2,6 +2,7 @@ import type { Name } from '../tree/source.js';
 import type { Copy, CopyTable, Describe, Explain, Option, Statement, TransactionControl } from '../tree/statements.js';
 import { type AfterWith, deleteRows, insert, truncate, update } from './changes.js';
 import { alterTable, comment, create, drop } from './definitions.js';
+import { atFileReader, fileReader } from './files.js';
 import { name, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
@@ -136,6 +137,9 @@ function settingName(): Name {
 function describe(): Describe {
   const start = here();
   pick({ DESCRIBE: true, DESC: true });
+  const file = when(at('string'), () => ({ path: expect('string').image, options: [] })) ?? when(atFileReader(), fileReader);
+  const span = spanFrom(start);
+  if (file) return { kind: 'describe', subject: { kind: 'file', ...file, alias: undefined, span }, span };
   const isTable = at('name') && !(at('VALUES') && at('(', 2));
   const table = when(isTable, qualifiedName);
   return { kind: 'describe', subject: table ? { kind: 'table', table } : query(), span: spanFrom(start) };

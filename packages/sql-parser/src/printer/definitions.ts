@@ -10,11 +10,22 @@ import type {
 } from '../tree/statements.js';
 import { printOrderItem } from './calls.js';
 import { printAfter, printArithmetic, printExpression, printType } from './expressions.js';
+import { printOption } from './files.js';
 import { printQuery } from './queries.js';
-import { bracketed, commas, printName, printNames, printPath, words } from './words.js';
+import { bracketed, commas, printName, printNames, printPath, quoteString, words } from './words.js';
 
 export function printCreateTable(node: CreateTable): string {
   const elements = [...node.columns.map(printColumn), ...node.constraints.map(printConstraint)];
+  if (node.location) {
+    const { path, options } = node.location;
+    return words(
+      printCreate(node, 'EXTERNAL TABLE'),
+      printPath(node.table),
+      bracketed(elements, String),
+      `LOCATION ${quoteString(path)}`,
+      options.length > 0 && `WITH ${bracketed(options, printOption)}`,
+    );
+  }
   return words(
     printCreate(node, 'TABLE'),
     printPath(node.table),

@@ -14,7 +14,8 @@ import type {
 } from '../tree/queries.js';
 import { printCall, printOrderBy, printWindow } from './calls.js';
 import { printAfter, printExpression } from './expressions.js';
-import { bracketed, clause, commas, printName, printNames, printPath, quoteString, words } from './words.js';
+import { printFile } from './files.js';
+import { bracketed, clause, commas, printName, printNames, printPath, words } from './words.js';
 
 export function printQuery(query: Query): string {
   const { limit, withTies } = query;
@@ -102,7 +103,7 @@ export function printFromItem(item: FromItem): string {
     case 'table':
       return words(printPath(item.table), alias);
     case 'file':
-      return words(quoteString(item.path), alias);
+      return words(printFile(item), alias);
     case 'derived':
       return words(item.lateral && 'LATERAL', printSubquery(item.query), alias);
     case 'function':

@@ -1,5 +1,5 @@
 import type { Expression } from '../tree/expressions.js';
-import type { Copy, Delete, Insert, Option, Statement, Update } from '../tree/statements.js';
+import type { Copy, Delete, Insert, Statement, Update } from '../tree/statements.js';
 import {
   printAlterTable,
   printCreateIndex,
@@ -7,9 +7,10 @@ import {
   printCreateTableAs,
   printCreateView,
 } from './definitions.js';
+import { printFile, printOption } from './files.js';
 import { printAfter, printExpression } from './expressions.js';
 import { printFromItem, printQuery, printSelectItem, printSubquery, printWith } from './queries.js';
-import { bracketed, clause, commas, printName, printNames, printPath, quoteName, quoteString, words } from './words.js';
+import { bracketed, clause, commas, printName, printNames, printPath, quoteString, words } from './words.js';
 
 /** SQL that parses to the same tree, spans aside. */
 export function print(node: Statement | Expression): string {
@@ -59,6 +60,7 @@ export function print(node: Statement | Expression): string {
     case 'showTables':
       return 'SHOW TABLES';
     case 'describe':
+      if (node.subject.kind === 'file') return `DESCRIBE ${printFile(node.subject)}`;
       return `DESCRIBE ${node.subject.kind === 'table' ? printPath(node.subject.table) : printQuery(node.subject)}`;
     case 'transaction':
       return node.action.toUpperCase();
@@ -91,10 +93,4 @@ function printCopy({ subject, direction, path, options }: Copy): string {
   const copied =
     subject.kind === 'query' ? printSubquery(subject) : words(printPath(subject.table), printNames(subject.columns));
   return words('COPY', copied, direction.toUpperCase(), quoteString(path), bracketed(options, printOption));
-}
-
-function printOption({ name, value }: Option): string {
-  const word = /^(analyze|verbose|null|escape|default)$/.test(name) ? name : quoteName(name);
-  if (value === undefined) return word;
-  return `${word} ${typeof value === 'string' ? quoteString(value) : printNames(value)}`;
 }

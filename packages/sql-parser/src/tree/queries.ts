@@ -1,5 +1,6 @@
 import type { Expression, FunctionCall, OrderItem, WindowSpecification } from './expressions.js';
 import type { Located, Name, QualifiedName } from './source.js';
+import type { Option } from './statements.js';
 
 /** A body with the clauses that apply to the whole of it. Redundant parentheses leave no node. */
 export interface Query extends Located {
@@ -108,10 +109,15 @@ export interface TableReference extends Located {
   readonly alias: TableAlias | undefined;
 }
 
-/** `'file.parquet'` in place of a table. */
-export interface FileReference extends Located {
-  readonly kind: 'file';
+/** A file, a folder or a glob, and how to read it. */
+export interface FileLocation {
   readonly path: string;
+  readonly options: readonly Option[];
+}
+
+/** `'file.parquet'` or `read_csv('file', option => value)` in place of a table. */
+export interface FileReference extends Located, FileLocation {
+  readonly kind: 'file';
   readonly alias: TableAlias | undefined;
 }
 

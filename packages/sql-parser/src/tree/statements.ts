@@ -1,5 +1,5 @@
 import type { Expression, OrderItem, TypeName } from './expressions.js';
-import type { FromItem, Query, SelectItem, WithClause } from './queries.js';
+import type { FileLocation, FileReference, FromItem, Query, SelectItem, WithClause } from './queries.js';
 import type { Located, Name, QualifiedName } from './source.js';
 
 /** Any statement. */
@@ -110,6 +110,8 @@ export interface CreateTable extends Located {
   /** All of them in the order written, those declared on a column included. */
   readonly constraints: readonly Constraint[];
   readonly distribution: Distribution | undefined;
+  /** Of `CREATE EXTERNAL TABLE`, which need not list its columns. */
+  readonly location?: FileLocation;
 }
 
 /** A column of `CREATE TABLE`. */
@@ -260,7 +262,7 @@ export interface ShowTables extends Located {
 /** `DESCRIBE query`. `DESCRIBE t` has the table's name as its subject. */
 export interface Describe extends Located {
   readonly kind: 'describe';
-  readonly subject: Query | { readonly kind: 'table'; readonly table: QualifiedName };
+  readonly subject: Query | FileReference | { readonly kind: 'table'; readonly table: QualifiedName };
 }
 
 /** `BEGIN`, `COMMIT` or `ROLLBACK`, in any of their spellings. */

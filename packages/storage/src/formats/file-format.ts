@@ -20,6 +20,8 @@ export interface SplitColumn {
   readonly distinctCount?: number | undefined;
   /** As stored, where the column can be read by itself. */
   readonly bytes?: number | undefined;
+  /** Whether `listTexts` can give every text in it from a small dictionary. */
+  readonly listsTexts?: boolean | undefined;
 }
 
 /** The rows that one worker reads: a row group, a stripe, or some megabytes of text. */
@@ -73,4 +75,6 @@ export interface FileFormat<Layout = unknown, Place = unknown> {
   describe(request: DescribeRequest): Promise<FileDescription<Layout, Place>>;
   /** Runs on any thread. Gives the split's rows in order, in batches of any size that fits in memory with ease. */
   read(request: ReadRequest<Layout, Place>): AsyncIterable<RowBatch>;
+  /** The texts of each column, without reading its rows. */
+  listTexts?(request: ReadRequest<Layout, Place>): Promise<string[][]>;
 }

@@ -26,6 +26,7 @@ export const FORMATS: Readonly<Record<string, KnownFormat>> = {
   },
   parquet: {
     extensions: ['.parquet', '.parq', '.pq'],
+    load: async () => (await import('../parquet/parquet-format.js')).parquetFormat,
   },
 };
 

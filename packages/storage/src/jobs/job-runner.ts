@@ -3,7 +3,7 @@ import { Arena, checkSignal, type JobContext, type Runtime } from '@planisphere/
 import * as jobs from './jobs.js';
 
 const IN_PLACE_PAGE_BYTES = 4096;
-const MODULE = new URL('./storage.worker.js', import.meta.url);
+export const STORAGE_JOBS = new URL('./storage.worker.js', import.meta.url);
 const EXPORT_NAMES = new Map<unknown, string>(Object.entries(jobs).map(([name, job]) => [job, name]));
 
 type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) => Result | Promise<Result>;
@@ -16,6 +16,15 @@ export class JobRunner {
     private readonly inlineWork: number,
     private readonly signal: AbortSignal | undefined,
   ) {}
+
+  /** A runner like this one, whose jobs allocate from another arena. */
+  into(arena: Arena): JobRunner {
+    return new JobRunner(this.runtime, arena, this.inlineWork, this.signal);
+  }
+
+  checkCancelled(): void {
+    checkSignal(this.signal);
+  }
 
   /** Lends an arena until `work` ends. */
   async withScratch<Result>(work: (scratch: Arena) => Promise<Result>): Promise<Result> {
@@ -45,7 +54,7 @@ export class JobRunner {
       const name = EXPORT_NAMES.get(job);
       if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
       const options = { arena, scratch, signal, onTaskDone };
-      return this.runtime.workers.run<Result>({ module: MODULE, export: name }, taskArguments, options);
+      return this.runtime.workers.run<Result>({ module: STORAGE_JOBS, export: name }, taskArguments, options);
     });
   }
 

@@ -7,3 +7,4 @@ export { placeGroup } from '../tables/place-rows.js';
 export { surveyChunk } from '../text/survey-chunk.js';
 export { analyzeColumn } from '../statistics/analyze-column.js';
 export { moveRows, replaceColumns } from '../tables/update.js';
+export { listSplitTexts, loadSplit, readSplit } from '../external/read-split.js';

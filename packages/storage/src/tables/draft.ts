@@ -24,6 +24,8 @@ export interface StorageOptions {
   readonly inlineWork: number;
   /** The most rows in a table's sample. */
   readonly sampleRows: number;
+  /** The most bytes of decoded cells of files that are kept between statements. None by default. */
+  readonly fileCache?: number;
 }
 
 interface RowChange extends Partial<Pick<Update, 'replaced' | 'replacedRows'>> {
@@ -50,7 +52,7 @@ export class Draft {
 
   async changeSchema({ catalog, created, altered }: SchemaChange): Promise<void> {
     const before = this.snapshot.catalog;
-    this.snapshot = this.snapshot.with(this.emptied(created), catalog);
+    this.snapshot = this.snapshot.with(this.emptied(created.filter(({ files }) => !files)), catalog);
     for (const table of altered) await checkNewConstraints(table, before.table(table.name), this.snapshot, this.jobs);
   }
 

@@ -1,14 +1,27 @@
-import { Catalog, PlanisphereError } from '@planisphere/cascades';
+import { Catalog, type FileTable, PlanisphereError } from '@planisphere/cascades';
 import { Arena, checkSignal, type Runtime } from '@planisphere/runtime';
+import { ExternalTables } from '../external/external-tables.js';
+import type { TableReader } from '../external/table-reader.js';
 import { JobRunner } from '../jobs/job-runner.js';
 import { Draft, type StorageOptions } from './draft.js';
 import { Leases } from './leases.js';
 import { Snapshot } from './snapshot.js';
 import { WriterQueue } from './writer-queue.js';
 
+/** The external tables of one statement. */
+export interface FileRequest {
+  readonly tables: readonly FileTable[];
+  /** Whether some rows may be read for better statistics. */
+  readonly probes: boolean;
+  readonly signal: AbortSignal | undefined;
+  /** Is told of a table whose files have changed since an earlier statement. */
+  readonly onChange: (table: string) => void;
+}
+
 /** The tables of a database. Readers hold a snapshot and never wait; a writer publishes the next with one swap. */
 export class Store {
   private readonly leases: Leases;
+  private readonly external: ExternalTables;
   private readonly writers = new WriterQueue();
   private current: Snapshot;
   /** What a rollback returns to. */
@@ -18,6 +31,7 @@ export class Store {
     private readonly runtime: Runtime,
     private readonly options: StorageOptions,
   ) {
+    this.external = new ExternalTables(runtime.memory, options);
     this.leases = new Leases(runtime.memory);
     this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.sampleRows));
   }
@@ -44,6 +58,28 @@ export class Store {
     }
   }
 
+  /** Gives `work` the snapshot with the tables as their files now are. */
+  async withFiles<Result>(
+    snapshot: Snapshot,
+    { tables, probes, signal, onChange }: FileRequest,
+    work: (snapshot: Snapshot) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const jobs = new JobRunner(this.runtime, new Arena(this.runtime.memory), this.options.inlineWork, signal);
+    const readers = new Map<string, TableReader>();
+    try {
+      for (const table of tables) readers.set(table.name, await this.external.open(table, jobs, onChange));
+      if (probes) for (const reader of readers.values()) await reader.probe();
+      return await work(snapshot.withExternal(readers));
+    } finally {
+      for (const reader of readers.values()) reader.close();
+      jobs.arena.release();
+    }
+  }
+
+  resizeFileCache(bytes: number): void {
+    this.external.cache.resize(bytes);
+  }
+
   /** Waits for earlier writers, and publishes the draft if `work` succeeds. Otherwise nothing changes. */
   write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     return this.writers.run(async () => {
@@ -53,7 +89,7 @@ export class Store {
         const draft = new Draft(this.current, jobs, this.options);
         const result = await work(draft);
         checkSignal(signal);
-        this.publish(draft.snapshot, arena);
+        this.publish(draft.snapshot.withExternal(undefined), arena);
         return result;
       } finally {
         arena.release();

@@ -1,8 +1,8 @@
-import type { Name, QualifiedName } from '@planisphere/sql-parser';
+import { type FileReference, type Name, printFile, type QualifiedName } from '@planisphere/sql-parser';
 import type { Catalog, CatalogEntry } from '../../catalog/catalog.js';
 import { nameKey } from '../../catalog/names.js';
 import type { TableDefinition } from '../../catalog/table.js';
-import { fail, failUnknown } from '../failures.js';
+import { fail, failUnknown, failUnsupported } from '../failures.js';
 import { tableHeading } from './namespace.js';
 
 const DEFAULT_SCHEMA = 'public';
@@ -62,4 +62,8 @@ export function columnPositions(table: Pick<TableDefinition, 'name' | 'columns'>
       positions.get(nameKey(name.text)) ??
       failUnknown('UNKNOWN_COLUMN', `table "${table.name}" has no column "${name.text}"`, name, names),
   );
+}
+
+export function requireFile(catalog: Catalog, node: FileReference): TableDefinition {
+  return catalog.table(printFile(node)) ?? failUnsupported('a file in place of a table, without a database,', node);
 }

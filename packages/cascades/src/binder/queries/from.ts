@@ -1,11 +1,11 @@
-import type { DerivedTable, FromItem, Join, Located, TableAlias, TableReference } from '@planisphere/sql-parser';
+import type { DerivedTable, FileReference, FromItem, Join, Located, TableAlias, TableReference } from '@planisphere/sql-parser';
 import type { LogicalPlan, Scan, SourceColumn } from '../../algebra/logical-plan.js';
 import { nameKey } from '../../catalog/names.js';
 import type { TableDefinition } from '../../catalog/table.js';
 import type { Column, SortKey } from '../../scalar/scalar.js';
-import { fail, failUnsupported } from '../failures.js';
+import { fail } from '../failures.js';
 import { checkLimit } from '../limits.js';
-import { catalogName, failMissing, failWrongKind } from '../names/catalog-names.js';
+import { catalogName, failMissing, failWrongKind, requireFile } from '../names/catalog-names.js';
 import {
   aliased,
   concatenate,
@@ -33,6 +33,7 @@ export interface FromClause {
   readonly orderBy: readonly SortKey[];
 }
 
+const MAX_FILE_NAME = 255;
 const FROM: Clause = { name: 'FROM' };
 const ON: Clause = { name: 'a join condition' };
 
@@ -78,6 +79,13 @@ function bindTable({ table: name, alias }: TableReference, { binding, commonTabl
   }
 }
 
+/** Without an alias, a file goes by its name up to the first dot. */
+function bindFile(node: FileReference, binding: Binding): FromClause {
+  const text = /([^/\\.]+)[^/\\]*[/\\]*$/.exec(node.path.slice(-MAX_FILE_NAME))?.[1] ?? node.path;
+  const alias = node.alias ?? { name: { text, span: node.span }, columns: [] };
+  return scanTable(requireFile(binding.catalog, node), alias, binding);
+}
+
 function bindDerivedTable({ query, alias }: DerivedTable, surroundings: Surroundings): FromClause {
   const relation = bindRelation(query, surroundings);
   return { plan: relation.plan, namespace: namespaceOf(aliased(sourceOf(relation), alias)), orderBy: relation.orderBy };
@@ -120,7 +128,7 @@ class FromBinder {
       case 'join':
         return this.join(node, visible, joinsAbove + 1);
       case 'file':
-        return failUnsupported('a file in place of a table', node);
+        return bindFile(node, this.surroundings.binding);
     }
   }
 

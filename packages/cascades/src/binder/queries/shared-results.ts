@@ -77,8 +77,10 @@ function bindViewQuery(view: ViewDefinition, node: Located, binding: Binding): R
 export function viewResult(view: ViewDefinition, node: Located, binding: Binding): SharedResult {
   let result = binding.views.get(view.name);
   if (!result) {
-    const names = view.columns.map(({ name }) => name);
-    result = shareRelation(bindViewQuery(view, node, binding), { name: view.name, names }, binding);
+    const relation = bindViewQuery(view, node, binding);
+    const named = view.columns.slice(0, view.namedColumns);
+    const names = relation.outputs.map(({ name }, position) => named[position]?.name ?? name);
+    result = shareRelation(relation, { name: view.name, names }, binding);
     binding.views.set(view.name, result);
   }
   return result;

@@ -5,8 +5,9 @@ import { constant } from '../../scalar/constant.js';
 import { printScalar } from '../../scalar/print.js';
 import { TEXT } from '../../types/data-type.js';
 import { typeName } from '../../types/type-name.js';
-import { catalogName, requireTable } from '../names/catalog-names.js';
+import { catalogName, requireFile, requireTable } from '../names/catalog-names.js';
 import { bindRelation } from '../queries/query.js';
+import { viewResult } from '../queries/shared-results.js';
 import { type Binding, topLevel } from '../scope.js';
 
 type Described = Pick<ColumnDefinition, 'name' | 'type'> & Partial<ColumnDefinition>;
@@ -32,8 +33,12 @@ function subjectOf(
     const { outputs } = bindRelation(subject, topLevel(binding));
     return { columns: outputs.map(({ name, column }) => ({ name, type: column.type })) };
   }
+  if (subject.kind === 'file') return requireFile(binding.catalog, subject);
   const entry = binding.catalog.entry(catalogName(subject.table));
-  return entry?.kind === 'view' ? entry.definition : requireTable(binding.catalog, subject.table);
+  if (entry?.kind !== 'view') return requireTable(binding.catalog, subject.table);
+  if (entry.definition.namedColumns === undefined) return entry.definition;
+  const { heading, columns } = viewResult(entry.definition, subject.table, binding);
+  return { columns: heading.names.map((name, position) => ({ name, type: columns[position].type })) };
 }
 
 export function bindDescribe(node: Describe, binding: Binding): LogicalQuery {

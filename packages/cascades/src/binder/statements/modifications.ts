@@ -22,7 +22,9 @@ import { type Binding, Block, inClause, openScope, type Scope, type Surroundings
 
 function targetTable(node: Insert | Update | Delete, { catalog }: Binding): TableDefinition {
   if (node.returning.length > 0) failUnsupported('RETURNING', node.returning[0].expression);
-  return requireTable(catalog, node.table);
+  const table = requireTable(catalog, node.table);
+  if (table.files) fail('INVALID_QUERY', `table "${table.name}" is external, and can only be read`, node.table);
+  return table;
 }
 
 function defaultOf(column: ColumnDefinition, { now }: Binding): Scalar {

@@ -33,7 +33,7 @@ function bindDistribution(
 }
 
 function newTable(node: Creation, columns: readonly ColumnDefinition[]): TableDefinition {
-  if (columns.length === 0) fail('INVALID_QUERY', 'a table needs at least one column', node.table);
+  if (columns.length === 0 && !('location' in node)) fail('INVALID_QUERY', 'a table needs at least one column', node.table);
   checkLimit(columns.length, 'columns', node.table);
   const name = catalogName(node.table);
   const distribution = bindDistribution(node.distribution, { name, columns });
@@ -72,7 +72,19 @@ export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): Sch
     'column',
   );
   const columns = node.columns.map((column) => bindColumnDefinition(column, catalog));
-  return create(room, addConstraints(newTable(node, columns), node.constraints, room.catalog));
+  const table = addConstraints(newTable(node, columns), node.constraints, room.catalog);
+  return create(room, node.location ? externalTable(table, node.location, node) : table);
+}
+
+/** Others may change the files, so nothing could keep a promise about their rows. */
+function externalTable(table: TableDefinition, files: syntax.FileLocation, node: syntax.CreateTable): TableDefinition {
+  if (table.checks.length > 0 || [...table.uniqueKeys, ...table.foreignKeys].some(({ enforced }) => enforced)) {
+    fail('INVALID_QUERY', 'an external table can have no CHECK, and only keys that are NOT ENFORCED', node.table);
+  }
+  if (table.columns.some((column) => column.default || column.identity)) {
+    fail('INVALID_QUERY', 'the columns of an external table can have no default', node.table);
+  }
+  return { ...table, files };
 }
 
 /** The columns of a table or a view that a query defines. */

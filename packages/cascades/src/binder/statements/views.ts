@@ -8,6 +8,7 @@ import type { SchemaChange } from '../bound-statement.js';
 import { fail } from '../failures.js';
 import { catalogName, requireUnusedName } from '../names/catalog-names.js';
 import { bindRelation } from '../queries/query.js';
+import { filesIn, referencedFiles } from '../referenced-files.js';
 import { Binding, topLevel } from '../scope.js';
 import { dependentViews } from './drop.js';
 import { schemaChange } from './schema-change.js';
@@ -38,6 +39,7 @@ export function bindCreateView(node: CreateView, catalog: Catalog): SchemaChange
   const columns = definedColumns(bindRelation(node.query, topLevel(binding)), node);
   if (old) requireReplaceable(old, columns, node, binding);
   const name = old?.name ?? catalogName(node.view);
-  const definition = { name, columns, sql: print(node.query), dependencies: [...binding.dependencies] };
+  const overFiles = referencedFiles(node, catalog).tables.length > 0 && { files: filesIn(node), namedColumns: node.columns.length };
+  const definition = { name, columns, sql: print(node.query), dependencies: [...binding.dependencies], ...overFiles };
   return schemaChange(catalog.with({ kind: 'view', definition }));
 }

@@ -21,7 +21,7 @@ const DROPS_RIGHT = typesOf('inner', 'semi', 'left', 'single', 'anti', 'mark');
 const NEVER_PADS_RIGHT = typesOf('inner', 'right', 'rightSemi', 'rightAnti');
 
 /** The column whose values a scalar has, unchanged. */
-function plainColumn(scalar: Scalar): Column | undefined {
+export function plainColumn(scalar: Scalar): Column | undefined {
   if (scalar.kind === 'column') return scalar;
   const keepsValues =
     scalar.kind === 'cast' && isExactType(scalar.type) && comparesDirectly(scalar.type, scalar.operand.type);
