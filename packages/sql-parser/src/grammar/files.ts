@@ -1,6 +1,20 @@
 import type { FileLocation } from '../tree/queries.js';
 import type { Option } from '../tree/statements.js';
-import { accept, after, at, expect, here, listInParentheses, peek, pick, repeatWhile, rule, spanFrom, when } from './notation.js';
+import {
+  accept,
+  after,
+  at,
+  expect,
+  here,
+  listInParentheses,
+  peek,
+  pick,
+  pickOptional,
+  repeatWhile,
+  rule,
+  spanFrom,
+  when,
+} from './notation.js';
 import { lowerCaseWord, option, optionValue } from './options.js';
 
 const READER_PREFIX = /^read_(?=.)/i;
