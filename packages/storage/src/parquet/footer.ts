@@ -6,8 +6,8 @@ import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import type { StoredFile } from '../files/file-store.js';
 import { readRange } from '../files/stores.js';
+import { decodingError } from '../formats/corruption.js';
 import type { FileDescription, Split, SplitColumn } from '../formats/file-format.js';
-import { corruption } from './corruption.js';
 import { logicalValues } from './logical-values.js';
 import { type Field, fieldsOf, flatLeafOf, type Leaf, leavesOf } from './schema.js';
 
@@ -104,11 +104,14 @@ function boundsOf(raw: RawStatistics, leaf: Leaf, writer: string): Pick<SplitCol
   if (!isFloatType(leaf.type)) return { min, max };
   if (min === undefined || max === undefined) return {};
   // NaN is the greatest value in SQL.
-  return raw.field_9 === 0n || (raw.field_6 && raw.field_9 === undefined && MINDS_NAN.test(writer)) ? { min, max } : { min };
+  return raw.field_9 === 0n || (raw.field_6 && raw.field_9 === undefined && MINDS_NAN.test(writer))
+    ? { min, max }
+    : { min };
 }
 
 function isAllCoded({ encoding_stats: pages, encodings }: ColumnMetaData): boolean {
-  const used = pages?.filter((page) => page.page_type !== 'DICTIONARY_PAGE').map(({ encoding }) => encoding) ?? encodings;
+  const used =
+    pages?.filter((page) => page.page_type !== 'DICTIONARY_PAGE').map(({ encoding }) => encoding) ?? encodings;
   return used.every((encoding) => /DICTIONARY$|^RLE$|^BIT_PACKED$/.test(encoding));
 }
 
@@ -131,7 +134,8 @@ class FooterReader {
       maxRepetition > 0 ? chunks[index].valueCount >= rowCount : chunks[index].valueCount === rowCount;
     if (!(rowCount >= 0 && rowCount < 2 ** 31 && this.leaves.every(fits)))
       throw new Error(`the columns of row group ${number} do not have its ${rowCount} rows`);
-    const bytesOf = (leaves: readonly Leaf[]): number => leaves.reduce((sum, { index }) => sum + chunks[index].length, 0);
+    const bytesOf = (leaves: readonly Leaf[]): number =>
+      leaves.reduce((sum, { index }) => sum + chunks[index].length, 0);
     const columns = this.fields.map((field): SplitColumn => {
       const leaf = flatLeafOf(field);
       if (!leaf) return { bytes: bytesOf(leavesOf(field)) };
@@ -140,7 +144,12 @@ class FooterReader {
     return { rowCount, bytes: bytesOf(this.leaves), columns, place: { number, chunks } };
   }
 
-  private column(leaf: Leaf, metadata: ColumnMetaData, { length, dictionaryLength }: Chunk, raw: RawStatistics): SplitColumn {
+  private column(
+    leaf: Leaf,
+    metadata: ColumnMetaData,
+    { length, dictionaryLength }: Chunk,
+    raw: RawStatistics,
+  ): SplitColumn {
     const { null_count: nulls, distinct_count: distinct } = metadata.statistics ?? {};
     const isSmallDictionary = dictionaryLength > 0 && dictionaryLength <= MAX_LISTED_DICTIONARY_BYTES;
     return {
@@ -160,7 +169,10 @@ export async function readFooter(
   const bytes = await footerBytes(file);
   try {
     const metadata = parquetMetadata(bytes, { geoparquet: false });
-    const rawGroups: { field_1: RawChunk[] }[] = deserializeTCompactProtocol({ view: viewOf(bytes), offset: 0 }).field_4;
+    const rawGroups: { field_1: RawChunk[] }[] = deserializeTCompactProtocol({
+      view: viewOf(bytes),
+      offset: 0,
+    }).field_4;
     const root = parquetSchema(metadata);
     const fields = fieldsOf(root, binaryAsText);
     const reader = new FooterReader(fields, metadata.created_by ?? '');
@@ -173,6 +185,6 @@ export async function readFooter(
       layout: fields,
     };
   } catch (cause) {
-    throw corruption(`${file.name}, footer at byte ${file.size - bytes.length}`, cause);
+    throw decodingError(file, `the footer at byte ${file.size - bytes.length}`, cause);
   }
 }

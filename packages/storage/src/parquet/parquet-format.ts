@@ -2,9 +2,9 @@ import { TEXT } from '@planisphere/cascades';
 import { type ColumnData, columnFromValues, concatColumns, type RowBatch, sliceBatch } from '@planisphere/runtime';
 import { spreadRows } from '../columns/spread-rows.js';
 import { flagOf } from '../external/table-options.js';
+import { decoding, decodingError } from '../formats/corruption.js';
 import type { FileFormat, ReadRequest } from '../formats/file-format.js';
 import { ChunkReader } from './chunk-reader.js';
-import { corruption } from './corruption.js';
 import { type Chunk, readFooter, type RowGroupPlace } from './footer.js';
 import { nestedRows } from './nested-json.js';
 import { decompressorOf } from './page-codecs.js';
@@ -31,7 +31,7 @@ function flatRows(chunk: ChunkReader): RowSource {
   let [page, used]: [RowBatch, number] = [{ rowCount: 0, columns: [] }, 0];
   return (wanted) => {
     const parts = [];
-    for (let left = wanted; left > 0; ) {
+    for (let left = wanted; left > 0;) {
       while (used === page.rowCount) [page, used] = [nextPage(), 0];
       const rowCount = Math.min(left, page.rowCount - used);
       parts.push({ data: sliceBatch(page, used, used + rowCount).columns[0], rowCount });
@@ -53,9 +53,9 @@ async function openChunks(request: Request, lengthOf: (chunk: Chunk) => number):
   const leaves = columns.map(({ position }) => leavesOf(layout[position]));
   const chunks = leaves.flat().map(({ index }) => place.chunks[index]);
   const stored = await request.read(chunks.map((chunk) => ({ offset: chunk.offset, length: lengthOf(chunk) })));
-  const codecs = await Promise.all(chunks.map(({ codec }) => decompressorOf(codec))).catch((cause: unknown) => {
-    throw corruption(file.name, cause);
-  });
+  const codecs = await decoding(file, `row group ${place.number}`, () =>
+    Promise.all(chunks.map(({ codec }) => decompressorOf(codec))),
+  );
   let next = 0;
   return leaves.map((own) => own.map((leaf) => new ChunkReader(stored[next], chunks[next], leaf, codecs[next++])));
 }
@@ -65,12 +65,15 @@ function located<Result>({ file, place }: Request, [chunk]: readonly ChunkReader
     return decode();
   } catch (cause) {
     const where = `row group ${place.number}, column "${chunk.leaf.name}", page at byte ${chunk.position}`;
-    throw corruption(`${file.name}, ${where}`, cause);
+    throw decodingError(file, where, cause);
   }
 }
 
 function batchRowsOf({ place, rowCount }: Request, chunks: readonly ChunkReader[]): number {
-  const bytes = chunks.reduce((sum, { leaf }) => sum + Math.max(place.chunks[leaf.index].expandedBytes, 4 * rowCount), 0);
+  const bytes = chunks.reduce(
+    (sum, { leaf }) => sum + Math.max(place.chunks[leaf.index].expandedBytes, 4 * rowCount),
+    0,
+  );
   return Math.max(MIN_BATCH_ROWS, Math.min(MAX_BATCH_ROWS, Math.floor((BATCH_BYTES * rowCount) / bytes) || 0));
 }
 

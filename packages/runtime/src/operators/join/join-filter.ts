@@ -128,6 +128,8 @@ function maskTest(pipeline: Pipeline, { filter: { column }, set, bitmap }: KeyTe
 }
 
 async function passingShare(query: Query, scan: Pipeline, test: KeyTest): Promise<number> {
+  // Splits cannot be sampled before they are read, so each key is taken to match its share of the rows.
+  if (scan.source.stream) return test.filter.build.rowCount / (test.set.isExact ? test.set.size : scan.sourceRows);
   const pieces = samplePieces(scan.source.pieces, SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE);
   const sample = new Pipeline({ pieces, columns: scan.source.columns, memory: [] }, query.uploads);
   let passing = 0;
