@@ -1,10 +1,12 @@
 import { setup } from './operator-workload.js';
 
-const COLUMNS = 'i BIGINT, k BIGINT, g INTEGER, price DECIMAL(12,2), x DOUBLE PRECISION, day DATE, note VARCHAR';
+const COLUMNS =
+  'i BIGINT, k BIGINT, g INTEGER, price DECIMAL(12,2), x DOUBLE PRECISION, day DATE, seen TIMESTAMP, note VARCHAR';
 const SMALL_STATEMENTS = 1000;
 const MAX_LISTED_ROWS = 10_000;
 
-const rowOf = (i) => `(${i}, ${i % 97}, 1, ${i}.25, 0.5, DATE '2020-01-01', 'Note ${i}')`;
+const rowOf = (i) =>
+  `(${i}, ${i % 97}, 1, ${i}.25, 0.5, DATE '2020-01-01', TIMESTAMP '2020-01-01 12:00:00', 'Note ${i}')`;
 const list = (length, item) => Array.from({ length }, (_, i) => item(i));
 const emptyTable = (key = '') => ['DROP TABLE IF EXISTS t', `CREATE TABLE t (${COLUMNS}${key})`];
 const fullTable = [...emptyTable(), 'INSERT INTO t SELECT * FROM f'];

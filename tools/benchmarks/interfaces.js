@@ -4,11 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import benny from 'benny';
 import { Database, quoteString } from 'planisphere';
 import { factTable, READS, writes } from './interface-workload.js';
 
-const SAMPLING = { minSamples: 5, minTime: 0.001, maxTime: 0.001 };
+const RUNS = 5;
 
 const rows = Number(process.argv[2] ?? 1_000_000);
 const wanted = ([name]) => new RegExp(process.argv[3] ?? '').test(name);
@@ -22,7 +21,7 @@ async function runAll(run, statements) {
   for (const sql of statements) await run(sql);
 }
 
-/** A write needs a fresh table each time, which benny would count. So each run times its own work. */
+/** The medians of runs in turns. A write needs a fresh table each time, which is not timed. */
 async function compare(name, { prepare, work }) {
   const times = { ours: [], theirs: [] };
   const measure = async (side) => {
@@ -31,11 +30,7 @@ async function compare(name, { prepare, work }) {
     await work(ENGINES[side], side);
     times[side].push(performance.now() - start);
   };
-  // benny starts a trial run of each case without waiting for it, so runs queue.
-  let last = Promise.resolve();
-  const caseOf = (side) => benny.add(side, () => (last = last.then(() => measure(side))), SAMPLING);
-  await benny.suite(name, ...Object.keys(ENGINES).map(caseOf));
-  await last;
+  for (let run = 0; run < RUNS; run++) for (const side of Object.keys(ENGINES)) await measure(side);
   const [ours, theirs] = Object.values(times).map((all) => all.sort((a, b) => a - b)[all.length >> 1]);
   return {
     case: name,

@@ -76,7 +76,12 @@ export class Engine extends EmbeddedActionsParser {
     body: (...args: Args) => Result,
   ): (...args: Args) => Result {
     const rule = this.RULE(name, body);
-    return (...args) => this.subrule(this.occurrence(), rule, { ARGS: args });
+    let placeholder: Result | undefined;
+    return (...args) => {
+      if (!this.RECORDING_PHASE) return this.subrule(0, rule, { ARGS: args });
+      if (!this.skipsRest || !placeholder) placeholder = this.subrule(this.occurrence(), rule, { ARGS: args });
+      return placeholder;
+    };
   }
 
   /** 1 is the next token and 0 the last one taken. */
