@@ -1,16 +1,22 @@
+import { Ascii } from '../text/ascii.js';
 import { malformed } from '../text/fault.js';
 import { CUT_SHORT, type FieldSpans, type RecordScanner } from '../text/record-scanner.js';
-import { CR, LF, nextLine, type TextWindow, windowOf } from '../text/text-window.js';
+import { nextLine, type TextWindow, windowOf } from '../text/text-window.js';
 import { type CsvSyntax, USUAL_DELIMITERS } from './dialect.js';
+import { findFieldEnds, NO_MORE } from './field-ends.js';
 
 /** How a field is written. */
-const [BARE, QUOTED, ESCAPED] = [0, 1, 2];
+const enum Written {
+  Bare,
+  Quoted,
+  Escaped,
+}
 
-const [SPACE, TAB] = Buffer.from(' \t');
 const MAX_BATCH_FIELDS = 2 ** 18;
+const NO_FIELD_ENDS: Int32Array = Int32Array.of(NO_MORE);
 
 function isSpace(byte: number): boolean {
-  return byte === SPACE || byte === TAB;
+  return byte === Ascii.Space || byte === Ascii.Tab;
 }
 
 function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
@@ -28,14 +34,16 @@ export class CsvScanner implements RecordScanner {
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
   private readonly quoting: Uint8Array;
-  private readonly endsField = new Uint8Array(256);
+  /** Where the next fields may end, and the index of the first that has not been passed. */
+  private fieldEnds = NO_FIELD_ENDS;
+  private passed = 0;
   private readonly nullBytes: Uint8Array;
 
   constructor(
     private readonly syntax: CsvSyntax,
     mostRows: number,
   ) {
-    const { fieldCount, delimiter, nullText } = syntax;
+    const { fieldCount, nullText } = syntax;
     // An odd length keeps the fields of one record out of each other's cache sets.
     this.capacity = Math.min(mostRows, (MAX_BATCH_FIELDS / fieldCount) | 1);
     const slots = (fieldCount + 1) * this.capacity;
@@ -43,16 +51,17 @@ export class CsvScanner implements RecordScanner {
     this.ends = new Int32Array(slots);
     this.quoting = new Uint8Array(slots);
     this.nullBytes = Buffer.from(nullText);
-    for (const byte of [LF, CR, delimiter]) this.endsField[byte] = 1;
   }
 
   get keys(): string[] {
     return Array.from({ length: this.syntax.fieldCount }, (_, field) => String(field));
   }
 
-  open(window: TextWindow): void {
+  open(window: TextWindow, at: number): void {
     this.window = window;
-    this.at = 0;
+    this.at = at;
+    this.fieldEnds = NO_FIELD_ENDS;
+    this.passed = 0;
   }
 
   nextCandidate(at: number): number {
@@ -69,12 +78,12 @@ export class CsvScanner implements RecordScanner {
     const nulls = new Uint8Array(rowCount);
     const trims = this.syntax.trims || !isText;
     for (let row = 0; row < rowCount; row++) {
-      const isBare = quoting[first + row] === BARE;
-      if (quoting[first + row] === ESCAPED) this.unescape(first + row);
+      const isBare = quoting[first + row] === Written.Bare;
+      if (quoting[first + row] === Written.Escaped) this.unescape(first + row);
       if (isText && !isBare) continue;
       let start = starts[row];
       let end = ends[row];
-      if (trims && (bytes[start] <= SPACE || bytes[end - 1] <= SPACE)) {
+      if (trims && (bytes[start] <= Ascii.Space || bytes[end - 1] <= Ascii.Space)) {
         while (start < end && isSpace(bytes[start])) starts[row] = ++start;
         while (start < end && isSpace(bytes[end - 1])) ends[row] = --end;
       }
@@ -94,36 +103,46 @@ export class CsvScanner implements RecordScanner {
     return bytes.toString(
       'utf8',
       0,
-      this.quoting[slot] === ESCAPED ? this.dropEscapes(bytes, 0, bytes.length) : undefined,
+      this.quoting[slot] === Written.Escaped ? this.dropEscapes(bytes, 0, bytes.length) : undefined,
     );
   }
 
   /** Reads the next record into `row`. Gives its number of fields, 0 for a line to pass over, or `CUT_SHORT`. */
   scan(row: number): number {
-    const { starts, ends, quoting, endsField, capacity } = this;
+    const { starts, ends, quoting, capacity } = this;
     const { bytes, length, endsFile } = this.window;
-    const { delimiter, quote, fieldCount, trims, skipsEmptyRows } = this.syntax;
+    const { delimiter, quote, fieldCount, skipsEmptyRows } = this.syntax;
     const start = this.at;
+    let { fieldEnds, passed } = this;
     let at = start;
     let slot = row;
     let fields = 0;
     for (; ; at++) {
-      if (trims && delimiter !== SPACE) while (bytes[at] === SPACE) at++;
-      if (bytes[at] === quote) {
-        at = this.scanQuoted(at, slot, fields);
-        if (at === CUT_SHORT) return CUT_SHORT;
+      const first = bytes[at];
+      const opening = first === quote ? at : first === Ascii.Space ? this.quoteAfterSpaces(at) : -1;
+      if (opening >= 0) {
+        at = this.scanQuoted(opening, slot, fields);
+        if (at === CUT_SHORT) return this.cutShort();
       } else {
+        let end = fieldEnds[passed++];
+        while (end < at) end = fieldEnds[passed++];
+        if (end === NO_MORE) {
+          fieldEnds = findFieldEnds(bytes, at, delimiter);
+          end = fieldEnds[0];
+          passed = 1;
+        }
         starts[slot] = at;
-        while (endsField[bytes[at]] === 0) at++;
-        ends[slot] = at;
-        quoting[slot] = BARE;
+        ends[slot] = at = end;
+        quoting[slot] = Written.Bare;
       }
       fields++;
       if (bytes[at] !== delimiter) break;
       if (fields <= fieldCount) slot += capacity;
     }
-    const next = bytes[at] === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
-    if (next > length && !endsFile) return CUT_SHORT;
+    this.fieldEnds = fieldEnds;
+    this.passed = passed;
+    const next = bytes[at] === Ascii.Return && bytes[at + 1] === Ascii.LineFeed ? at + 2 : at + 1;
+    if (next > length && !endsFile) return this.cutShort();
     this.at = Math.min(next, length);
     if (skipsEmptyRows && this.isEmptyRow(start, at)) return 0;
     return fields === fieldCount ? fields : this.oddFieldCount(fields, slot);
@@ -153,6 +172,21 @@ export class CsvScanner implements RecordScanner {
     return `expected ${fieldCount} ${fieldCount === 1 ? 'field' : 'fields'}, but found ${fields}${advice}`;
   }
 
+  /** Leaves the record to be scanned again. */
+  private cutShort(): number {
+    this.open(this.window, this.at);
+    return CUT_SHORT;
+  }
+
+  private quoteAfterSpaces(from: number): number {
+    const { bytes } = this.window;
+    const { trims, delimiter, quote } = this.syntax;
+    if (!trims || delimiter === Ascii.Space) return -1;
+    let at = from;
+    while (bytes[at] === Ascii.Space) at++;
+    return bytes[at] === quote ? at : -1;
+  }
+
   private isEmptyRow(start: number, end: number): boolean {
     const { bytes } = this.window;
     let at = start;
@@ -164,20 +198,21 @@ export class CsvScanner implements RecordScanner {
   private oddFieldCount(fields: number, lastSlot: number): number {
     const { fieldCount } = this.syntax;
     const [start, end] = [this.starts[lastSlot], this.ends[lastSlot]];
-    if (this.quoting[lastSlot] !== BARE) return fields;
-    if (fields === fieldCount + 1 && start === end) return fieldCount;
+    if (this.quoting[lastSlot] !== Written.Bare) return fields;
+    if (fields === fieldCount + 1 && (start === end || (this.syntax.trims && isBlank(this.window.bytes, start, end))))
+      return fieldCount;
     return fields === 1 && isBlank(this.window.bytes, start, end) ? 0 : fields;
   }
 
   /** Gives the position after the closing quote, or `CUT_SHORT`. */
   private scanQuoted(opening: number, slot: number, field: number): number {
     const { bytes, length, offset, endsFile } = this.window;
-    const { quote, escape, trims } = this.syntax;
-    let quoting = QUOTED;
+    const { delimiter, quote, escape, trims } = this.syntax;
+    let quoting = Written.Quoted;
     let at = opening + 1;
     for (; at < length; at++) {
       if (bytes[at] === escape && (bytes[at + 1] === quote || bytes[at + 1] === escape)) {
-        quoting = ESCAPED;
+        quoting = Written.Escaped;
         at++;
       } else if (bytes[at] === quote) break;
     }
@@ -189,8 +224,8 @@ export class CsvScanner implements RecordScanner {
     this.ends[slot] = at;
     this.quoting[slot] = quoting;
     at++;
-    while (trims && this.endsField[bytes[at]] === 0 && isSpace(bytes[at])) at++;
-    if (this.endsField[bytes[at]] !== 0) return at;
+    while (trims && bytes[at] !== delimiter && isSpace(bytes[at])) at++;
+    if (bytes[at] === delimiter || bytes[at] === Ascii.LineFeed || bytes[at] === Ascii.Return) return at;
     const advice =
       "a quote inside a quoted field must be doubled or follow the ESCAPE character, and QUOTE '' turns quoting off";
     throw malformed(`text follows a closing quote; ${advice}`, offset + at, field);
@@ -209,6 +244,6 @@ export class CsvScanner implements RecordScanner {
 
   private unescape(slot: number): void {
     this.ends[slot] = this.dropEscapes(this.window.bytes, this.starts[slot], this.ends[slot]);
-    this.quoting[slot] = QUOTED;
+    this.quoting[slot] = Written.Quoted;
   }
 }

@@ -59,8 +59,7 @@ function belowFirstRecord(head: TextWindow, layout: DeclaredLayout): DeclaredLay
   if (!header && !head.endsFile) throw malformed('the header does not end within the first megabyte', layout.dataStart);
   if (header && !hasWidth(header, layout.syntax.fieldCount)) {
     const scanner = new CsvScanner(layout.syntax, 1);
-    scanner.open(head);
-    scanner.at = header.start;
+    scanner.open(head, header.start);
     const misfit = scanner.describeCount(scanner.scan(0), header.start);
     throw malformed(`in the header, ${misfit}; if it is a title, SKIP n passes over it`, header.start);
   }
@@ -115,8 +114,7 @@ export function sampleSpellings(
   const conventions = conventionsOf(options, syntax.delimiter);
   const evidence = new Map<string, Evidence>();
   const scanner = new CsvScanner(syntax, SAMPLE_ROWS);
-  scanner.open(firstBytes(head));
-  scanner.at = dataStart;
+  scanner.open(firstBytes(head), dataStart);
   try {
     observeBatch(evidence, { scanner, rowCount: Math.max(0, scanner.scanUntil(head.length)) }, conventions);
   } catch (error) {

@@ -1,4 +1,5 @@
 import { PlanisphereError } from '@planisphere/cascades';
+import { Ascii } from '../text/ascii.js';
 import type { FileOption } from '../formats/file-format.js';
 import type { Conventions } from '../text/evidence.js';
 import { malformed } from '../text/fault.js';
@@ -25,8 +26,6 @@ export const OPTION_ALIASES = new Map([
   ['sep', 'delimiter'],
   ['nullstr', 'null'],
 ]);
-
-const [COMMA, SEMICOLON, DOUBLE_QUOTE] = Buffer.from(',;"');
 
 /** How a file spells its records. Characters are given as bytes. */
 export interface CsvSyntax {
@@ -66,8 +65,8 @@ export interface CsvLayout {
 
 export function csvOptionsOf(given: readonly FileOption[]): CsvOptions {
   const options = new TextOptions(given, OPTION_NAMES, OPTION_ALIASES);
-  const [delimiter, quote = DOUBLE_QUOTE] = [options.byte('delimiter', false), options.byte('quote', true)];
-  if ((delimiter ?? COMMA) === quote) {
+  const [delimiter, quote = Ascii.Quote] = [options.byte('delimiter', false), options.byte('quote', true)];
+  if ((delimiter ?? Ascii.Comma) === quote) {
     throw new PlanisphereError('INVALID_ARGUMENT', 'a file needs a DELIMITER that differs from its QUOTE');
   }
   const mark = options.text('decimal_separator', (text) => text === '.' || text === ',', "'.' or ','");
@@ -86,7 +85,7 @@ export function csvOptionsOf(given: readonly FileOption[]): CsvOptions {
 }
 
 export function conventionsOf({ decimalMark, dateFormat }: CsvOptions, delimiter: number): Conventions {
-  const decimalCommas = delimiter === COMMA ? 'unlikely' : delimiter === SEMICOLON ? 'likely' : 'possible';
+  const decimalCommas = delimiter === Ascii.Comma ? 'unlikely' : delimiter === Ascii.Semicolon ? 'likely' : 'possible';
   return { decimalMark, dateFormat, decimalCommas };
 }
 

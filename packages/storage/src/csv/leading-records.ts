@@ -25,8 +25,7 @@ export interface LeadingRecords {
 
 export function leadingRecords(head: TextWindow, { syntax, dataStart }: CsvLayout, most: number): LeadingRecords {
   const scanner = new CsvScanner({ ...syntax, fieldCount: MAX_COLUMNS + 1, skipsEmptyRows: true }, 1);
-  scanner.open(head);
-  scanner.at = dataStart;
+  scanner.open(head, dataStart);
   const records: LeadingRecord[] = [];
   try {
     while (records.length < most && scanner.at < head.length) {

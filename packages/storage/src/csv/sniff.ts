@@ -1,4 +1,5 @@
 import { MAX_COLUMNS } from '@planisphere/cascades';
+import { Ascii } from '../text/ascii.js';
 import { malformed } from '../text/fault.js';
 import { checkUtf8, type TextWindow } from '../text/text-window.js';
 import { type CsvLayout, type CsvOptions, type CsvSyntax, readPreamble } from './dialect.js';
@@ -6,7 +7,6 @@ import { findTable, isValue } from './find-header.js';
 import { hasWidth, type LeadingRecords, leadingRecords } from './leading-records.js';
 
 const SAMPLE_RECORDS = 100;
-const [BACKSLASH] = Buffer.from('\\');
 
 export interface SniffedLayout extends CsvLayout {
   /** As the header has them, or empty for each field. */
@@ -41,7 +41,7 @@ function tryDelimiter(head: TextWindow, dataStart: number, delimiter: number, op
   };
   const usual = tryEscape(options.escape ?? quote);
   if (!usual.error || options.escape !== undefined) return usual;
-  const escaped = tryEscape(BACKSLASH);
+  const escaped = tryEscape(Ascii.Backslash);
   return escaped.error ? usual : escaped;
 }
 

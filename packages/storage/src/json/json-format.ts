@@ -1,4 +1,5 @@
 import { MAX_COLUMNS, PlanisphereError } from '@planisphere/cascades';
+import { Ascii } from '../text/ascii.js';
 import type { DescribeRequest, FileDescription, FileFormat } from '../formats/file-format.js';
 import type { Chunk } from '../text/chunks.js';
 import { type Conventions, inferColumns } from '../text/evidence.js';
@@ -10,7 +11,7 @@ import { distinctNames, readSplit, type TextLayout, withDeclaredTypes } from '..
 import { TextOptions } from '../text/text-options.js';
 import { afterByteOrderMark, type TextWindow } from '../text/text-window.js';
 import type { JsonSyntax } from './json-scanner.js';
-import { CLOSE_ARRAY, OPEN_ARRAY, skipSpace } from './json-tokens.js';
+import { skipSpace } from './json-tokens.js';
 
 const OPTION_NAMES = ['encoding', 'dateformat'];
 const NO_ROWS: FileSurvey = { splits: [], evidence: new Map() };
@@ -19,9 +20,9 @@ const NO_ROWS: FileSurvey = { splits: [], evidence: new Map() };
 function findFirstObject(head: TextWindow): { inArray: boolean; dataStart: number | undefined } {
   const first = skipSpace(head, afterByteOrderMark(head));
   const isEnd = (at: number): boolean => head.endsFile && skipSpace(head, at) === head.length;
-  if (head.bytes[first] !== OPEN_ARRAY) return { inArray: false, dataStart: isEnd(first) ? undefined : first };
+  if (head.bytes[first] !== Ascii.OpenBracket) return { inArray: false, dataStart: isEnd(first) ? undefined : first };
   const element = skipSpace(head, first + 1);
-  if (head.bytes[element] === CLOSE_ARRAY && isEnd(element + 1)) return { inArray: true, dataStart: undefined };
+  if (head.bytes[element] === Ascii.CloseBracket && isEnd(element + 1)) return { inArray: true, dataStart: undefined };
   // The scan of a bracket that nothing follows reports it.
   return { inArray: true, dataStart: isEnd(element) ? first : element };
 }

@@ -1,15 +1,10 @@
 import { MAX_COLUMNS } from '@planisphere/cascades';
+import { Ascii } from '../text/ascii.js';
 import { malformed } from '../text/fault.js';
 import { CUT_SHORT, type FieldSpans, type RecordScanner } from '../text/record-scanner.js';
 import { type TextWindow, windowOf } from '../text/text-window.js';
 import {
-  CLOSE_ARRAY,
-  CLOSE_OBJECT,
-  COMMA,
   dropSpaces,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-  QUOTE,
   skipBareValue,
   skipColon,
   skipKey,
@@ -21,9 +16,16 @@ import {
   WINDOW_ENDS,
 } from './json-tokens.js';
 
-/** How a value is written. A missing key is `ABSENT`, as is `null`. */
-const [ABSENT, BARE, STRING, ESCAPED, NESTED] = [0, 1, 2, 3, 4];
-const [LETTER_N] = Buffer.from('n');
+/** How a value is written. A missing key is `Written.Absent`, as is `null`. */
+const enum Written {
+  Absent,
+  Bare,
+  String,
+  Escaped,
+  Nested,
+}
+
+const MAX_FOLLOWERS = 8;
 
 export interface JsonSyntax {
   readonly kind: 'json';
@@ -35,10 +37,12 @@ export interface JsonSyntax {
 
 /** One key's value in each record of a batch. */
 class Member {
-  /** The key as a record last wrote it, quotes and all. */
-  written: Uint8Array = Uint8Array.of(QUOTE, QUOTE);
+  /** The key as a record last wrote it, with its quotes and colon: its length, and its bytes four at a time. */
+  writtenLength = 0;
+  private words = new Int32Array(0);
   /** The member that last came after it, and is tried first. */
   follower: Member | undefined;
+  readonly followers: Member[] = [];
   readonly starts: Int32Array;
   readonly ends: Int32Array;
   readonly kinds: Uint8Array;
@@ -49,10 +53,19 @@ class Member {
     this.kinds = new Uint8Array(capacity);
   }
 
-  isAt(bytes: Uint8Array, at: number): boolean {
-    const { written } = this;
-    for (let i = 0; i < written.length; i++) if (bytes[at + i] !== written[i]) return false;
-    return true;
+  /** The last word overlaps the one before it, so that none has bytes of the value. */
+  remember({ view }: TextWindow, start: number, end: number): void {
+    this.writtenLength = end - start;
+    const wordAt = (_: unknown, i: number): number => view.getInt32(Math.min(start + 4 * i, end - 4), true);
+    this.words = Int32Array.from({ length: Math.ceil(this.writtenLength / 4) }, wordAt);
+  }
+
+  isAt({ view, length }: TextWindow, at: number): boolean {
+    const { words, writtenLength } = this;
+    if (writtenLength < 4 || at + writtenLength > length) return false;
+    const last = words.length - 1;
+    for (let i = 0; i < last; i++) if (view.getInt32(at + 4 * i, true) !== words[i]) return false;
+    return view.getInt32(at + writtenLength - 4, true) === words[last];
   }
 }
 
@@ -72,18 +85,18 @@ export class JsonScanner implements RecordScanner {
     for (const key of syntax.keys) this.memberOf(key);
   }
 
-  open(window: TextWindow): void {
+  open(window: TextWindow, at: number): void {
     this.window = window;
-    this.at = 0;
+    this.at = at;
   }
 
   nextCandidate(at: number): number {
-    const found = this.window.bytes.indexOf(OPEN_OBJECT, at);
+    const found = this.window.bytes.indexOf(Ascii.OpenBrace, at);
     return found < 0 ? this.window.length : found;
   }
 
   scanUntil(until: number): number {
-    for (const { kinds } of this.members.values()) kinds.fill(ABSENT);
+    for (const { kinds } of this.members.values()) kinds.fill(Written.Absent);
     let rowCount = 0;
     try {
       for (; this.at < until && rowCount < this.capacity; rowCount++) {
@@ -104,18 +117,18 @@ export class JsonScanner implements RecordScanner {
     let hasStrings = false;
     for (let row = 0; row < rowCount; row++) {
       const kind = kinds[row];
-      if (kind === BARE) continue;
-      if (kind === ABSENT) {
+      if (kind === Written.Bare) continue;
+      if (kind === Written.Absent) {
         nulls[row] = 1;
         starts[row] = ends[row] = 0;
         continue;
       }
       hasStrings = true;
-      if (kind === STRING) continue;
+      if (kind === Written.String) continue;
       const start = starts[row];
-      if (kind === NESTED) ends[row] = dropSpaces(bytes, start, ends[row]);
+      if (kind === Written.Nested) ends[row] = dropSpaces(bytes, start, ends[row]);
       else ends[row] = start + bytes.write(JSON.parse(bytes.toString('utf8', start - 1, ends[row] + 1)), start);
-      kinds[row] = STRING;
+      kinds[row] = Written.String;
     }
     return { window, starts: starts.subarray(0, rowCount), ends: ends.subarray(0, rowCount), nulls, hasStrings };
   }
@@ -133,26 +146,31 @@ export class JsonScanner implements RecordScanner {
     return member;
   }
 
-  private memberAt(at: number): Member {
-    const written = this.window.bytes.subarray(at, skipKey(this.window, at));
-    const member = this.memberOf(JSON.parse(written.toString()));
-    member.written = new Uint8Array(written);
+  /** Where keys come in no steady order, the one after `previous` is still likely one that came after it before. */
+  private memberAt(at: number, previous: Member): Member {
+    const { window } = this;
+    let member = previous.followers.find((follower) => follower.isAt(window, at));
+    if (!member) {
+      const keyEnd = skipKey(window, at);
+      member = this.memberOf(JSON.parse(window.bytes.toString('utf8', at, keyEnd)));
+      if (!member.isAt(window, at)) member.remember(window, at, skipColon(window, keyEnd));
+      if (previous.followers.length < MAX_FOLLOWERS) previous.followers.push(member);
+    }
+    previous.follower = member;
     return member;
   }
 
   private scanObject(from: number, row: number): number {
     const { window } = this;
     const { bytes } = window;
-    if (bytes[from] !== OPEN_OBJECT) throw unexpected(window, from, 'an object, which makes a row');
+    if (bytes[from] !== Ascii.OpenBrace) throw unexpected(window, from, 'an object, which makes a row');
     let at = skipSpace(window, from + 1);
-    if (bytes[at] === CLOSE_OBJECT) return at + 1;
+    if (bytes[at] === Ascii.CloseBrace) return at + 1;
     for (let previous = this.opening; ; at = skipSpace(window, at + 1)) {
-      const member: Member = previous.follower?.isAt(bytes, at)
-        ? previous.follower
-        : (previous.follower = this.memberAt(at));
-      at = skipSpace(window, this.scanValue(skipColon(window, at + member.written.length), member, row));
-      if (bytes[at] === CLOSE_OBJECT) return at + 1;
-      if (bytes[at] !== COMMA) throw unexpected(window, at, 'a comma or a closing brace');
+      const member: Member = previous.follower?.isAt(window, at) ? previous.follower : this.memberAt(at, previous);
+      at = skipSpace(window, this.scanValue(skipSpace(window, at + member.writtenLength), member, row));
+      if (bytes[at] === Ascii.CloseBrace) return at + 1;
+      if (bytes[at] !== Ascii.Comma) throw unexpected(window, at, 'a comma or a closing brace');
       previous = member;
     }
   }
@@ -161,19 +179,19 @@ export class JsonScanner implements RecordScanner {
     const { window } = this;
     const { bytes } = window;
     const first = bytes[start];
-    if (first === QUOTE) {
-      const plainEnd = skipPlainText(bytes, start + 1);
-      const end = bytes[plainEnd] === QUOTE ? plainEnd + 1 : skipRestOfString(window, plainEnd);
+    if (first === Ascii.Quote) {
+      const plainEnd = skipPlainText(window, start + 1);
+      const end = bytes[plainEnd] === Ascii.Quote ? plainEnd + 1 : skipRestOfString(window, plainEnd);
       starts[row] = start + 1;
       ends[row] = end - 1;
-      kinds[row] = end - 1 === plainEnd ? STRING : ESCAPED;
+      kinds[row] = end - 1 === plainEnd ? Written.String : Written.Escaped;
       return end;
     }
-    const isNested = first === OPEN_OBJECT || first === OPEN_ARRAY;
+    const isNested = first === Ascii.OpenBrace || first === Ascii.OpenBracket;
     const end = isNested ? skipNested(window, start) : skipBareValue(window, start);
     starts[row] = start;
     ends[row] = end;
-    kinds[row] = isNested ? NESTED : first === LETTER_N ? ABSENT : BARE;
+    kinds[row] = isNested ? Written.Nested : first === Ascii.LowerN ? Written.Absent : Written.Bare;
     return end;
   }
 
@@ -183,15 +201,15 @@ export class JsonScanner implements RecordScanner {
     const { bytes, length, endsFile } = window;
     const at = skipSpace(window, from);
     if (!this.syntax.inArray) {
-      if (bytes[at] === OPEN_OBJECT || (at === length && endsFile)) return at;
+      if (bytes[at] === Ascii.OpenBrace || (at === length && endsFile)) return at;
       throw unexpected(window, at, 'an object, which makes a row');
     }
     const next = skipSpace(window, Math.min(length, at + 1));
-    if (bytes[at] === COMMA) {
-      if (bytes[next] === OPEN_OBJECT) return next;
+    if (bytes[at] === Ascii.Comma) {
+      if (bytes[next] === Ascii.OpenBrace) return next;
       throw unexpected(window, next, 'an object, which makes a row');
     }
-    if (bytes[at] !== CLOSE_ARRAY) throw unexpected(window, at, 'a comma or a closing bracket');
+    if (bytes[at] !== Ascii.CloseBracket) throw unexpected(window, at, 'a comma or a closing bracket');
     if (next === length && endsFile) return next;
     throw unexpected(window, next, 'nothing after the array');
   }

@@ -1,11 +1,9 @@
+import { Ascii } from '../text/ascii.js';
 import { type FaultError, malformed } from '../text/fault.js';
-import { CR, LF, type TextWindow } from '../text/text-window.js';
+import { type TextWindow } from '../text/text-window.js';
 
 // Each `skip` function gives the position after a token, or throws where the text is not JSON.
 
-export const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] =
-  Buffer.from('"\\,:{}[]');
-const [SPACE, TAB, PLUS, MINUS, POINT, ZERO, LETTER_E, LETTER_U] = Buffer.from(' \t+-.0eu');
 const LOWER_CASE = 0x20;
 const SHORT_ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 /** Python writes the last three for floats. */
@@ -27,30 +25,37 @@ export function unexpected(
   return malformed(`expected ${expected}, but found ${found}`, offset + at);
 }
 
-export function isSpace(byte: number): boolean {
-  return byte === SPACE || byte === LF || byte === CR || byte === TAB;
+function isSpace(byte: number): boolean {
+  return byte === Ascii.Space || byte === Ascii.LineFeed || byte === Ascii.Return || byte === Ascii.Tab;
 }
 
-export function skipSpace({ bytes, length }: TextWindow, from: number): number {
+function skipSomeSpace({ bytes, length }: TextWindow, from: number): number {
   let at = from;
-  while (bytes[at] <= SPACE && at < length && isSpace(bytes[at])) at++;
+  while (at < length && isSpace(bytes[at])) at++;
   return at;
 }
 
-/** Stops at a quote, a backslash or a control character. */
-export function skipPlainText(bytes: Uint8Array, from: number): number {
-  let at = from;
-  for (let byte = bytes[at]; byte !== QUOTE && byte !== BACKSLASH && byte >= SPACE;) byte = bytes[++at];
-  return at;
+export function skipSpace(window: TextWindow, from: number): number {
+  return window.bytes[from] > Ascii.Space ? from : skipSomeSpace(window, from);
+}
+
+/** Stops at a quote, a backslash or a control character. Taking from each byte of a word borrows only at those. */
+export function skipPlainText({ view }: TextWindow, from: number): number {
+  for (let at = from; ; at += 4) {
+    const word = view.getInt32(at, true);
+    const borrows = ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101) | (word - 0x20202020);
+    const stops = borrows & ~word & 0x80808080;
+    if (stops !== 0) return at + ((31 - Math.clz32(stops & -stops)) >> 3);
+  }
 }
 
 /** `from` is inside the string. */
 export function skipRestOfString(window: TextWindow, from: number): number {
   const { bytes } = window;
-  for (let at = skipPlainText(bytes, from); ; at = skipPlainText(bytes, at + 2)) {
-    if (bytes[at] === QUOTE) return at + 1;
-    if (bytes[at] !== BACKSLASH) throw unexpected(window, at, 'a closing quote');
-    const isCode = bytes[at + 1] === LETTER_U && /^[\da-f]{4}$/i.test(bytes.toString('latin1', at + 2, at + 6));
+  for (let at = skipPlainText(window, from); ; at = skipPlainText(window, at + 2)) {
+    if (bytes[at] === Ascii.Quote) return at + 1;
+    if (bytes[at] !== Ascii.Backslash) throw unexpected(window, at, 'a closing quote');
+    const isCode = bytes[at + 1] === Ascii.LowerU && /^[\da-f]{4}$/i.test(bytes.toString('latin1', at + 2, at + 6));
     if (!isCode && !SHORT_ESCAPES.has(bytes[at + 1])) throw unexpected(window, at, 'an escape of JSON');
   }
 }
@@ -58,7 +63,7 @@ export function skipRestOfString(window: TextWindow, from: number): number {
 function skipDigits(window: TextWindow, from: number): number {
   const { bytes } = window;
   let at = from;
-  while ((bytes[at] - ZERO) >>> 0 <= 9) at++;
+  while ((bytes[at] - Ascii.Zero) >>> 0 <= 9) at++;
   if (at === from) throw unexpected(window, at, 'a digit');
   return at;
 }
@@ -75,23 +80,23 @@ function skipWord(window: TextWindow, from: number): number {
 /** A number, or a word such as `null`. */
 export function skipBareValue(window: TextWindow, from: number): number {
   const { bytes } = window;
-  let at = bytes[from] === MINUS ? from + 1 : from;
-  if ((bytes[at] - ZERO) >>> 0 > 9) return skipWord(window, from);
-  at = bytes[at] === ZERO ? at + 1 : skipDigits(window, at);
-  if (bytes[at] === POINT) at = skipDigits(window, at + 1);
-  if ((bytes[at] | LOWER_CASE) !== LETTER_E) return at;
-  return skipDigits(window, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
+  let at = bytes[from] === Ascii.Minus ? from + 1 : from;
+  if ((bytes[at] - Ascii.Zero) >>> 0 > 9) return skipWord(window, from);
+  at = bytes[at] === Ascii.Zero ? at + 1 : skipDigits(window, at);
+  if (bytes[at] === Ascii.Point) at = skipDigits(window, at + 1);
+  if ((bytes[at] | LOWER_CASE) !== Ascii.LowerE) return at;
+  return skipDigits(window, bytes[at + 1] === Ascii.Plus || bytes[at + 1] === Ascii.Minus ? at + 2 : at + 1);
 }
 
 /** From after a key to its value. */
 export function skipColon(window: TextWindow, from: number): number {
   const at = skipSpace(window, from);
-  if (window.bytes[at] !== COLON) throw unexpected(window, at, 'a colon');
+  if (window.bytes[at] !== Ascii.Colon) throw unexpected(window, at, 'a colon');
   return skipSpace(window, at + 1);
 }
 
 export function skipKey(window: TextWindow, at: number): number {
-  if (window.bytes[at] !== QUOTE) throw unexpected(window, at, 'a key in double quotes');
+  if (window.bytes[at] !== Ascii.Quote) throw unexpected(window, at, 'a key in double quotes');
   return skipRestOfString(window, at + 1);
 }
 
@@ -100,19 +105,19 @@ export function skipNested(window: TextWindow, from: number): number {
   const { bytes } = window;
   const closers: number[] = [];
   for (let at = from; ;) {
-    if (closers.at(-1) === CLOSE_OBJECT) at = skipColon(window, skipKey(window, at));
-    if (bytes[at] === OPEN_OBJECT || bytes[at] === OPEN_ARRAY) {
-      closers.push(bytes[at] === OPEN_OBJECT ? CLOSE_OBJECT : CLOSE_ARRAY);
+    if (closers.at(-1) === Ascii.CloseBrace) at = skipColon(window, skipKey(window, at));
+    if (bytes[at] === Ascii.OpenBrace || bytes[at] === Ascii.OpenBracket) {
+      closers.push(bytes[at] === Ascii.OpenBrace ? Ascii.CloseBrace : Ascii.CloseBracket);
       at = skipSpace(window, at + 1);
       if (bytes[at] !== closers.at(-1)) continue;
     } else {
-      at = skipSpace(window, bytes[at] === QUOTE ? skipRestOfString(window, at + 1) : skipBareValue(window, at));
+      at = skipSpace(window, bytes[at] === Ascii.Quote ? skipRestOfString(window, at + 1) : skipBareValue(window, at));
     }
     for (; bytes[at] === closers.at(-1); at = skipSpace(window, at + 1)) {
       closers.pop();
       if (closers.length === 0) return at + 1;
     }
-    if (bytes[at] !== COMMA) throw unexpected(window, at, 'a comma or a closing bracket');
+    if (bytes[at] !== Ascii.Comma) throw unexpected(window, at, 'a comma or a closing bracket');
     at = skipSpace(window, at + 1);
   }
 }
@@ -122,9 +127,9 @@ export function dropSpaces(bytes: Uint8Array, start: number, end: number): numbe
   let to = start;
   let inString = false;
   for (let from = start; from < end; from++) {
-    if (bytes[from] === QUOTE) inString = !inString;
-    else if (bytes[from] === BACKSLASH) bytes[to++] = bytes[from++];
-    else if (!inString && bytes[from] <= SPACE) continue;
+    if (bytes[from] === Ascii.Quote) inString = !inString;
+    else if (bytes[from] === Ascii.Backslash) bytes[to++] = bytes[from++];
+    else if (!inString && bytes[from] <= Ascii.Space) continue;
     bytes[to++] = bytes[from];
   }
   return to;

@@ -1,4 +1,5 @@
 import { type DataType, DATE, parseValue, PlanisphereError, TIME, TIMESTAMP, TIMESTAMPTZ } from '@planisphere/cascades';
+import { Ascii } from './ascii.js';
 import { type FieldSpans, fieldText } from './record-scanner.js';
 import { plainDate, type Spelling, YEAR_LAST } from './spelling.js';
 import { readDate, readTime, readTimestamp, zoneStart } from './usual-spellings.js';
@@ -16,8 +17,6 @@ const MOMENT = new RegExp(`^(?:${DAYS.join('|')})(?:(?:,? |t)(?<clock>${CLOCK}) 
 
 /** What some value has: a time of day, a zone, the year last, or points between its parts as well. */
 export const [HAS_CLOCK, HAS_ZONE, HAS_YEAR_LAST, HAS_POINTS] = [1, 2, 4, 8];
-
-const [ZERO, POINT] = Buffer.from('0.');
 
 function parses(text: string, type: DataType): boolean {
   try {
@@ -58,7 +57,7 @@ export function observeDates(spans: FieldSpans, spelling: Spelling): number | un
     }
     if (hasClock) traits |= zoneStart(bytes, end) < end ? HAS_CLOCK | HAS_ZONE : HAS_CLOCK;
     const mark = Math.min(bytes[start + 1], bytes[start + 2]);
-    if (mark < ZERO) traits |= mark === POINT ? HAS_YEAR_LAST | HAS_POINTS : HAS_YEAR_LAST;
+    if (mark < Ascii.Zero) traits |= mark === Ascii.Point ? HAS_YEAR_LAST | HAS_POINTS : HAS_YEAR_LAST;
   }
   return traits;
 }

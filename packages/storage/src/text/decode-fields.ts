@@ -3,17 +3,27 @@ import {
   integerRange,
   isExactType,
   isFloatType,
+  isIntegerType,
   isNumericType,
   PlanisphereError,
   scaleOf,
   type TextType,
   type Value,
 } from '@planisphere/cascades';
-import { type ColumnData, columnFromValues, viewOf, withNulls } from '@planisphere/runtime';
+import { type ColumnData, columnFromValues, viewOf, withNulls, writeWide } from '@planisphere/runtime';
 import { FaultError } from './fault.js';
 import { type FieldSpans, fieldText } from './record-scanner.js';
 import { hasDate, parseSpelled, type Spelling } from './spelling.js';
-import { readBoolean, readDate, readExact, readFloat, readTime, readTimestamp } from './usual-spellings.js';
+import {
+  readBoolean,
+  readDate,
+  readExact,
+  readFloat,
+  readShortDigits,
+  readTime,
+  readTimestamp,
+  readWideInteger,
+} from './usual-spellings.js';
 
 const WORD_BYTES = 4;
 const NO_BYTE = -1;
@@ -54,7 +64,7 @@ function decodeText(spans: FieldSpans, type: TextType): ColumnData {
   for (let row = 0; row < starts.length; row++) most += ends[row] - starts[row];
   const offsets = new Int32Array(starts.length + 1);
   const bytes = Buffer.allocUnsafeSlow(most + WORD_BYTES);
-  const source = viewOf(spans.window.bytes);
+  const source = spans.window.view;
   const target = viewOf(bytes);
   let at = 0;
   for (let row = 0; row < starts.length; row++) {
@@ -79,6 +89,13 @@ function readExacts(
   mark: number,
 ): void {
   for (let row = 0; row < values.length; row++) values[row] = readExact(bytes, starts[row], ends[row], scale, mark);
+}
+
+function readIntegers({ window: { bytes, view }, starts, ends }: FieldSpans, values: Float64Array, mark: number): void {
+  for (let row = 0; row < values.length; row++) {
+    const short = readShortDigits(view, starts[row], ends[row]);
+    values[row] = short >= 0 ? short : readExact(bytes, starts[row], ends[row], 0, mark);
+  }
 }
 
 function readFloats({ window: { bytes }, starts, ends }: FieldSpans, values: Float64Array, mark: number): void {
@@ -106,7 +123,8 @@ function readUsualSpellings(spans: FieldSpans, type: DataType, spelling: Spellin
   const values = new Float64Array(starts.length);
   const { decimalMark = '.', dateFormat } = spelling;
   const mark = decimalMark === 'ambiguous' ? NO_BYTE : decimalMark.charCodeAt(0);
-  if (isExactType(type)) readExacts(spans, values, scaleOf(type), mark);
+  if (isIntegerType(type)) readIntegers(spans, values, mark);
+  else if (isExactType(type)) readExacts(spans, values, scaleOf(type), mark);
   else if (isFloatType(type)) readFloats(spans, values, mark);
   else if (hasDate(type) && dateFormat !== undefined) values.fill(NaN);
   else if (type.kind === 'date') readDates(spans, values, spelling);
@@ -134,11 +152,26 @@ function readOtherSpellings(spans: FieldSpans, values: Float64Array, type: DataT
   return true;
 }
 
+/** `usual` has the values that were read already, and NaN for the others. */
+function decodeWide(spans: FieldSpans, usual: Float64Array, type: DataType, spelling: Spelling): ColumnData {
+  const { window, starts, ends, nulls } = spans;
+  const values = new Float64Array(3 * usual.length);
+  for (let row = 0; row < usual.length; row++) {
+    if (nulls[row] !== 0) continue;
+    if (!Number.isNaN(usual[row])) values[3 * row] = usual[row];
+    else if (!readWideInteger(window.bytes, starts[row], ends[row], values, 3 * row)) {
+      const value = parseField(spans, row, type, spelling);
+      writeWide(values, 3 * row, typeof value === 'bigint' ? value : Number(value));
+    }
+  }
+  return withNulls({ kind: 'triples', values }, nulls);
+}
+
 /** One field of every record, as a column. */
 export function decodeField(spans: FieldSpans, type: DataType, spelling: Spelling): ColumnData {
   if (type.kind === 'text') return decodeText(spans, type);
   if (type.kind === 'bytea' || type.kind === 'interval') return decodeValues(spans, type, spelling);
   const values = readUsualSpellings(spans, type, spelling);
-  if (!readOtherSpellings(spans, values, type, spelling)) return decodeValues(spans, type, spelling);
-  return withNulls({ kind: 'numbers', values }, spans.nulls);
+  if (readOtherSpellings(spans, values, type, spelling)) return withNulls({ kind: 'numbers', values }, spans.nulls);
+  return type.kind === 'bigint' ? decodeWide(spans, values, type, spelling) : decodeValues(spans, type, spelling);
 }

@@ -1,14 +1,17 @@
 import { BIGINT, type DataType, decimal, DOUBLE, integerRange, MAX_DECIMAL_PRECISION } from '@planisphere/cascades';
+import { Ascii } from './ascii.js';
 import { type FieldSpans, fieldText } from './record-scanner.js';
 import { type DecimalMark, groupMarkOf, plainNumber } from './spelling.js';
+import type { TextWindow } from './text-window.js';
+import { readShortDigits } from './usual-spellings.js';
 
-const [MINUS, ZERO] = Buffer.from('-0');
 /** A double keeps every number of this many digits. */
 const SAFE_DIGITS = 15;
 /** A double is printed with up to this many. */
 const PRINTED_DIGITS = 17;
 /** A long number with so many decimals is taken for a printed double without a test. */
 const PRINTED_SCALE = 10;
+const BIGINT_DIGITS = 19;
 
 const NUMBER = /^[+-]?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d+))?(e[+-]?\d+)?$/i;
 const SPECIAL_FLOAT = /^(?:[+-]?inf(?:inity)?|nan)$/i;
@@ -22,15 +25,21 @@ export interface NumberEvidence {
   readonly traits: number;
   readonly wholeDigits: number;
   readonly scale: number;
+  /** Bounds of the values, which are infinite unless all are short integers. */
+  readonly min: number;
+  readonly max: number;
 }
 
-export const NO_NUMBERS: NumberEvidence = { traits: 0, wholeDigits: 0, scale: 0 };
+export const NO_NUMBERS: NumberEvidence = { traits: 0, wholeDigits: 0, scale: 0, min: Infinity, max: -Infinity };
+const UNBOUNDED: NumberEvidence = { ...NO_NUMBERS, min: -Infinity, max: Infinity };
 
 export function mergeNumbers(a: NumberEvidence, b: NumberEvidence): NumberEvidence {
   return {
     traits: a.traits | b.traits,
     wholeDigits: Math.max(a.wholeDigits, b.wholeDigits),
     scale: Math.max(a.scale, b.scale),
+    min: Math.min(a.min, b.min),
+    max: Math.max(a.max, b.max),
   };
 }
 
@@ -52,7 +61,7 @@ function fitsBigint(integer: string): boolean {
 
 /** A leading zero, or a plus before many digits, marks a code that must stay text. */
 function evidenceOfText(text: string, mark: DecimalMark): NumberEvidence | undefined {
-  if (SPECIAL_FLOAT.test(text)) return { ...NO_NUMBERS, traits: FLOATING };
+  if (SPECIAL_FLOAT.test(text)) return { ...UNBOUNDED, traits: FLOATING };
   const plain = plainNumber(text, mark);
   const match = NUMBER.exec(plain);
   if (!match || PHONE_NUMBER.test(plain)) return undefined;
@@ -60,61 +69,90 @@ function evidenceOfText(text: string, mark: DecimalMark): NumberEvidence | undef
   let traits = fraction ? FRACTION : 0;
   if (exponent) {
     const underflows = Number(plain) === 0 && /[1-9]/.test(whole + fraction);
-    return Number.isFinite(Number(plain)) && !underflows ? { ...NO_NUMBERS, traits: traits | FLOATING } : undefined;
+    return Number.isFinite(Number(plain)) && !underflows ? { ...UNBOUNDED, traits: traits | FLOATING } : undefined;
   }
   const groupMark = groupMarkOf(text, mark);
   if (groupMark !== undefined) traits |= groupMark === ' ' ? SPACED_GROUPS : /[.,]/.test(groupMark) ? GROUPS : 0;
   if (!fitsDouble(whole, fraction)) traits |= PAST_DOUBLE;
   if (!fraction && !fitsBigint(plain)) traits |= PAST_BIGINT;
-  return { traits, wholeDigits: whole.length, scale: fraction.length };
+  return { ...UNBOUNDED, traits, wholeDigits: whole.length, scale: fraction.length };
 }
 
-/** What a batch's values show, or nothing if one is not a number. */
-export function observeNumbers(spans: FieldSpans, mark: DecimalMark): NumberEvidence | undefined {
-  const { starts, ends, nulls } = spans;
-  const { bytes } = spans.window;
+/** The commonest column, and the quickest to check: integers of up to eight digits. */
+function observeShortIntegers({
+  window: { bytes, view },
+  starts,
+  ends,
+  nulls,
+}: FieldSpans): NumberEvidence | undefined {
+  let min = 1e9;
+  let max = -1e9;
+  for (let row = 0; row < starts.length; row++) {
+    if (nulls[row] !== 0) continue;
+    const isNegative = bytes[starts[row]] === Ascii.Minus;
+    const first = isNegative ? starts[row] + 1 : starts[row];
+    const digits = readShortDigits(view, first, ends[row]);
+    if (digits < 0 || (ends[row] - first > 1 && bytes[first] === Ascii.Zero)) return undefined;
+    const value = isNegative ? 0 - digits : digits;
+    if (value < min) min = value;
+    if (value > max) max = value;
+  }
+  return min > max ? NO_NUMBERS : { ...NO_NUMBERS, wholeDigits: String(Math.max(-min, max)).length, min, max };
+}
+
+function skipDigits({ bytes, view }: TextWindow, start: number, end: number): number {
+  let at = start;
+  while (at + 4 <= end && readShortDigits(view, at, at + 4) >= 0) at += 4;
+  while (at < end && (bytes[at] - Ascii.Zero) >>> 0 <= 9) at++;
+  return at;
+}
+
+/** Whether a plain number leaves the traits as they are, as far as its length shows. */
+function isUnremarkable(bytes: Uint8Array, first: number, whole: number, decimals: number, traits: number): boolean {
+  if (whole + decimals <= SAFE_DIGITS) return true;
+  if (decimals === 0)
+    return (
+      (traits & PAST_DOUBLE) !== 0 &&
+      (whole < BIGINT_DIGITS || (whole === BIGINT_DIGITS && bytes[first] < Ascii.Zero + 9))
+    );
+  let digits = whole + decimals;
+  if (bytes[first] === Ascii.Zero)
+    for (let at = first + 1; at === first + 1 || (digits > 0 && bytes[at] === Ascii.Zero); at++) digits--;
+  return digits <= PRINTED_DIGITS && decimals >= PRINTED_SCALE;
+}
+
+function observeAnyNumbers(spans: FieldSpans, mark: DecimalMark): NumberEvidence | undefined {
+  const { window, starts, ends, nulls } = spans;
+  const { bytes } = window;
   const markByte = mark.charCodeAt(0);
-  let unusual = NO_NUMBERS;
+  let unusual = UNBOUNDED;
   let wholeDigits = 0;
   let scale = 0;
   for (let row = 0; row < starts.length; row++) {
     if (nulls[row] !== 0) continue;
     const end = ends[row];
-    const first = bytes[starts[row]] === MINUS ? starts[row] + 1 : starts[row];
-    let at = first;
-    while (at < end && (bytes[at] - ZERO) >>> 0 <= 9) at++;
-    const whole = at - first;
-    let decimals = 0;
-    if (at + 1 < end && bytes[at] === markByte) {
-      at++;
-      while (at < end && (bytes[at] - ZERO) >>> 0 <= 9) at++;
-      decimals = at - first - whole - 1;
-    }
-    let digits = whole + decimals;
-    if (digits > PRINTED_DIGITS && bytes[first] === ZERO) {
-      for (let zero = first; zero < end && (bytes[zero] === ZERO || bytes[zero] === markByte); zero++) digits--;
-      digits++;
-    }
-    const fits = digits <= SAFE_DIGITS || (digits <= PRINTED_DIGITS && decimals >= PRINTED_SCALE);
-    if (at === end && fits && (whole === 1 || (whole > 1 && bytes[first] !== ZERO))) {
+    const first = bytes[starts[row]] === Ascii.Minus ? starts[row] + 1 : starts[row];
+    const point = skipDigits(window, first, end);
+    const whole = point - first;
+    const decimals = point === end ? 0 : end - point - 1;
+    const isPlain =
+      (whole === 1 || (whole > 1 && bytes[first] !== Ascii.Zero)) &&
+      (point === end || (decimals > 0 && bytes[point] === markByte && skipDigits(window, point + 1, end) === end));
+    if (isPlain && isUnremarkable(bytes, first, whole, decimals, unusual.traits)) {
       if (whole > wholeDigits) wholeDigits = whole;
       if (decimals > scale) scale = decimals;
-    } else if (
-      at === end &&
-      decimals === 0 &&
-      whole > 1 &&
-      whole <= 18 &&
-      bytes[first] !== ZERO &&
-      unusual.traits & PAST_DOUBLE
-    ) {
-      if (whole > wholeDigits) wholeDigits = whole;
     } else {
       const evidence = evidenceOfText(fieldText(spans, row), mark);
       if (!evidence) return undefined;
       unusual = mergeNumbers(unusual, evidence);
     }
   }
-  return mergeNumbers(unusual, { traits: scale > 0 ? FRACTION : 0, wholeDigits, scale });
+  return mergeNumbers(unusual, { ...UNBOUNDED, traits: scale > 0 ? FRACTION : 0, wholeDigits, scale });
+}
+
+/** What a batch's values show, or nothing if one is not a number. */
+export function observeNumbers(spans: FieldSpans, mark: DecimalMark): NumberEvidence | undefined {
+  return observeShortIntegers(spans) ?? observeAnyNumbers(spans, mark);
 }
 
 /** The type that keeps every digit of every value, if there is one. */

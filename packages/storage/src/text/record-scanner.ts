@@ -16,10 +16,10 @@ export interface FieldSpans {
 /** Finds the fields of a batch of records, and makes no strings. Each text format has one. */
 export interface RecordScanner {
   /** The position in the window of the next record. */
-  at: number;
+  readonly at: number;
   /** A key for each field met so far, which means the same in every chunk of the file. */
   readonly keys: readonly string[];
-  open(window: TextWindow): void;
+  open(window: TextWindow, at: number): void;
   /** The first position from `at` on, past the window's first byte, that looks like the start of a record. */
   nextCandidate(at: number): number;
   /** Scans a batch from `at`, until a record starts at `until` or later. Gives how many there were, or `CUT_SHORT`. */

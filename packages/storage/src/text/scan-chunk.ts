@@ -5,7 +5,7 @@ import type { Chunk } from './chunks.js';
 import { FaultError, malformed } from './fault.js';
 import { CUT_SHORT, type RecordScanner } from './record-scanner.js';
 import { type ReadBytes, readWindow, type TextFile, TextReader } from './text-file.js';
-import { checkUtf8 } from './text-window.js';
+import { checkUtf8, type TextWindow } from './text-window.js';
 
 /** How much of a file is read to learn its syntax. */
 export const HEAD_BYTES = 2 ** 20;
@@ -40,10 +40,10 @@ export function scannerFor(syntax: Syntax, capacity: number): RecordScanner {
   return syntax.kind === 'csv' ? new CsvScanner(syntax, capacity) : new JsonScanner(syntax, capacity);
 }
 
-function scansCleanly(scanner: RecordScanner, start: number, end: number): boolean {
+function scansCleanly(scanner: RecordScanner, window: TextWindow, start: number): boolean {
   try {
-    scanner.at = start;
-    return scanner.scanUntil(end) !== CUT_SHORT;
+    scanner.open(window, start);
+    return scanner.scanUntil(window.length) !== CUT_SHORT;
   } catch (error) {
     if (error instanceof FaultError) return false;
     throw error;
@@ -58,10 +58,10 @@ export async function firstRecordOf({ file, syntax }: TextSource, { start, certa
   if (certain) return start;
   const window = await readWindow(file, start - 1, GUESSING_BYTES);
   const scanner = scannerFor(syntax, TRIAL_RECORDS);
-  scanner.open(window);
+  scanner.open(window, 0);
   const first = scanner.nextCandidate(1);
   for (let [at, guess] = [first, 0]; guess < MAX_GUESSES && at < window.length; guess++) {
-    if (scansCleanly(scanner, at, window.length)) return window.offset + at;
+    if (scansCleanly(scanner, window, at)) return window.offset + at;
     at = scanner.nextCandidate(at + 1);
   }
   return window.offset + first;
@@ -79,7 +79,7 @@ export async function* scanChunk(
     for (let [next, overhang] = [start, FIRST_OVERHANG]; next < end;) {
       const window = await reader.window(next, Math.min(end - next, WINDOW_BYTES) + overhang);
       const until = Math.min(end - window.offset, window.length);
-      scanner.open(window);
+      scanner.open(window, 0);
       while (scanner.at < until) {
         const from = scanner.at;
         const rowCount = scanner.scanUntil(until);

@@ -1,9 +1,10 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { PlanisphereError } from '@planisphere/cascades';
+import { Ascii } from './ascii.js';
 import type { StoredFile } from '../files/file-store.js';
 import { readRange } from '../files/stores.js';
-import { CR, LF, type TextWindow, windowOf } from './text-window.js';
+import { type TextWindow, windowOf } from './text-window.js';
 
 const PIECE_BYTES = 2 ** 20;
 const GZIP_MARK = '1f8b';
@@ -135,7 +136,11 @@ export async function lineAt(file: TextFile, offset: number): Promise<{ line: nu
       const end = Math.min(PIECE_BYTES, offset - start);
       const { bytes, length } = await reader.window(start, end + 1);
       for (let at = 0; at < end; at++) {
-        if (bytes[at] !== LF && (bytes[at] !== CR || (at + 1 < length && bytes[at + 1] === LF))) continue;
+        if (
+          bytes[at] !== Ascii.LineFeed &&
+          (bytes[at] !== Ascii.Return || (at + 1 < length && bytes[at + 1] === Ascii.LineFeed))
+        )
+          continue;
         line++;
         lineStart = start + at + 1;
       }

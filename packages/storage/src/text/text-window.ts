@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { viewOf } from '@planisphere/runtime';
+import { Ascii } from './ascii.js';
 import { malformed } from './fault.js';
-
-export const [LF, CR] = [10, 13];
 
 /** Lets words be read at the last bytes. */
 const PADDING = 8;
@@ -10,6 +10,7 @@ const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 /** A private copy of some of a file's text. A line feed that is not in the file follows, so a scan needs no other bound. */
 export interface TextWindow {
   readonly bytes: Buffer;
+  readonly view: DataView;
   /** Where in the text it starts. */
   readonly offset: number;
   readonly length: number;
@@ -18,13 +19,13 @@ export interface TextWindow {
 
 export function windowOf(parts: readonly Uint8Array[], offset: number, endsFile: boolean): TextWindow {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
-  const bytes = Buffer.allocUnsafeSlow(length + PADDING).fill(LF, length);
+  const bytes = Buffer.allocUnsafeSlow(length + PADDING).fill(Ascii.LineFeed, length);
   let at = 0;
   for (const part of parts) {
     bytes.set(part, at);
     at += part.length;
   }
-  return { bytes, offset, length, endsFile };
+  return { bytes, view: viewOf(bytes), offset, length, endsFile };
 }
 
 /** A copy of the window's first bytes. */
@@ -39,8 +40,8 @@ export function afterByteOrderMark({ bytes }: TextWindow): number {
 /** The position after the first line break at or after `at`, or the window's length. */
 export function nextLine({ bytes, length }: TextWindow, at: number): number {
   let end = at;
-  while (bytes[end] !== LF && bytes[end] !== CR) end++;
-  return Math.min(length, bytes[end] === CR && bytes[end + 1] === LF ? end + 2 : end + 1);
+  while (bytes[end] !== Ascii.LineFeed && bytes[end] !== Ascii.Return) end++;
+  return Math.min(length, bytes[end] === Ascii.Return && bytes[end + 1] === Ascii.LineFeed ? end + 2 : end + 1);
 }
 
 export function checkUtf8(window: TextWindow, start: number, end: number): void {
