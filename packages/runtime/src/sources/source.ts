@@ -76,7 +76,7 @@ export function translatesNulls({ layout: { form: target }, segments }: SourceCo
 const lastingPlaces = new WeakMap<SourceColumn, Float64Array[]>();
 
 /** For each lane of the column, its place in each segment. */
-export function packedPlaces(column: SourceColumn, uploads: Uploads): Float64Array[] {
+export function packedPlaces(column: SourceColumn, uploads: Uploads): readonly Float64Array[] {
   const known = column.streamedPlaces ?? lastingPlaces.get(column);
   if (known) return known;
   const { layout, segments } = column;

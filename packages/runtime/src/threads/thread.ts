@@ -1,4 +1,4 @@
-import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
+import { MessageChannel, type MessagePort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import type { Address } from '../memory/slabs.js';
@@ -38,6 +38,8 @@ export class Thread {
       workerData: { mailbox: this.mailbox.buffer, slabPort: port2, planisphereHeap: heap },
       transferList: [port2],
       execArgv: [],
+      // So that a job finds the same S3 server as the caller does, whenever that was set.
+      env: SHARE_ENV,
     });
     let cause: unknown;
     this.worker.on('message', (message: WorkerMessage) => this.receive(message));

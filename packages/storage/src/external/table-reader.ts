@@ -1,5 +1,12 @@
-import { type DataType, type ErrorCode, PlanisphereError, type TableDefinition, type TableStatistics } from '@planisphere/cascades';
+import {
+  type DataType,
+  type ErrorCode,
+  PlanisphereError,
+  type TableDefinition,
+  type TableStatistics,
+} from '@planisphere/cascades';
 import { Arena, type HeldSplits, rowCountOf, type SplitTable, type StreamedSplits } from '@planisphere/runtime';
+import { isRemote } from '../files/stores.js';
 import { type JobRunner, STORAGE_JOBS } from '../jobs/job-runner.js';
 import { type Analysis, analyze } from '../statistics/analysis.js';
 import type { StorageOptions } from '../tables/draft.js';
@@ -14,6 +21,8 @@ import type { TableCells } from './table-cells.js';
 /** A table up to this size is analyzed whole. Of a larger one, one split up to this size is. */
 const [MAX_PROBED_ROWS, MAX_PROBED_BYTES] = [2 ** 20, 2 ** 24];
 const MAX_ROWS_PROBED_WHOLE = 2 ** 18;
+/** So much of a remote table is cached when it is first read. */
+const MAX_REMOTE_BYTES_HELD_AT_ONCE = 2 ** 26;
 const TEXT_EXPANSION = 3;
 
 /** All that a database keeps of an external table until its files change. */
@@ -26,7 +35,13 @@ export interface TableState {
   probe?: Probe | null;
 }
 
-const FAULTS_OF_ROWS: readonly ErrorCode[] = ['BAD_FILE', 'UNSUPPORTED', 'INVALID_VALUE', 'OUT_OF_RANGE', 'CONSTRAINT_VIOLATION'];
+const FAULTS_OF_ROWS: readonly ErrorCode[] = [
+  'BAD_FILE',
+  'UNSUPPORTED',
+  'INVALID_VALUE',
+  'OUT_OF_RANGE',
+  'CONSTRAINT_VIOLATION',
+];
 
 /** Turns errors with these codes into undefined. */
 function unlessCoded(...codes: readonly ErrorCode[]): (error: unknown) => undefined {
@@ -146,15 +161,22 @@ export class TableReader implements SplitTable<FileSplit> {
       }
     }
     if (missing === 0 || this.jobs.isBrief(rowCountOf(splits) * positions.length)) return true;
-    return known >= fresh && this.cache.hasRoomFor(missing);
+    const isDearToFetch = isRemote(this.state.table.files[0].file.path) && missing <= MAX_REMOTE_BYTES_HELD_AT_ONCE;
+    return (known >= fresh || isDearToFetch) && this.cache.hasRoomFor(missing);
   }
 
   private async hold(splits: readonly FileSplit[], positions: readonly number[]): Promise<HeldSplits> {
     const { table, cells } = this.state;
     const loads = splits
-      .map((split) => ({ split, missing: [...new Set(positions)].filter((position) => !cells.column(split, position)) }))
+      .map((split) => ({
+        split,
+        missing: [...new Set(positions)].filter((position) => !cells.column(split, position)),
+      }))
       .filter(({ missing }) => missing.length > 0);
-    const tasks = loads.map(({ split, missing }) => ({ task: table.taskFor(split, missing), cellRows: this.settings.cellRows }));
+    const tasks = loads.map(({ split, missing }) => ({
+      task: table.taskFor(split, missing),
+      cellRows: this.settings.cellRows,
+    }));
     const work = tasks.reduce((sum, { task }) => sum + task.rowCount * task.columns.length, 0);
     const arena = new Arena(this.jobs.runtime.memory);
     try {

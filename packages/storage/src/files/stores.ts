@@ -4,10 +4,15 @@ import { localStore } from './local-store.js';
 
 const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
 
+export function isRemote(name: string): boolean {
+  return SCHEME.test(name);
+}
+
 /** The store that holds a name. */
 export async function storeOf(name: string): Promise<FileStore> {
   const scheme = SCHEME.exec(name)?.[1];
   if (scheme === undefined) return localStore;
+  if (/^s3a?$/i.test(scheme)) return (await import('../s3/s3-store.js')).s3Store;
   throw new PlanisphereError('UNSUPPORTED', `${scheme}:// addresses are not supported; use a path or s3://`);
 }
 

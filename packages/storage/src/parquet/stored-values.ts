@@ -1,7 +1,7 @@
 import { PlanisphereError } from '@planisphere/cascades';
 import { type TextData, viewOf } from '@planisphere/runtime';
 import type { Encoding } from 'hyparquet';
-import { alpDecode } from 'hyparquet/src/alp.js';
+import { alpDecodeDouble, alpDecodeFloat } from 'hyparquet/src/alp.js';
 import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { endsEarly, readRuns } from './hybrid-runs.js';
@@ -59,7 +59,8 @@ function plainValues(page: Uint8Array, count: number, { physical, width }: LeafT
 function deltas<Values extends Int32Array | BigInt64Array>(reader: Reader, values: Values): Values {
   const header = { ...reader };
   const [blockSize, miniblocks, count] = [readVarInt(header), readVarInt(header), readVarInt(header)];
-  if (!(miniblocks > 0 && miniblocks <= blockSize && blockSize <= MAX_DELTA_BLOCK)) throw new Error('its delta blocks have no valid size');
+  if (!(miniblocks > 0 && miniblocks <= blockSize && blockSize <= MAX_DELTA_BLOCK))
+    throw new Error('its delta blocks have no valid size');
   if (count < values.length) throw endsEarly();
   deltaBinaryUnpack(reader, values.length, values);
   return values;
@@ -73,7 +74,8 @@ function deltaByteArrays(page: Uint8Array, count: number, hasPrefixes: boolean):
   const offsets = new Int32Array(count + 1);
   let [stored, previous] = [0, 0];
   for (let row = 0; row < count; row++) {
-    if (lengths[row] < 0 || prefixes[row] < 0 || prefixes[row] > previous) throw new Error('a value has no valid length');
+    if (lengths[row] < 0 || prefixes[row] < 0 || prefixes[row] > previous)
+      throw new Error('a value has no valid length');
     [stored, previous] = [stored + lengths[row], prefixes[row] + lengths[row]];
     if (offsets[row] + previous > MAX_PAGE_TEXT_BYTES) throw new Error('it holds more than 1 GB of text');
     offsets[row + 1] = offsets[row] + previous;
@@ -103,9 +105,11 @@ export function storedValues(page: Uint8Array, encoding: Encoding, count: number
   if (encoding === 'PLAIN' || count === 0) return plainValues(page, count, leaf);
   if (encoding === 'RLE' && physical === 'BOOLEAN') return new Uint8Array(readRuns(page.subarray(4), 1, count));
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT32') return bytesOf(deltas(reader, new Int32Array(count)));
-  if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT64') return bytesOf(deltas(reader, new BigInt64Array(count)));
+  if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT64')
+    return bytesOf(deltas(reader, new BigInt64Array(count)));
   if (encoding === 'BYTE_STREAM_SPLIT' && width > 0) return interleave(first(page, count * width), count, width);
-  if (encoding === 'ALP' && (physical === 'FLOAT' || physical === 'DOUBLE')) return bytesOf(alpDecode(reader, count, physical));
+  if (encoding === 'ALP' && (physical === 'FLOAT' || physical === 'DOUBLE'))
+    return bytesOf(alpDecode(reader, count, physical));
   if ((encoding === 'DELTA_BYTE_ARRAY' || encoding === 'DELTA_LENGTH_BYTE_ARRAY') && physical.endsWith('BYTE_ARRAY')) {
     const arrays = deltaByteArrays(page, count, encoding === 'DELTA_BYTE_ARRAY');
     return width === 0 ? arrays : first(arrays.bytes, count * width);
