@@ -55,3 +55,15 @@ test('string_agg follows its order, filter and separators in each group', async 
     [3, '', '', -1, -1],
   ]);
 });
+
+test('grouping each arm of a union gives what grouping its stored rows does', async () => {
+  await db.query(`CREATE TABLE u AS SELECT n, nullif(n % 4, 0) AS g, (n % 7)::float8 AS x FROM generate_series(1, 300) AS n;
+                  CREATE VIEW arms AS SELECT g, x, 'a' AS t FROM u UNION ALL SELECT 1, -x, n::text FROM u WHERE n % 9 = 1
+                    UNION ALL SELECT g, x, NULL FROM u WHERE n * n = 2;
+                  CREATE TABLE stored AS SELECT * FROM arms`);
+  const grouped = (table) =>
+    rowsOf(
+      `SELECT g + 1, count(*), avg(x), min(t), round(stddev(x) FILTER (WHERE x > 1), 9) FROM ${table} GROUP BY 1 ORDER BY 1`,
+    );
+  expect(await grouped('arms')).toEqual(await grouped('stored'));
+});

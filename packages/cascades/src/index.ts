@@ -65,3 +65,4 @@ export { type Hash, hashPair, hashText } from './signatures/hash.js';
 export { type BlockIdentity, Signatures, signatureText } from './signatures/signature.js';
 export { type FileTable, isFileTable, referencedFiles, tableOfFile } from './binder/referenced-files.js';
 export { catalogName } from './binder/names/catalog-names.js';
+export { acrossSides } from './memo/join-predicate.js';

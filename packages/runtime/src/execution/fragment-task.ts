@@ -1,6 +1,7 @@
 import { type Column, PlanisphereError, type PlanNode } from '@planisphere/cascades';
 import type { Arena } from '../memory/arena.js';
 import { applyAggregate } from '../operators/aggregate/aggregate.js';
+import { type ArmGrouping, armGrouping } from '../operators/aggregate/union-arms.js';
 import { applyFilter } from '../operators/filter/filter.js';
 import { buildKeys, BuildSide, isJoin, type JoinNode } from '../operators/join/build-side.js';
 import { FilterRoutes } from '../operators/join/filter-routes.js';
@@ -100,8 +101,13 @@ export class FragmentTask {
       routes.addBuild(join, build);
     }
     const joined = new Set<BuildSide>();
-    let pipeline = this.counted(leaf, await this.open(leaf, routes.atLeaf), joined);
-    for (const node of chain.reverse()) {
+    chain.reverse();
+    const grouping = leaf.operator === 'UnionAll' ? armGrouping(chain, this.query.ids) : undefined;
+    let pipeline =
+      grouping && leaf.operator === 'UnionAll'
+        ? await this.groupArms(leaf, routes.atLeaf, grouping)
+        : this.counted(leaf, await this.open(leaf, routes.atLeaf), joined);
+    for (const node of chain.slice(grouping ? grouping.between.length + 1 : 0)) {
       const build = builds.get(node);
       if (build) joined.add(build);
       if (stopsEarly(node)) this.partialCounts.stopEarly(pipeline);
@@ -189,7 +195,11 @@ export class FragmentTask {
       case 'Values':
         return this.read([storeValues(query, node)], node.defines, []);
       case 'UnionAll':
-        return this.read(await this.storeArms(node, filters), node.defines, []);
+        return this.read(
+          await this.storeArms(node, filters, (arm, columns) => collect(query, arm, columns)),
+          node.defines,
+          [],
+        );
       case 'RecursiveUnion':
         return this.read(await this.recurse(node), node.defines, filters);
       case 'SharedScan': {
@@ -227,6 +237,7 @@ export class FragmentTask {
   private async storeArms(
     { children, arms, defines }: NodeOf<'UnionAll'>,
     filters: readonly JoinFilter[],
+    sink: (arm: Pipeline, columns: readonly Column[]) => Promise<Relation>,
   ): Promise<Relation[]> {
     const relations: Relation[] = [];
     for (const [arm, columns] of arms.entries()) {
@@ -234,9 +245,29 @@ export class FragmentTask {
         ...filter,
         column: columns[defines.findIndex(({ id }) => id === filter.column.id)],
       }));
-      relations.push(await this.store(children[arm], renamed, (pipeline) => collect(this.query, pipeline, columns)));
+      relations.push(await this.store(children[arm], renamed, (pipeline) => sink(pipeline, columns)));
     }
     return relations;
+  }
+
+  /** The rows of the grouping above a union, from the partial groups of each arm. */
+  private async groupArms(
+    union: NodeOf<'UnionAll'>,
+    filters: readonly JoinFilter[],
+    { node, phases, between }: ArmGrouping,
+  ): Promise<Pipeline> {
+    const { query } = this;
+    const partialColumns = [...node.keys, ...phases.partials.map(({ column }) => column)];
+    const partials = await this.storeArms(union, filters, async (arm, columns) => {
+      union.defines.forEach((column, position) => arm.define(column, columns[position]));
+      this.counted(union, arm, new Set());
+      for (const step of between) this.counted(step, await this.apply(step, arm, undefined), new Set());
+      return collect(query, await applyAggregate(query, arm, { ...node, aggregates: phases.partials }), partialColumns);
+    });
+    const stored = await this.read(partials, partialColumns, []);
+    const groups = await applyAggregate(query, stored, { ...node, aggregates: phases.finals });
+    for (const { column, value } of phases.results) groups.define(column, value);
+    return this.counted(node, groups, new Set());
   }
 
   private async recurse(node: NodeOf<'RecursiveUnion'>): Promise<Relation[]> {

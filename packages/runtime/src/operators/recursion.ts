@@ -10,6 +10,9 @@ import { applyJoin } from './join/join.js';
 
 type RecursionNode = RecursiveUnionOperator & PlanNode;
 
+/** Rounds that no new row is tested against are merged only once this many have gathered. */
+const ROUNDS_A_MERGE = 32;
+
 /** The nodes of a step whose rows depend on the last round, directly or through a share. */
 export function nodesReadingRound(step: PlanNode, id: number): Set<PlanNode> {
   const nodes = new Set<PlanNode>();
@@ -64,7 +67,7 @@ export class Rounds {
       });
     }
     const round = await collect(query, pipeline, node.defines);
-    await this.mergeLevels();
+    if (node.distinct || this.levels.length % ROUNDS_A_MERGE === 0) await this.mergeLevels();
     this.levels.push(new BuildSide(round, []));
     return borrowed(round);
   }

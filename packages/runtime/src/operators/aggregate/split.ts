@@ -15,7 +15,7 @@ import {
 /** An aggregate, or a phase of a statistic, whose partial result is not one value but its moments. */
 export interface PhasedCall extends AggregateCall {
   /** It gives this one of the moments in place of the statistic. */
-  readonly moment?: number;
+  readonly moment?: number | undefined;
   /** Its arguments are partial moments, of arguments with these types. */
   readonly merges?: readonly DataType[];
 }
@@ -38,16 +38,15 @@ export function inSimplerTerms(
 }
 
 /** Statistics of the same inputs share their partial moments. */
-function splitStatistic(call: AggregateCall, ids: IdSource, known: Map<string, Column[]>): Phases | undefined {
-  const { column, name, args, filter } = call;
-  const merges = args.map(({ type }) => type);
+function splitStatistic(call: PhasedCall, ids: IdSource, known: Map<string, Column[]>): Phases | undefined {
+  const { column, name, args, filter, moment, merges = args.map(({ type }) => type) } = call;
   if (!statisticOf(name, merges)) return undefined;
   const key = JSON.stringify([args.map(scalarKey), filter && scalarKey(filter)]);
   const shared = known.get(key);
   const moments = shared ?? Array.from({ length: MOMENT_DOUBLES }, () => ids.column('moment', DOUBLE));
   known.set(key, moments);
   const partials = shared ? [] : moments.map((column, moment): PhasedCall => ({ ...call, column, moment }));
-  const final: PhasedCall = { column, name, args: moments, distinct: false, merges };
+  const final: PhasedCall = { column, name, args: moments, distinct: false, merges, moment };
   return { partials, finals: [final], results: [] };
 }
 

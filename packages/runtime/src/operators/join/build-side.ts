@@ -6,6 +6,7 @@ import { Pipeline } from '../../pipeline/pipeline.js';
 import { borrowed, columnsById, type Relation, type StoredColumn } from '../../sources/relation.js';
 import { sequenceColumn, sourceOfRelations } from '../../sources/source.js';
 import { lanesOf } from '../../values/form.js';
+import { alternativeKeys } from './alternative-keys.js';
 import type { HashIndex } from './hash-index.js';
 
 export type JoinNode = Extract<PlanNode, { operator: 'HashJoin' | 'MergeJoin' | 'RangeJoin' | 'NestedLoopJoin' }>;
@@ -16,7 +17,7 @@ export function isJoin(node: PlanNode): node is JoinNode {
 
 /** What a join computes from its right child to find rows by. */
 export function buildKeys(node: JoinNode): readonly Scalar[] {
-  if (node.operator === 'NestedLoopJoin') return [];
+  if (node.operator === 'NestedLoopJoin') return alternativeKeys(node).map((key) => key.right);
   return node.operator === 'RangeJoin' ? [node.key] : node.keys.map((key) => key.right);
 }
 
@@ -27,6 +28,7 @@ export class BuildSide {
   readonly keys: readonly StoredColumn[];
   /** By how the keys were compared, which depends on the left side. */
   readonly indexes = new Map<string, HashIndex>();
+  private singleKeyed: readonly BuildSide[] | undefined;
 
   constructor(
     readonly relation: Relation,
@@ -35,6 +37,11 @@ export class BuildSide {
     this.rowCount = relation.rowCount;
     this.columns = columnsById(relation, columns);
     this.keys = relation.columns.slice(columns.length);
+  }
+
+  /** For each key, the same rows with that key alone. */
+  get byKey(): readonly BuildSide[] {
+    return (this.singleKeyed ??= this.keys.map((key) => new BuildSide({ ...this.relation, columns: [key] }, [])));
   }
 
   read(kernel: KernelBuilder, { layout, lanes }: StoredColumn, row: string): Operand {

@@ -1,14 +1,19 @@
-import type { HashJoinOperator, RangeBound, Scalar } from '@planisphere/cascades';
+import type { HashJoinOperator, JoinKey, RangeBound, Scalar } from '@planisphere/cascades';
 import { comparison, notDistinct } from '../../codegen/compare.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
+import { anyNull } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
 import type { Scope } from '../../expressions/scope.js';
 import type { Arena } from '../../memory/arena.js';
 import type { Address } from '../../memory/slabs.js';
 import { type Pipeline, readVectors } from '../../pipeline/pipeline.js';
 import type { Candidates } from '../expand.js';
+import { alternativeKeys } from './alternative-keys.js';
 import type { BuildSide, JoinNode } from './build-side.js';
 import { hashIndex, indexedKey, slotOf } from './hash-index.js';
+
+/** Up to this many build rows, trying them all costs less than several lookups. */
+const FEW_ROWS = 4;
 
 /** How a probe row finds the build rows that it may match. */
 export interface Lookup {
@@ -25,7 +30,7 @@ export interface Lookup {
 async function hashLookup(
   query: Query,
   pipeline: Pipeline,
-  { keys }: HashJoinOperator,
+  { keys }: Pick<HashJoinOperator, 'keys'>,
   build: BuildSide,
   memory: Arena,
 ): Promise<Lookup> {
@@ -140,6 +145,52 @@ function rangeLookup(pipeline: Pipeline, bounds: readonly RangeBound[], build: B
   };
 }
 
+/**
+ * Follows one key's chain after another, and takes each row from the chain of the first key that it has equal.
+ * The vector that holds the head of a probe row's chain is its cursor there.
+ */
+async function anyKeyLookup(
+  query: Query,
+  pipeline: Pipeline,
+  keys: readonly JoinKey[],
+  build: BuildSide,
+  memory: Arena,
+): Promise<Lookup> {
+  const lookups: Lookup[] = [];
+  for (const [position, key] of keys.entries())
+    lookups.push(await hashLookup(query, pipeline, { keys: [key] }, build.byKey[position], memory));
+  const probeKeys = keys.map(({ left }) => pipeline.vectorsOf(left));
+  const start = (scope: Scope, chains: readonly Candidates[]): Candidates & { matches(): string } => {
+    const { kernel } = scope;
+    const inCurrentChain = (code: (chain: Candidates, position: number) => string): string =>
+      `(${chains.map((chain, position) => `${chain.first} >= 0 ? ${code(chain, position)} : `).join('')}-1)`;
+    const first = inCurrentChain((chain) => chain.first);
+    const matches = (): string => {
+      const equal = probeKeys.map((key, position) => {
+        const pair = [readVectors(kernel, key), build.read(kernel, build.keys[position], 'candidate')];
+        const isNull = anyNull(kernel, pair) ?? '0';
+        return kernel.constant('equal', `${isNull} === 0 && ${comparison(kernel, '=', pair[0], pair[1])}`);
+      });
+      return inCurrentChain((_, position) =>
+        [...equal.slice(0, position).map((earlier) => `!${earlier}`), equal[position]].join(' && '),
+      );
+    };
+    const advance = inCurrentChain((chain) => `(${chain.first} = ${chain.next})`);
+    return { first, more: 'candidate >= 0', next: `(${advance}, ${first})`, matches };
+  };
+  return {
+    unique: false,
+    prepare: () => {
+      const starts = lookups.map((lookup) => lookup.prepare());
+      return (scope) =>
+        start(
+          scope,
+          starts.map((startChain) => startChain(scope)),
+        );
+    },
+  };
+}
+
 function everyRow({ rowCount }: BuildSide): Lookup {
   return {
     unique: rowCount <= 1,
@@ -177,7 +228,9 @@ export async function lookupFor(
     }
     case 'RangeJoin':
       return rangeLookup(pipeline, node.bounds, build);
-    case 'NestedLoopJoin':
-      return everyRow(build);
+    case 'NestedLoopJoin': {
+      const keys = build.rowCount > FEW_ROWS ? alternativeKeys(node) : [];
+      return keys.length > 0 ? anyKeyLookup(query, pipeline, keys, build, memory) : everyRow(build);
+    }
   }
 }
