@@ -25,15 +25,18 @@ const publicNames = Object.entries(MANIFEST.exports).map(([subpath, target]) => 
 
 const workspaceNames = { find: /^@planisphere\/(.+)$/, replacement: join(PACKAGES, '$1', 'src', 'index.ts') };
 
-/** These need a server, so only `npm run test:postgres` runs them. */
-const POSTGRES_TESTS = 'tests/postgres/*.test.ts';
+/** These need a server, so only `npm run test:postgres` and `npm run test:s3` run them. */
+const SERVERS = ['postgres', 's3'];
 
 export default defineConfig(({ mode }) => ({
   plugins: [bundledWorkers],
   resolve: { alias: [...publicNames, workspaceNames] },
   test: {
     include: ['packages/**/*.test.ts', 'tests/**/*.test.ts'],
-    exclude: [...defaultExclude, ...(mode === 'postgres' ? [] : [POSTGRES_TESTS])],
+    exclude: [
+      ...defaultExclude,
+      ...SERVERS.filter((server) => server !== mode).map((server) => `tests/${server}/*.test.ts`),
+    ],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -108,8 +108,8 @@ export function storedValues(page: Uint8Array, encoding: Encoding, count: number
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT64')
     return bytesOf(deltas(reader, new BigInt64Array(count)));
   if (encoding === 'BYTE_STREAM_SPLIT' && width > 0) return interleave(first(page, count * width), count, width);
-  if (encoding === 'ALP' && (physical === 'FLOAT' || physical === 'DOUBLE'))
-    return bytesOf(alpDecode(reader, count, physical));
+  if (encoding === 'ALP' && physical === 'FLOAT') return bytesOf(alpDecodeFloat(reader, count));
+  if (encoding === 'ALP' && physical === 'DOUBLE') return bytesOf(alpDecodeDouble(reader, count));
   if ((encoding === 'DELTA_BYTE_ARRAY' || encoding === 'DELTA_LENGTH_BYTE_ARRAY') && physical.endsWith('BYTE_ARRAY')) {
     const arrays = deltaByteArrays(page, count, encoding === 'DELTA_BYTE_ARRAY');
     return width === 0 ? arrays : first(arrays.bytes, count * width);

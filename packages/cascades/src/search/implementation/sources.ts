@@ -1,6 +1,7 @@
 import { tableColumns } from '../../engine/table-access.js';
 import { scannedColumns } from '../../algebra/derive-dependencies.js';
 import type { Scan, Values } from '../../algebra/logical-plan.js';
+import { decodingCost } from '../../cost/decoding-cost.js';
 import { isVolatile } from '../../functions/calls.js';
 import type { ScanExpression } from '../../memo/expression.js';
 import { hashSatisfies } from '../../properties/distribution.js';
@@ -25,7 +26,8 @@ export const scan: ImplementationRule<ScanExpression> = {
       conditions,
       sortedOn,
     } as const;
-    goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost: access.callCost }));
+    const declaredCost = access.callCost + decodingCost(scan, table.rows) / goal.search.memo.context.partitions;
+    goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost }));
   },
 };
 
