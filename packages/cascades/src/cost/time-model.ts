@@ -177,7 +177,8 @@ function aggregateCost(weights: CostWeights, step: CostStep, keys: readonly Scal
     (isClustered ? 0 : weights.groupMiss * missShare(groups)) +
     keys.length * weights.expression +
     textKeys * weights.textKey;
-  const newGroup = isClustered ? weights.clusteredGroup : weights.newGroup;
+  const newGroup =
+    (isClustered ? weights.clusteredGroup : weights.newGroup) + (keys.length + aggregateCount) * weights.groupColumn;
   return accumulating + inputRows(step, 0) * lookup + groups * newGroup + emitCost(weights, step);
 }
 

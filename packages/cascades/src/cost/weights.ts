@@ -33,6 +33,8 @@ export interface CostWeights {
   readonly textKey: number;
   readonly newGroup: number;
   readonly clusteredGroup: number;
+  /** For each key and aggregate of a new group. */
+  readonly groupColumn: number;
   readonly sortRow: number;
   readonly topRow: number;
   readonly exchangeRow: number;

@@ -53,7 +53,10 @@ export function neededCrossProducts(
   if (components.of(relations[0]).length === relations.length) return [];
   const parts = [...new Set(free.map((relation) => components.of(relation)))];
   parts.sort((a, b) => largestRows(a) - largestRows(b));
-  return parts.slice(1).map((right, position) => ({ left: parts[position], right }));
+  // Single rows cost the same in any order, so they get only one.
+  const leftOf = (position: number): Relation[] =>
+    largestRows(parts[position]) > 1 ? parts[position] : parts.slice(0, position + 1).flat();
+  return parts.slice(1).map((right, position) => ({ left: leftOf(position), right }));
 }
 
 function largestRows(relations: readonly Relation[]): number {

@@ -8,12 +8,17 @@ import { hasSubquery } from './expressions.js';
 import type { NamedRule } from './rule.js';
 
 /** Fails, naming the rule, unless its result can stand where the operator stood. */
-export function checkReplacement(rule: NamedRule, before: LogicalPlan, after: LogicalPlan): void {
+export function checkReplacement(rule: NamedRule, before: LogicalPlan, after: LogicalPlan, isCustom: boolean): void {
   const fault =
+    (typeof after.kind !== 'string' && 'is not a logical plan') ||
     (!outputOf(before).isSubsetOf(outputOf(after)) && 'lost an output column') ||
     (!propertiesOf(after).outer.isSubsetOf(propertiesOf(before).outer) && 'reads a column that is out of scope') ||
     definitionFault(after, new Set());
-  if (fault) throw new PlanisphereError('INTERNAL', `the result of the rule ${rule.name} ${fault}`);
+  if (fault)
+    throw new PlanisphereError(
+      isCustom ? 'INVALID_ARGUMENT' : 'INTERNAL',
+      `the result of the rule ${rule.name} ${fault}`,
+    );
 }
 
 /** Fails unless the plan is one that the search accepts. */

@@ -62,7 +62,8 @@ export class Normalizer implements PlanRuleContext {
     for (const rule of this.rules.forOperator(plan.kind)) {
       const replacement = rule.apply(plan, this);
       if (!replacement) continue;
-      if (this.options.checkInvariants || this.rules.isCustom(rule)) checkReplacement(rule, plan, replacement);
+      const isCustom = this.rules.isCustom(rule);
+      if (this.options.checkInvariants || isCustom) checkReplacement(rule, plan, replacement, isCustom);
       this.extendChain(rule);
       return replacement;
     }

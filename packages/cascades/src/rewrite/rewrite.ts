@@ -12,6 +12,7 @@ import type { PlanRule, Rule } from './rule.js';
 import { pushFiltersIntoShares } from './shares/filter-shares.js';
 import { inlineShares } from './shares/inline-shares.js';
 import { shareAggregates } from './shares/share-aggregates.js';
+import { splitSharedUnions } from './shares/split-unions.js';
 
 /** How to rewrite. `ids` is the source that the query's columns came from. */
 export interface RewriteOptions extends NormalizerOptions {
@@ -33,6 +34,7 @@ export function rewrite(query: LogicalQuery, options: RewriteOptions): LogicalQu
   let plan = normalizer.normalize(applyToShares(inlineShares, query.plan));
   // Decorrelation and grouping sets make shares of their own, and the rules may have removed readers.
   plan = normalizer.normalize(applyToShares(inlineShares, plan));
+  plan = applyToShares(splitSharedUnions, plan);
   plan = applyToShares(pushFiltersIntoShares, plan);
   if (ruleSet.isEnabled(shareAggregates)) plan = shareAggregates.apply(plan, normalizer);
 

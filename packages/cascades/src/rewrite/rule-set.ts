@@ -23,6 +23,7 @@ import { LOGIC_RULES } from './scalar-rules/logic.js';
 import { pushFiltersIntoShares } from './shares/filter-shares.js';
 import { inlineShares } from './shares/inline-shares.js';
 import { shareAggregates } from './shares/share-aggregates.js';
+import { splitSharedUnions } from './shares/split-unions.js';
 import { HOISTING_RULES } from './subqueries/hoisting-rules.js';
 import { LATERAL_RULES } from './subqueries/lateral-rules.js';
 
@@ -53,6 +54,7 @@ export const BUILT_IN_RULES: readonly NamedRule[] = [
   ...SCALAR_RULES,
   ...OPERATOR_RULES,
   inlineShares,
+  splitSharedUnions,
   shareAggregates,
   pushFiltersIntoShares,
   ...PRUNING_RULES,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { optimize } from '../index.js';
+import { costModels, optimize } from '../index.js';
 import { shapeOf, SHOP } from './shop.fixture.js';
 
 const planned = (sql, options) => shapeOf(optimize(sql, { catalog: SHOP, ...options }).root);
@@ -27,6 +27,11 @@ describe('on one partition', () => {
       'Filter(HashJoin:mark(visits, orders))',
     ],
     ['sorted keys merge', 'SELECT * FROM orders JOIN items ON order_id = id', 'MergeJoin(orders, items)'],
+    [
+      'but not beside another key',
+      'SELECT * FROM orders JOIN items ON order_id = id AND price = total',
+      'HashJoin(items, orders)',
+    ],
     ['one sorted key does not', 'SELECT * FROM orders JOIN items ON product = id', 'HashJoin(items, orders)'],
     ['bounds are searched', 'SELECT * FROM regions JOIN orders ON total > low', 'RangeJoin(orders, regions)'],
     [
@@ -64,7 +69,12 @@ describe('on one partition', () => {
     [
       'and so is the optional side of an outer join',
       'SELECT name, count(total) FROM customers c LEFT JOIN orders ON customer = c.id GROUP BY c.id',
-      /HashAggregate\(orders\)/,
+      /^HashJoin:\w+\(.*HashAggregate\(orders\)/,
+    ],
+    [
+      'and again above, if the join leaves several rows in a group',
+      'SELECT region, count(total) FROM customers c LEFT JOIN orders ON customer = c.id GROUP BY region',
+      /^HashAggregate\(.*HashAggregate\(orders\)/,
     ],
     [
       'but not for a median',
@@ -78,6 +88,28 @@ describe('on one partition', () => {
     ],
   ])('%s', (_, sql, shape) => {
     expect(planned(sql)).toEqual(typeof shape === 'string' ? shape : expect.stringMatching(shape));
+  });
+});
+
+describe("a join's filter", () => {
+  const sql = (name) => `SELECT * FROM customers c, (SELECT customer, max(total) FROM orders GROUP BY 1) o
+    WHERE customer = c.id AND ${name}`;
+  const costs = (query, costModel) => {
+    const { root } = optimize(query, { catalog: SHOP, costModel });
+    return [root.cost, root.children[0].cost];
+  };
+
+  test('saves most of the work beneath it', () => {
+    const [join, grouping] = costs(sql('region = 1'));
+    expect(join).toBeLessThan(grouping / 2);
+  });
+
+  test.each([
+    ['if it keeps every row', sql('true'), 'default'],
+    ['under a model without fixed costs', sql('region = 1'), (step) => costModels.default(step)],
+  ])('saves nothing %s', (_, query, costModel) => {
+    const [join, input] = costs(query, costModel);
+    expect(join).toBeGreaterThan(input);
   });
 });
 

@@ -30,6 +30,7 @@ const THINNED_BY_FILTERS = new Set<OperatorName>([
   'NestedLoopJoin',
   'HashAggregate',
   'StreamAggregate',
+  'UnionAll',
 ]);
 
 class TooDeep {
@@ -84,9 +85,13 @@ export class Winner implements Goal {
     if (this.knownFixedCost >= 0) return this.knownFixedCost;
     const { expression, search } = this;
     if (!expression || !THINNED_BY_FILTERS.has(expression.operator)) return (this.knownFixedCost = this.cost);
-    const own = search.price(expression, search.settings.costModel.fixedCost);
-    const [streamed, held] = search.inputWinners(expression);
-    return (this.knownFixedCost = own + (streamed?.fixedCost() ?? 0) + (held?.cost ?? 0));
+    const { inputs, requirements, joinType } = expression;
+    let fixed = search.price(expression, search.settings.costModel.fixedCost);
+    for (let position = 0; position < inputs.length; position++) {
+      const input = search.optimize(inputs[position], requirements[position]);
+      fixed += joinType && position > 0 ? input.cost : input.fixedCost();
+    }
+    return (this.knownFixedCost = fixed);
   }
 
   private isBeatenBy(faults: number, cost: number): boolean {

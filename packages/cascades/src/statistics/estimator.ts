@@ -118,6 +118,9 @@ export function askEstimator(
 ): EstimatorAnswer | undefined {
   const given = estimator(new GroupStep(kind, search, group));
   if (given === undefined) return undefined;
+  if (given instanceof Promise) {
+    throw new PlanisphereError('INVALID_ARGUMENT', 'the estimator gave a promise; it must be synchronous');
+  }
   const answer = typeof given === 'object' && given !== null ? given : { rows: given, source: 'estimator' };
   const { rows } = answer;
   if (Number.isFinite(rows) && rows >= 0) return answer;

@@ -39,6 +39,10 @@ export const OPERATOR_QUERIES: readonly string[] = [
   over('SELECT y, x, sum(amount) AS n FROM events GROUP BY y, x'),
   over('SELECT visit, sum(y) AS n FROM events GROUP BY visit'),
   over('SELECT visit, x, sum(y) AS n FROM events GROUP BY visit, x'),
+  over(
+    'SELECT person, x, sum(y) AS n, min(page) AS a, max(visit) AS b, sum(amount) AS c FROM events GROUP BY person, x',
+    'max(n + a + b + c)',
+  ),
   'SELECT kind, sum(y) FROM events GROUP BY kind',
   'SELECT kind, x, count(*) FROM events GROUP BY kind, x',
   over('SELECT name, sum(x) AS n FROM people GROUP BY name'),

@@ -48,7 +48,7 @@ function valueOfOneRow({ name, args, filter, column: { type } }: AggregateCall):
   return filter ? choose(filter, value, nullLike(value)) : value;
 }
 
-function valuesOfOneRow(calls: readonly AggregateCall[]): Scalar[] | undefined {
+export function valuesOfOneRow(calls: readonly AggregateCall[]): Scalar[] | undefined {
   const values = calls.flatMap((call) => valueOfOneRow(call) ?? []);
   return values.length === calls.length ? values : undefined;
 }

@@ -6,7 +6,7 @@ import { copyArm } from '../../algebra/rename-columns.js';
 import { isVolatile } from '../../functions/calls.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { containsScalar, mapOperands } from '../../scalar/traversal.js';
-import type { PlanRule } from '../rule.js';
+import type { PlanRule, PlanRuleContext } from '../rule.js';
 import { isCheap, withKeyOf } from './share-plan.js';
 
 /** Copies stop at this many operators for one share, or a chain of shares that are each read twice would explode. */
@@ -22,42 +22,57 @@ const MAX_INLINED_DEPTH = 100;
  */
 export const inlineShares: PlanRule = {
   name: 'InlineShares',
-  apply(root, context) {
-    const readers = new Map<number, number>();
-    visitOperators(root, 1, (plan) => {
-      if (plan.kind === 'sharedScan') readers.set(plan.id, (readers.get(plan.id) ?? 0) + 1);
-    });
-    const inlined = new Map<number, Arm>();
-    const kept = new Map<number, Arm>();
-
-    const inlineInScalar = (scalar: Scalar): Scalar =>
-      mapOperands(scalar.kind === 'subquery' ? { ...scalar, plan: inline(scalar.plan) } : scalar, inlineInScalar);
-
-    const inline = (plan: LogicalPlan): LogicalPlan => {
-      if (plan.kind === 'share') {
-        const definition = withPlan(plan.definition, inline(plan.definition.plan));
-        (shouldInline(plan, definition.plan, readers.get(plan.id) ?? 0) ? inlined : kept).set(plan.id, definition);
-        const body = inline(plan.body);
-        if (inlined.has(plan.id)) context.fired(inlineShares);
-        return inlined.has(plan.id) ? body : withField(withField(plan, 'definition', definition), 'body', body);
-      }
-      if (plan.kind !== 'sharedScan') return mapScalars(mapInputs(plan, inline), inlineInScalar);
-      const stored = kept.get(plan.id);
-      if (stored) return withKeyOf(stored, plan);
-      const definition = inlined.get(plan.id);
-      if (!definition) return plan;
-      const arm = readers.get(plan.id) === 1 ? definition : copyArm(definition, context.ids);
-      const columns = plan.columns.map(({ position }) => arm.columns[position]);
-      return exposeAs({ plan: arm.plan, columns }, plan.columns.map(columnOf));
-    };
-    return inline(root);
-  },
+  apply: (root, context) =>
+    inlineChosenShares(
+      root,
+      context,
+      inlineShares,
+      ({ materialized }, definition, readers) => readers === 1 || materialized === false || isCheap(definition),
+    ),
 };
 
-function shouldInline({ materialized }: Share, definition: LogicalPlan, readers: number): boolean {
-  if (readers === 0) return true;
+/** Inlines the shares that `isWanted` picks, where that is allowed and the copies are small enough. */
+export function inlineChosenShares(
+  root: LogicalPlan,
+  context: PlanRuleContext,
+  rule: PlanRule,
+  isWanted: (share: Share, definition: LogicalPlan, readers: number) => boolean,
+): LogicalPlan {
+  const readers = new Map<number, number>();
+  visitOperators(root, 1, (plan) => {
+    if (plan.kind === 'sharedScan') readers.set(plan.id, (readers.get(plan.id) ?? 0) + 1);
+  });
+  const inlined = new Map<number, Arm>();
+  const kept = new Map<number, Arm>();
+
+  const inlineInScalar = (scalar: Scalar): Scalar =>
+    mapOperands(scalar.kind === 'subquery' ? { ...scalar, plan: inline(scalar.plan) } : scalar, inlineInScalar);
+
+  const inline = (plan: LogicalPlan): LogicalPlan => {
+    if (plan.kind === 'share') {
+      const definition = withPlan(plan.definition, inline(plan.definition.plan));
+      const count = readers.get(plan.id) ?? 0;
+      const isInlined =
+        count === 0 || (isWanted(plan, definition.plan, count) && mayInline(plan, definition.plan, count));
+      (isInlined ? inlined : kept).set(plan.id, definition);
+      const body = inline(plan.body);
+      if (inlined.has(plan.id)) context.fired(rule);
+      return inlined.has(plan.id) ? body : withField(withField(plan, 'definition', definition), 'body', body);
+    }
+    if (plan.kind !== 'sharedScan') return mapScalars(mapInputs(plan, inline), inlineInScalar);
+    const stored = kept.get(plan.id);
+    if (stored) return withKeyOf(stored, plan);
+    const definition = inlined.get(plan.id);
+    if (!definition) return plan;
+    const arm = readers.get(plan.id) === 1 ? definition : copyArm(definition, context.ids);
+    const columns = plan.columns.map(({ position }) => arm.columns[position]);
+    return exposeAs({ plan: arm.plan, columns }, plan.columns.map(columnOf));
+  };
+  return inline(root);
+}
+
+function mayInline({ materialized }: Share, definition: LogicalPlan, readers: number): boolean {
   if (materialized) return false;
-  if (readers > 1 && materialized === undefined && !isCheap(definition)) return false;
   let size = 0;
   let deepest = 0;
   let varies = false;

@@ -1,12 +1,17 @@
 import { project } from '../../algebra/builders.js';
 import { ColumnSet } from '../../algebra/column-set.js';
+import type { LogicalPlan } from '../../algebra/logical-plan.js';
+import { freeColumnsOfAll, propertiesOf } from '../../algebra/logical-properties.js';
 import { propagatesNulls } from '../../algebra/nullability.js';
-import { aggregateScalars } from '../../algebra/plan-structure.js';
+import { aggregateScalars, columnOf } from '../../algebra/plan-structure.js';
 import { isVolatile, mayFail } from '../../functions/calls.js';
 import type { Group } from '../../memo/group.js';
 import { JoinGroup } from '../../join-order/join-group.js';
 import type { RelationSet } from '../../join-order/relation-set.js';
-import type { AggregateExpression } from '../../memo/expression.js';
+import type { AggregateExpression, Expression } from '../../memo/expression.js';
+import type { Memo } from '../../memo/memo.js';
+import { replacing } from '../../rewrite/expressions.js';
+import { valuesOfOneRow } from '../../rewrite/rules/aggregate.js';
 import type { AggregateCall, Assignment, Column, ColumnId, Scalar } from '../../scalar/scalar.js';
 import { columnsOf, substitute } from '../../scalar/traversal.js';
 import { isNumericType } from '../../types/coercion.js';
@@ -53,9 +58,27 @@ export const aggregateEagerly: ExplorationRule = {
       ...aggregates.filter((call) => call.distinct),
     ];
     const input = project(rows.plan, computedKeys);
-    return finish(memo, { ...builder.stepOver(input, keys, finals), completes: group }, split.results);
+    const ungrouped = withoutLastStep(memo, input, keys, finals, split.results);
+    return ungrouped ?? finish(memo, { ...builder.stepOver(input, keys, finals), completes: group }, split.results);
   },
 };
+
+/** Where the steps beneath have already left one row for each group, the results are computed from that row. */
+function withoutLastStep(
+  memo: Memo,
+  input: LogicalPlan,
+  keys: readonly Column[],
+  finals: readonly AggregateCall[],
+  results: readonly Assignment[],
+): Expression | undefined {
+  const isGrouped = keys.length > 0 && propertiesOf(input).isKey(ColumnSet.of(keys));
+  const values = isGrouped && !finals.some((call) => call.distinct) && valuesOfOneRow(finals);
+  if (!values) return undefined;
+  const inline = replacing(finals.map(columnOf), values);
+  const assignments = results.map(({ column, value }) => ({ column, value: inline(value) }));
+  const needed = freeColumnsOfAll([...keys, ...assignments.map(({ value }) => value)]);
+  return { kind: 'project', input: memo.insert(input, needed), assignments };
+}
 
 /** An aggregate whose arguments read a join's columns directly. */
 interface AggregateOverJoin {
