@@ -42,6 +42,7 @@ function fixedCost(weights: CostWeights, step: CostStep): number {
     case 'Sort':
     case 'TopN':
     case 'Window':
+    case 'HashWindow':
     case 'Share':
       return weights.pipeline;
     default:
@@ -99,11 +100,11 @@ function costFromDetails(weights: CostWeights, step: CostStep): number {
     case 'Window':
       return holdCost(weights, step, 0, details.functions.length * weights.aggregateRow);
     case 'HashWindow': {
-      const finding = weights.aggregateRow + weights.hashProbe + weights.probeMiss;
+      const finding = weights.aggregateRow + weights.hashProbe + weights.groupMiss;
       return holdCost(weights, step, 0, finding + details.functions.length * weights.aggregateRow);
     }
     case 'Sort':
-      return holdCost(weights, step, 0, weights.sortRow);
+      return holdCost(weights, step, 0, weights.sortRow + step.inputs[0].width * weights.sortByte);
     case 'TopN': {
       const kept = Math.min(details.offset + details.count, inputRows(step, 0));
       return (inputRows(step, 0) - kept) * weights.topRow + kept * rowCost(weights, step.inputs[0], weights.sortRow);

@@ -36,6 +36,8 @@ export interface CostWeights {
   /** For each key and aggregate of a new group. */
   readonly groupColumn: number;
   readonly sortRow: number;
+  /** For each byte of a sorted row, which is fetched out of order. */
+  readonly sortByte: number;
   readonly topRow: number;
   readonly exchangeRow: number;
   readonly exchangeByte: number;

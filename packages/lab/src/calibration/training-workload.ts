@@ -48,6 +48,8 @@ export const OPERATOR_QUERIES: readonly string[] = [
   over('SELECT name, sum(x) AS n FROM people GROUP BY name'),
   over('SELECT row_number() OVER (ORDER BY y, x) AS n FROM visits'),
   'SELECT id, y FROM visits ORDER BY y, person',
+  'SELECT name, town, x, id FROM people ORDER BY x',
+  'SELECT * FROM events WHERE x < 10 ORDER BY person',
   'SELECT y FROM events WHERE x < 30 ORDER BY amount',
   'SELECT visit FROM events ORDER BY amount DESC, y LIMIT 10',
   'SELECT sum(e.y * v.y) FROM events e JOIN visits v ON e.person = v.person AND e.x = v.x',
