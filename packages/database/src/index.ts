@@ -1,8 +1,7 @@
 export { Database, type QueryOptions, type TaskOptions } from './database.js';
 export type { Learning } from './learning/learning.js';
-export { csvField, looksLikeFormula } from './results/csv.js';
 export type { Result, ResultColumn } from './results/result.js';
-export { runJob } from './run-job.js';
+export { type JobFile, runJob, writeJobRows } from './run-job.js';
 export { defaultMemoryLimit, parseByteSize } from './settings/memory-size.js';
 export type { DatabaseOptions, OptimizerOptions, Settings } from './settings/settings.js';
 
@@ -23,4 +22,4 @@ export type {
   TripleData,
 } from '@planisphere/runtime';
 export { isComplete, quoteName, quoteString, splitStatements } from '@planisphere/sql-parser';
-export type { BatchProducer } from '@planisphere/storage';
+export { type BatchProducer, csvField, type FileColumn, looksLikeFormula, type RowSource } from '@planisphere/storage';

@@ -1,7 +1,7 @@
 import type { Column, PlanNode } from '@planisphere/cascades';
 import type { TableSource } from './cells/cell.js';
 import type { RowBatch } from './cells/column-data.js';
-import { copyOut } from './execution/copy-out.js';
+import { copyBatches, copyOut } from './execution/copy-out.js';
 import { Fragments } from './execution/fragments.js';
 import { jobNamed } from './execution/jobs.js';
 import type { Profile } from './execution/profile.js';
@@ -63,6 +63,19 @@ export class Runtime {
         batches.push(...(await copyOut(query, memory, output)));
       const peakBytes = memory.peakBytes - startBytes;
       return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [], peakBytes } };
+    } finally {
+      query.close();
+    }
+  }
+
+  /** The rows of `execute`, in batches. The plan's last pipeline runs only as far as they are asked for. */
+  async *stream(root: PlanNode, columns: readonly Column[], options: Omit<ExecutionOptions, 'profile'>): AsyncGenerator<RowBatch> {
+    const { memory, workers, inlineWork } = this;
+    const { tables, signal, partitions = 1 } = options;
+    checkSignal(signal);
+    const query = new Query({ memory, workers, tables, inlineWork, signal });
+    try {
+      for await (const output of new Fragments(query, partitions).stream(root, columns)) yield* copyBatches(query, output);
     } finally {
       query.close();
     }

@@ -1,4 +1,8 @@
 export { loadArrow, toArrowTable } from './arrow/to-arrow.js';
+export { csvField, looksLikeFormula } from './export/csv-field.js';
+export { exportJobRows, exportRows } from './export/export-rows.js';
+export type { FileColumn } from './formats/file-format.js';
+export { programRows, type RowSource } from './program/program-rows.js';
 export type { Draft, StorageOptions } from './tables/draft.js';
 export type { BatchProducer } from './tables/load-job.js';
 export type { Snapshot } from './tables/snapshot.js';

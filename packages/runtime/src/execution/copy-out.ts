@@ -59,19 +59,24 @@ function measureBatch(
   return { end, textBytes };
 }
 
-/** Copies a result out of shared memory. Its text counts against the limit meanwhile, since rows may share their bytes. */
-export async function copyOut(query: Query, memory: MemoryPool, relation: Relation): Promise<RowBatch[]> {
+/** Copies a relation out of shared memory, a batch at a time. `onText` is told of each batch's text before it is copied. */
+export async function* copyBatches(query: Query, relation: Relation, onText?: (bytes: number) => void): AsyncGenerator<RowBatch> {
   const columns = relation.columns.map((column) => viewColumn(column, relation.rowCount));
+  for (let start = 0; start < relation.rowCount;) {
+    const { end, textBytes } = measureBatch(columns, start, relation.rowCount);
+    onText?.(textBytes);
+    yield { rowCount: end - start, columns: columns.map((column) => copyColumn(column, start, end)) };
+    start = end;
+    await query.breathe();
+  }
+}
+
+/** Copies a whole result. Its text counts against the limit meanwhile, since rows may share their bytes. */
+export async function copyOut(query: Query, memory: MemoryPool, relation: Relation): Promise<RowBatch[]> {
   const batches: RowBatch[] = [];
   const reservations: (() => void)[] = [];
   try {
-    for (let start = 0; start < relation.rowCount;) {
-      const { end, textBytes } = measureBatch(columns, start, relation.rowCount);
-      reservations.push(memory.reserve(textBytes));
-      batches.push({ rowCount: end - start, columns: columns.map((column) => copyColumn(column, start, end)) });
-      start = end;
-      await query.breathe();
-    }
+    for await (const batch of copyBatches(query, relation, (bytes) => reservations.push(memory.reserve(bytes)))) batches.push(batch);
     return batches;
   } finally {
     for (const release of reservations) release();

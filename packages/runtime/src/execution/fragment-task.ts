@@ -82,7 +82,7 @@ export class FragmentTask {
   }
 
   /** A pipeline, not yet run, that gives a node's rows, or at least those that pass the filters. */
-  private async stream(top: PlanNode, filters: readonly JoinFilter[]): Promise<Pipeline> {
+  async stream(top: PlanNode, filters: readonly JoinFilter[]): Promise<Pipeline> {
     const chain: PlanNode[] = [];
     let leaf = top;
     for (let child = streamedChild(leaf); child; child = streamedChild(leaf)) {

@@ -1,6 +1,6 @@
 import { type Column, PlanisphereError, type PlanNode } from '@planisphere/cascades';
 import { bytesIn, collectByHash } from '../operators/exchange.js';
-import { collect } from '../pipeline/collect.js';
+import { collect, collectInTurns } from '../pipeline/collect.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import { borrowed, type Relation } from '../sources/relation.js';
 import { sliceOf } from '../sources/source.js';
@@ -38,14 +38,22 @@ export class Fragments {
     columns: readonly Column[],
     store = (pipeline: Pipeline) => collect(this.query, pipeline, columns),
   ): Promise<Relation[]> {
-    const isSpread = root.distribution.kind === 'hashed' || root.distribution.kind === 'arbitrary';
     const inputs: Inputs = new Map();
     const outputs: Relation[] = [];
-    for (let partition = 0; partition < (isSpread ? this.partitions : 1); partition++) {
+    for (let partition = 0; partition < this.partitionsOf(root); partition++) {
       outputs.push(await new FragmentTask(this, inputs, partition).store(root, [], store));
     }
     for (const { memory } of [...inputs.values()].flat()) this.query.release(memory);
     return outputs;
+  }
+
+  /** The rows of `run`, a few morsels at a time. Gathering them in no order would only store them all first. */
+  async *stream(root: PlanNode, columns: readonly Column[]): AsyncGenerator<Relation> {
+    if (root.operator === 'Gather' && root.orderBy.length === 0) return yield* this.stream(root.children[0], columns);
+    const inputs: Inputs = new Map();
+    for (let partition = 0; partition < this.partitionsOf(root); partition++) {
+      yield* collectInTurns(this.query, await new FragmentTask(this, inputs, partition).stream(root, []), columns);
+    }
   }
 
   /** What an exchange delivers to one partition, from each of the others. */
@@ -76,6 +84,10 @@ export class Fragments {
     if (!outputs) throw new PlanisphereError('INTERNAL', 'The plan reads a share that is not above the reader');
     this.shared.set(id, outputs);
     return borrowed(outputs[outputs.length === 1 ? 0 : partition]);
+  }
+
+  private partitionsOf({ distribution }: PlanNode): number {
+    return distribution.kind === 'hashed' || distribution.kind === 'arbitrary' ? this.partitions : 1;
   }
 
   private async send(exchange: ExchangeNode): Promise<Relation[]> {

@@ -44,7 +44,7 @@ export class Query {
   readonly uploads: Uploads;
   readonly profile: QuerySettings['profile'];
   /** Holds text and lookup tables, which any later step may point into. */
-  private readonly lasting: Arena;
+  private lasting: Arena;
   private readonly arenas = new Set<Arena>();
   private readonly pinned = new Map<string, TableData>();
   private busySince = performance.now();
@@ -69,6 +69,17 @@ export class Query {
 
   release(arena: Arena | undefined): void {
     if (arena && this.arenas.delete(arena)) arena.release();
+  }
+
+  /** The text that `work` makes lies in `arena`, and need not last as long as the query. */
+  async allocatingIn<Result>(arena: Arena, work: () => Promise<Result>): Promise<Result> {
+    const { lasting } = this;
+    this.lasting = arena;
+    try {
+      return await work();
+    } finally {
+      this.lasting = lasting;
+    }
   }
 
   async table(name: string): Promise<TableData> {

@@ -8,7 +8,7 @@ import type { AssembleTask } from './assemble.js';
 import type { VectorColumn } from './batch-columns.js';
 import { type Pipeline, readVectors } from './pipeline.js';
 import type { Collected, CollectStep, Vector } from './program.js';
-import { runPipeline } from './run-pipeline.js';
+import { morselsOf, runPipeline, type RunSettings } from './run-pipeline.js';
 
 /** Copying or scattering this many values takes about as long as one row takes in a pipeline. */
 const COPIES_A_ROW = 16;
@@ -87,6 +87,24 @@ function collectStep(columns: readonly VectorColumn[], { limit, partitionBy }: C
   return { kind: 'collect', vectors, measured, partitions: partitionBy?.partitions, limit: earlyLimit };
 }
 
+function keyOf(scalar: Scalar): unknown {
+  return scalar.kind === 'column' ? scalar.id : scalar;
+}
+
+/** The sink that stores some scalars, each of them once. */
+interface Collection {
+  readonly scalars: readonly Scalar[];
+  readonly distinct: ReadonlyMap<unknown, Scalar>;
+  readonly outputs: readonly VectorColumn[];
+  readonly step: CollectStep;
+}
+
+function collectionOf(pipeline: Pipeline, scalars: readonly Scalar[], options: CollectOptions): Collection {
+  const distinct = new Map(scalars.map((scalar) => [keyOf(scalar), scalar]));
+  const outputs = [...distinct.values()].map((scalar) => lastingVectors(pipeline, scalar));
+  return { scalars, distinct, outputs, step: collectStep(outputs, options) };
+}
+
 /** Runs a pipeline, and stores the scalars' values for each row that comes out, in order. */
 export async function collect(
   query: Query,
@@ -94,12 +112,33 @@ export async function collect(
   scalars: readonly Scalar[],
   options: CollectOptions = {},
 ): Promise<Relation> {
-  const keyOf = (scalar: Scalar): unknown => (scalar.kind === 'column' ? scalar.id : scalar);
-  const distinct = new Map(scalars.map((scalar) => [keyOf(scalar), scalar]));
-  const outputs = [...distinct.values()].map((scalar) => lastingVectors(pipeline, scalar));
-  const step = collectStep(outputs, options);
+  return runCollection(query, pipeline, collectionOf(pipeline, scalars, options));
+}
+
+/** As `collect`, for a few morsels at a time. Each relation, with its text, lasts until the next is asked for. */
+export async function* collectInTurns(query: Query, pipeline: Pipeline, scalars: readonly Scalar[]): AsyncGenerator<Relation> {
+  const collection = collectionOf(pipeline, scalars, {});
+  const inputs = pipeline.memory.splice(0);
+  const morsels = morselsOf(pipeline, query.threads);
+  const turn = query.isSmall(pipeline.rowBound) ? morsels.length : query.threads;
+  for (let start = 0; start < morsels.length; start += turn) {
+    const text = query.newArena();
+    const relation = await query.allocatingIn(text, () => runCollection(query, pipeline, collection, morsels.slice(start, start + turn)));
+    yield relation;
+    query.release(relation.memory);
+    query.release(text);
+  }
+  for (const memory of inputs) query.release(memory);
+}
+
+async function runCollection(
+  query: Query,
+  pipeline: Pipeline,
+  { scalars, distinct, outputs, step }: Collection,
+  morsels?: RunSettings['morsels'],
+): Promise<Relation> {
   const scratch = query.newArena();
-  const results = await runPipeline(query, pipeline, step, scratch, { repeatable: true });
+  const results = await runPipeline(query, pipeline, step, scratch, { repeatable: true, morsels });
   const collected = results.flatMap((result) => result.collected ?? []);
 
   const rangeOf = (lane: number): Range => [

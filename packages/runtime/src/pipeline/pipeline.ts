@@ -163,8 +163,9 @@ export class Pipeline implements ActionSink {
     this.addStep({ kind: 'select', kernel: kernel.finish(kept) }, selection);
   }
 
+  /** A pipeline that runs in turns is finished with the same sink each time. */
   finish(sink: Step): Program {
-    this.addStep(sink);
+    if (this.stages.at(-1)?.step !== sink) this.addStep(sink);
     return { vectors: this.vectors, stages: this.stages, counters: this.counters.length };
   }
 

@@ -24,7 +24,7 @@ export interface RunSettings {
   readonly morsels?: readonly (readonly Piece[])[];
 }
 
-function morselsOf(
+export function morselsOf(
   { source, serial, alignedOn, sourceRows, rowBound }: Pipeline,
   threads: number,
 ): (readonly Piece[])[] {

@@ -34,5 +34,6 @@ export interface FileStore {
   read(file: StoredFile, ranges: readonly ByteRange[]): Promise<Uint8Array[]>;
   /** Makes the folders that it needs. */
   create(name: string): Promise<NewFile>;
-  remove(name: string): Promise<void>;
+  /** With `root`, folders beneath it that are left empty go too. */
+  remove(name: string, root?: string): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, open, readdir, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CHANGED_WHILE_READ, onFile } from './file-errors.js';
 import type { ByteRange, FileStore, NewFile, StoredFile } from './file-store.js';
@@ -42,10 +42,18 @@ function readRanges(file: StoredFile, ranges: readonly ByteRange[]): Uint8Array[
   }
 }
 
+/** Removes a file, and the folders between it and `root` that are then empty. */
+async function removeFile(name: string, root = dirname(name)): Promise<void> {
+  await rm(name, { force: true });
+  const top = resolve(root);
+  // A folder that still holds something refuses.
+  for (let folder = resolve(dirname(name)); folder.length > top.length; folder = dirname(folder)) await rmdir(folder).catch(() => {});
+}
+
 async function createFile(name: string): Promise<NewFile> {
-  await mkdir(dirname(name), { recursive: true });
+  const firstMade = await mkdir(resolve(dirname(name)), { recursive: true });
   const draft = join(dirname(name), `.${basename(name).slice(0, 64)}.${randomUUID()}.tmp`);
-  const handle = await open(draft, 'wx');
+  const handle = await open(draft, 'wx', statSync(name, { throwIfNoEntry: false })?.mode);
   return {
     write: (bytes) => onFile('write', name, () => handle.writeFile(bytes)),
     commit: () =>
@@ -55,7 +63,7 @@ async function createFile(name: string): Promise<NewFile> {
       }),
     abort: async () => {
       await handle.close();
-      await rm(draft, { force: true });
+      await removeFile(draft, firstMade && dirname(firstMade));
     },
   };
 }
@@ -75,5 +83,5 @@ export const localStore: FileStore = {
     ),
   read: (file, ranges) => onFile('read', file.name, async () => readRanges(file, ranges)),
   create: (name) => onFile('write', name, () => createFile(name)),
-  remove: (name) => onFile('write', name, () => rm(name, { force: true })),
+  remove: (name, root) => onFile('write', name, () => removeFile(name, root)),
 };

@@ -1,6 +1,7 @@
 export { checkStoredRows } from '../constraints/check-rows.js';
 export { searchKeys } from '../constraints/key-search.js';
 export { findKeyInChunk, loadChunk } from '../csv/load-chunk.js';
+export { encodePart } from '../export/encode-part.js';
 export { rewriteCells } from '../tables/compaction.js';
 export { loadFromJob } from '../tables/load-job.js';
 export { placeGroup } from '../tables/place-rows.js';
