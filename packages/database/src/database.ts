@@ -1,11 +1,14 @@
 import { type Catalog, hintComment, type Plan, PlanisphereError, suggest } from '@planisphere/cascades';
 import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
 import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
-import { Store } from '@planisphere/storage';
+import { type RowSource, Store } from '@planisphere/storage';
+import type { RecordBatch } from 'apache-arrow';
 import { Knowledge } from './learning/knowledge.js';
 import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
+import { handOver } from './results/hand-over.js';
 import { Result } from './results/result.js';
+import { giveRecordBatches } from './results/record-batches.js';
 import { applySet, showSettings } from './settings/set-and-show.js';
 import {
   checkOptions,
@@ -19,8 +22,16 @@ import {
 } from './settings/settings.js';
 import { checkPlan } from './statements/check-plan.js';
 import { commandOf } from './statements/commands.js';
+import { copyTo } from './statements/copy-to.js';
+import { Registrations } from './statements/registrations.js';
 import { filesOfPlan, withFiles } from './statements/statement-files.js';
-import { executePlan, resultOfPlan, type StatementContext, StatementRun } from './statements/statement-run.js';
+import {
+  columnsOfPlan,
+  executePlan,
+  resultOfPlan,
+  type StatementContext,
+  StatementRun,
+} from './statements/statement-run.js';
 
 /** For one call. The optimizer's options take the place of the database's. */
 export interface QueryOptions extends OptimizerOptions {
@@ -55,6 +66,9 @@ export class Database {
   readonly #store: Store;
   readonly #initialSettings: Settings;
   readonly #running = new Set<Promise<unknown>>();
+  readonly #registrations = new Registrations();
+  /** Ends the streams, whose readers may never come back. */
+  readonly #closed = new AbortController();
   #settings: Settings;
   #lastYield = performance.now();
   #closing: Promise<void> | undefined;
@@ -110,6 +124,39 @@ export class Database {
     });
   }
 
+  /**
+   * Gives a query's rows as apache-arrow RecordBatches, of which there is at least one. The query starts at the first
+   * request, keeps only a few batches ahead, and stops when the loop is left.
+   */
+  async *stream(
+    sql: string,
+    parameters: readonly unknown[] = [],
+    options: QueryOptions = {},
+  ): AsyncGenerator<RecordBatch> {
+    checkOptions(options, QUERY_RULES);
+    const signals = options.signal ? [options.signal, this.#closed.signal] : [this.#closed.signal];
+    try {
+      yield* handOver<RecordBatch>(signals, (give, signal) =>
+        this.#withSql(sql, parameters, () =>
+          new StatementRun(parse(sql), this.#contextOf(parameters, { ...options, signal }, sql)).stream(
+            (plan, batches) => giveRecordBatches(columnsOfPlan(plan), batches, give),
+          ),
+        ),
+      );
+    } catch (error) {
+      this.#checkOpen();
+      throw error;
+    }
+  }
+
+  /**
+   * Copies a program's data into a new table, or into one that an earlier call made, and gives the number of rows.
+   * Statements that start later wait for it.
+   */
+  register(name: string, source: RowSource): Promise<number> {
+    return this.#track(() => this.#registrations.add(name, source, this.#contextOf([], {})));
+  }
+
   /** The plan that `query` would run. */
   explain(sql: string, parameters: readonly unknown[] = [], options: QueryOptions = {}): Promise<Plan> {
     return this.#withSql(sql, parameters, () =>
@@ -149,8 +196,9 @@ export class Database {
     );
   }
 
-  /** Refuses new calls, waits for those that are running, and ends the threads. */
+  /** Refuses new calls, stops streams, waits for those that are running, and ends the threads. */
   close(): Promise<void> {
+    this.#closed.abort();
     return (this.#closing ??= Promise.allSettled(this.#running).then(() => this.#runtime.close()));
   }
 
@@ -174,6 +222,7 @@ export class Database {
     return this.#track(async () => {
       if (typeof sql !== 'string') throw new PlanisphereError('INVALID_ARGUMENT', 'the SQL must be a string');
       if (!Array.isArray(parameters)) throw new PlanisphereError('INVALID_ARGUMENT', 'the parameters must be an array');
+      if (this.#registrations.pending) await this.#registrations.pending;
       try {
         return await work();
       } catch (error) {
@@ -208,6 +257,7 @@ export class Database {
         await this.#store.transact(syntax.action, context.signal);
         return new Result(commandOf(syntax), 0);
       default:
+        if (syntax.kind === 'copy' && syntax.direction === 'to') return copyTo(syntax, context, parsingMs);
         return new StatementRun(syntax, context, parsingMs).run();
     }
   }

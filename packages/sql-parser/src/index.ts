@@ -9,6 +9,7 @@ export { quoteName, quoteString } from './printer/words.js';
 export { isComplete, splitStatements } from './script.js';
 export type * from './tree/expressions.js';
 export type * from './tree/queries.js';
+export { selectFrom } from './tree/select-from.js';
 export type * from './tree/source.js';
 export type * from './tree/statements.js';
 export { printFile } from './printer/files.js';

@@ -29,6 +29,7 @@ function defineRun(command: Command): void {
       'Generate the tables, time the queries and check their answers. The figures are derived from TPC-H and are not comparable with published TPC-H results.',
     )
     .addOption(scaleOption())
+    .option('--data <folder>', 'query the files that `tpch gen` or dbgen wrote there, in place; --sf is then theirs')
     .option('--queries <list>', 'which queries to run, such as 1,6 or 19-22 (default: all)', queryNumbers)
     .option('--runs <n>', 'how often to time each query (default: 3)', wholeNumberUpTo(10_000))
     .addOption(seedOption())
@@ -50,6 +51,7 @@ function defineRun(command: Command): void {
     withDatabaseFlags(command),
     'planisphere tpch run --sf 0.01',
     'planisphere tpch run --queries 1,6 --runs 10 --compare',
+    'planisphere tpch run --data data --compare',
     'planisphere tpch run --json > old.json',
     'planisphere tpch run --baseline old.json --max-regression 5',
   );
@@ -60,7 +62,9 @@ function defineGenerate(command: Command): void {
     .description('write the eight tables as files')
     .addOption(scaleOption())
     .addOption(
-      new Option('--format <format>', "TPC's own format, or CSV with a header").choices(['tbl', 'csv']).default('tbl'),
+      new Option('--format <format>', "tbl is TPC's own; csv has a header")
+        .choices(['tbl', 'csv', 'parquet', 'arrow'])
+        .default('tbl'),
     )
     .requiredOption('--out <folder>', 'where to write; files of the same names are replaced')
     .addOption(threadsOption())
@@ -68,7 +72,7 @@ function defineGenerate(command: Command): void {
   withExamples(
     command,
     'planisphere tpch gen --sf 10 --out data',
-    'planisphere tpch gen --sf 0.1 --format csv --out data',
+    'planisphere tpch gen --sf 0.1 --format parquet --out data',
   );
 }
 

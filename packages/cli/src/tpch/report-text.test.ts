@@ -21,7 +21,7 @@ test('a line has both times, the speed-up, the rows and the verdict', () => {
 });
 
 test('the summary adds the times and counts the right answers', () => {
-  const summary = summaryLines({ queries: [right, wrong], loadMs: 5 }).join('\n');
+  const summary = summaryLines({ settings: {}, queries: [right, wrong], loadMs: 5 }).join('\n');
   expect(summary).toMatch(/^total +60.0 +20.0 +80.0 +50.0 +2.50x\n[^]*1 of 2 answers right, checked against DuckDB/);
 });
 

@@ -37,11 +37,12 @@ function names(queries: readonly { query: number }[]): string {
 }
 
 export function headingLines(
-  { scaleFactor, threads, partitions, runs, seed, learning }: BenchmarkSettings,
+  { scaleFactor, threads, partitions, runs, seed, learning, files }: BenchmarkSettings,
   compare: boolean,
 ): string[] {
   const facts = [
     `TPC-H at scale factor ${scaleFactor}`,
+    ...(files ? [`${files} files in place`] : []),
     countOf(threads, 'thread'),
     ...(partitions > 1 ? [countOf(partitions, 'partition')] : []),
     countOf(runs, 'run'),
@@ -88,12 +89,12 @@ function throughputLines(report: ThroughputReport): string[] {
   ];
 }
 
-export function summaryLines({ queries, loadMs, throughput }: BenchmarkReport): string[] {
+export function summaryLines({ settings, queries, loadMs, throughput }: BenchmarkReport): string[] {
   const peerTimings = queries.flatMap(({ duckdb }) => duckdb ?? []);
   return [
     tableLine('total', timeCells(total(queries), peerTimings.length > 0 ? total(peerTimings) : undefined), ''),
     '',
-    `Generated and loaded the tables in ${formatDuration(loadMs)}.`,
+    `${settings.files ? 'Opened the files' : 'Generated and loaded the tables'} in ${formatDuration(loadMs)}.`,
     answersLine(queries),
     ...(throughput ? throughputLines(throughput) : []),
   ];

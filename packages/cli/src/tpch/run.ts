@@ -8,6 +8,7 @@ import {
   QUERY_NUMBERS,
   type RegressionLimit,
   runBenchmark,
+  scaleFactorOfData,
   type Stage,
   toBaseline,
 } from '@planisphere/tpch';
@@ -21,6 +22,7 @@ import { baselineLines, failureMessages, headingLines, queryLine, summaryLines }
 
 export interface RunFlags extends DatabaseFlags {
   readonly sf: number;
+  readonly data?: string;
   readonly queries?: readonly number[];
   readonly runs?: number;
   readonly seed?: number;
@@ -63,14 +65,15 @@ function measure(db: Database, options: BenchmarkOptions, { json }: RunFlags): P
 }
 
 export async function run(flags: RunFlags): Promise<void> {
-  const { sf: scaleFactor, queries = QUERY_NUMBERS, runs, seed, streams, compare } = flags;
+  const { sf, data, queries = QUERY_NUMBERS, runs, seed, streams, compare } = flags;
   if (flags.baseline === undefined && (flags.maxRegression ?? flags.regressionOn) !== undefined) {
     throw new Error('--max-regression and --regression-on need --baseline');
   }
-  const options = { scaleFactor, queries, runs, seed, streams, compare };
   const limit = { measure: flags.regressionOn ?? 'rows', percent: flags.maxRegression ?? 10 };
-  noteRounding(scaleFactor);
+  if (data === undefined) noteRounding(sf);
   await withDatabase({ ...flags, learning: flags.learn ?? false }, async (db) => {
+    const scaleFactor = data === undefined ? sf : await scaleFactorOfData(db, data);
+    const options = { scaleFactor, data, queries, runs, seed, streams, compare };
     const baseline =
       flags.baseline === undefined
         ? undefined

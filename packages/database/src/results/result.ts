@@ -30,7 +30,7 @@ function printable(type: DataType): DataType {
 }
 
 /** A name that repeats gets `_1`, `_2` and so on, so that no column hides another. */
-function distinctNames(columns: readonly ResultColumn[]): string[] {
+export function distinctNames(columns: readonly ResultColumn[]): string[] {
   const taken = new Set(columns.map(({ name }) => name));
   const uses = new Map<string, number>();
   return columns.map(({ name }) => {

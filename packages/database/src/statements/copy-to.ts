@@ -1,4 +1,4 @@
-import { type Copy, type Query, queryOf, selectAllFrom } from '@planisphere/sql-parser';
+import { type Copy, type Query, selectFrom } from '@planisphere/sql-parser';
 import { exportRows } from '@planisphere/storage';
 import { Result } from '../results/result.js';
 import { requireFileAccess } from './statement-files.js';
@@ -6,12 +6,8 @@ import { columnsOfPlan, type StatementContext, StatementRun } from './statement-
 
 function queryOfCopy({ subject }: Copy): Query {
   if (subject.kind === 'query') return subject;
-  const all = selectAllFrom(subject.table, subject.span);
-  const items = subject.columns.map((name) => ({
-    expression: { kind: 'column', qualifiers: [], name, span: name.span } as const,
-    alias: undefined,
-  }));
-  return queryOf(items.length > 0 ? { ...all, items } : all);
+  const { table, columns, span } = subject;
+  return selectFrom({ kind: 'table', table, alias: undefined, span }, span, columns);
 }
 
 /** It only reads tables, so it runs beside writers. */

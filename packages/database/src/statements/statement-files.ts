@@ -11,7 +11,7 @@ import {
   tableOfFile,
   TEXT,
 } from '@planisphere/cascades';
-import { type Copy, type Insert, parse, type Query, type Select, type Statement } from '@planisphere/sql-parser';
+import { type Copy, type Insert, parse, selectFrom, type Statement } from '@planisphere/sql-parser';
 import { formatOfLocation, type Snapshot } from '@planisphere/storage';
 import type { StatementContext } from './statement-run.js';
 
@@ -40,26 +40,11 @@ export async function withFiles<Outcome>(
   return store.withFiles(snapshot, { tables, probes: joins && optimizer.sampling === true, signal, onChange }, work);
 }
 
-function selectAll({ path, options, span }: Copy): Query {
-  const body: Select = {
-    kind: 'select',
-    distinct: false,
-    distinctOn: [],
-    items: [{ expression: { kind: 'star', qualifiers: [], span }, alias: undefined }],
-    from: [{ kind: 'file', path, options, alias: undefined, span }],
-    where: undefined,
-    groupBy: undefined,
-    having: undefined,
-    windows: [],
-    span,
-  };
-  return { kind: 'query', with: undefined, body, orderBy: [], limit: undefined, offset: undefined, withTies: false, span };
-}
-
 /** `COPY ... FROM` any format but CSV inserts the rows of an external table that has the target's columns. */
 function copyAsInsert(copy: Copy, catalog: Catalog): StatementFiles | undefined {
   const { subject, span } = copy;
-  if (copy.direction === 'to' || subject.kind === 'query' || (formatOfLocation(copy) ?? 'csv') === 'csv') return undefined;
+  if (copy.direction === 'to' || subject.kind === 'query' || (formatOfLocation(copy) ?? 'csv') === 'csv')
+    return undefined;
   const all = catalog.table(catalogName(subject.table))?.columns ?? [];
   const named = subject.columns.flatMap(({ text }) => all.filter(({ name }) => nameKey(name) === nameKey(text)));
   // The insert checks lengths and NULLs.
@@ -69,7 +54,15 @@ function copyAsInsert(copy: Copy, catalog: Catalog): StatementFiles | undefined 
     notNull: false,
   }));
   const { table } = subject;
-  const syntax: Insert = { kind: 'insert', with: undefined, table, columns: subject.columns, source: selectAll(copy), returning: [], span };
+  const syntax: Insert = {
+    kind: 'insert',
+    with: undefined,
+    table,
+    columns: subject.columns,
+    source: selectFrom({ kind: 'file', path: copy.path, options: copy.options, alias: undefined, span }, span),
+    returning: [],
+    span,
+  };
   return { syntax, tables: [{ ...tableOfFile(copy), columns }], joins: false };
 }
 
@@ -79,7 +72,9 @@ export function filesOfStatement(syntax: Statement, catalog: Catalog): Statement
 
 /** A plan names a file as FROM does. */
 export function filesOfPlan(plan: Plan, catalog: Catalog): FileTable[] {
-  const scanned = plan?.root ? planNodes(plan.root).flatMap((node) => (node.operator === 'Scan' ? node.table : [])) : [];
+  const scanned = plan?.root
+    ? planNodes(plan.root).flatMap((node) => (node.operator === 'Scan' ? node.table : []))
+    : [];
   return [...new Set(scanned)].flatMap((name) => {
     const table = catalog.table(name);
     if (table) return isFileTable(table) ? table : [];

@@ -18,7 +18,7 @@ import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
 import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
-import { type QueryDetails, Result, rowsResult, textResult } from '../results/result.js';
+import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
 import { checkRunnable } from './check-plan.js';
 import { commandOf } from './commands.js';
@@ -64,14 +64,17 @@ export function executePlan(
   return runtime.execute(plan.root, columns, { tables, partitions: plan.partitions, signal, profile });
 }
 
+export function columnsOfPlan({ outputs }: Plan): ResultColumn[] {
+  return outputs.map(({ name, column }) => ({ name, type: column.type }));
+}
+
 export function resultOfPlan(
   command: string,
   plan: Plan,
   { batches, profile }: Execution,
   planningMs?: number,
 ): Result {
-  const columns = plan.outputs.map(({ name, column }) => ({ name, type: column.type }));
-  return rowsResult(command, columns, batches, { plan, profile, planningMs });
+  return rowsResult(command, columnsOfPlan(plan), batches, { plan, profile, planningMs });
 }
 
 /** Gives every row of a file the same time for `now()` in a default. */
@@ -130,6 +133,26 @@ export class StatementRun {
 
   plan(): Promise<Plan> {
     return this.reading((snapshot) => this.optimize(this.bindPlanned(snapshot).query, snapshot));
+  }
+
+  /** Gives `consume` a query's rows, which are computed as it asks for them. */
+  stream<Outcome>(
+    consume: (plan: Plan, batches: AsyncIterable<RowBatch>, planningMs: number) => Promise<Outcome>,
+  ): Promise<Outcome> {
+    if (this.syntax.kind !== 'query') {
+      throw new PlanisphereError('INVALID_QUERY', 'only a query can be streamed', { span: this.syntax.span });
+    }
+    return this.reading((tables) => {
+      const plan = this.optimize(this.bindPlanned(tables).query, tables);
+      checkRunnable(plan);
+      const { runtime, signal } = this.context;
+      const columns = plan.outputs.map(({ column }) => column);
+      return consume(
+        plan,
+        runtime.stream(plan.root, columns, { tables, partitions: plan.partitions, signal }),
+        this.planningMs,
+      );
+    });
   }
 
   /** Learns that the query has so many rows. */

@@ -24,7 +24,8 @@ import {
   when,
 } from './notation.js';
 import { expression } from './operators.js';
-import { select, selectAllFrom } from './select.js';
+import { select } from './select.js';
+import { selectFrom } from '../tree/select-from.js';
 import { optionalOrderBy } from './windows.js';
 
 const UNION_OPERATORS: TokenTable<SetOperation['operator']> = { UNION: 'union', EXCEPT: 'except' };
@@ -152,7 +153,8 @@ const queryPrimary: Rule<QueryBody> = choice<QueryBody>('a query', () => [
   },
   () => {
     const start = expect('TABLE').startOffset;
-    return selectAllFrom(qualifiedName(), spanFrom(start));
+    const [table, span] = [qualifiedName(), spanFrom(start)];
+    return selectFrom({ kind: 'table', table, alias: undefined, span }, span).body;
   },
   () => {
     expect('(');

@@ -1,6 +1,5 @@
 import type { Expression } from '../tree/expressions.js';
 import type { GroupBy, GroupingElement, NamedWindow, Select, SelectItem } from '../tree/queries.js';
-import type { QualifiedName, Span } from '../tree/source.js';
 import { star } from './calls.js';
 import { ascend, descend } from './depth.js';
 import { fromItem } from './from.js';
@@ -41,22 +40,6 @@ export const select: Rule<Select> = rule('Select', () => {
     span: spanFrom(start),
   };
 });
-
-/** What `TABLE name` stands for. */
-export function selectAllFrom(table: QualifiedName, span: Span): Select {
-  return {
-    kind: 'select',
-    distinct: false,
-    distinctOn: [],
-    items: [{ expression: { kind: 'star', qualifiers: [], span }, alias: undefined }],
-    from: [{ kind: 'table', table, alias: undefined, span }],
-    where: undefined,
-    groupBy: undefined,
-    having: undefined,
-    windows: [],
-    span,
-  };
-}
 
 export const selectItem: Rule<SelectItem> = rule('SelectItem', () => {
   const everything = when(at('*'), star);

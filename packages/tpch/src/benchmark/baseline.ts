@@ -26,7 +26,7 @@ export interface QueryChange {
 }
 
 /** With other values of these, the two runs did different work. */
-const SETTINGS_THAT_MUST_MATCH = ['scaleFactor', 'partitions', 'seed'] as const;
+const SETTINGS_THAT_MUST_MATCH = ['scaleFactor', 'partitions', 'seed', 'files'] as const;
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBResultReader } from '@duckdb/node-api';
 import { PlanisphereError, quoteString } from '@planisphere/database';
 import type { GenerationOptions } from '../generator/generation.js';
-import { createTableSql } from '../generator/schema.js';
+import { columnTypes, createTableSql, TABLE_NAMES } from '../generator/schema.js';
 import { writeTables } from '../generator/write-tables.js';
 import type { Answer } from '../queries/digest.js';
+import type { DataFolder } from './data-folder.js';
 import { type Engine, isInexact } from './engine.js';
 
 /** DuckDB, to time and check Planisphere against. */
@@ -14,6 +15,8 @@ export interface Peer extends Engine {
   readonly version: string;
   /** Loads the same rows with the same keys, through temporary files. */
   load(options: GenerationOptions): Promise<void>;
+  /** Makes the tables views of the same files. */
+  attach(data: DataFolder, scaleFactor: number): Promise<void>;
   close(): void;
 }
 
@@ -59,6 +62,25 @@ async function copyTables(connection: DuckDBConnection, threads: number, options
   }
 }
 
+async function createViews(
+  connection: DuckDBConnection,
+  { format, pathOf }: DataFolder,
+  scaleFactor: number,
+): Promise<void> {
+  if (format === 'arrow')
+    throw new PlanisphereError('UNSUPPORTED', 'DuckDB needs an extension to read Arrow files; compare on Parquet');
+  for (const table of TABLE_NAMES) {
+    const path = quoteString(pathOf(table));
+    const columns = columnTypes(table, scaleFactor).map(({ name, sql }) => `${name}: '${sql}'`);
+    const dialect = format === 'tbl' ? "delim = '|', header = false" : "delim = ',', header = true";
+    const source =
+      format === 'parquet'
+        ? path
+        : `read_csv(${path}, ${dialect}, auto_detect = false, columns = {${columns.join(', ')}})`;
+    await connection.run(`CREATE VIEW ${table} AS SELECT * FROM ${source}`);
+  }
+}
+
 export async function openPeer(threads: number): Promise<Peer> {
   const duckdb = await importDuckDB();
   const settings = { threads: String(threads), autoinstall_known_extensions: 'false' };
@@ -67,6 +89,7 @@ export async function openPeer(threads: number): Promise<Peer> {
   return {
     version: duckdb.version(),
     load: (options) => copyTables(connection, threads, options),
+    attach: (data, scaleFactor) => createViews(connection, data, scaleFactor),
     // A connection runs one query at a time, so each takes its own, and streams can overlap.
     async run(sql) {
       const own = await instance.connect();

@@ -67,6 +67,8 @@ export interface BenchmarkSettings {
   readonly runs: number;
   readonly streams: number;
   readonly seed?: number;
+  /** The format of the files that were queried in place. Absent when the tables were in memory. */
+  readonly files?: string;
 }
 
 /** What a benchmark was run on. */

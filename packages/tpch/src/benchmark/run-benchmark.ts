@@ -4,6 +4,7 @@ import { loadTables } from '../generator/load-tables.js';
 import { scaleOf } from '../generator/scale.js';
 import { type Query, QUERY_NUMBERS, type QueryOptions, tpchQuery } from '../queries/query.js';
 import { checkRuns } from './check.js';
+import { attachTables, findData } from './data-folder.js';
 import { openPeer } from './duckdb-peer.js';
 import { type Engine, engineOf, type Run } from './engine.js';
 import { profilePlan } from './plan-profile.js';
@@ -25,6 +26,8 @@ export type Stage = 'load' | 'load DuckDB' | 'queries' | 'streams';
 export interface BenchmarkOptions extends QueryOptions {
   /** The numbers of the queries to run; all 22 by default. */
   readonly queries?: readonly number[];
+  /** A folder with the eight tables as files, which are queried in place. `scaleFactor` must be theirs. */
+  readonly data?: string;
   /** How often each query is timed; 3 by default. */
   readonly runs?: number;
   /** Adds a throughput test with this many concurrent streams. */
@@ -58,6 +61,7 @@ export function benchmarkSettings(db: Database, options: BenchmarkOptions): Benc
     runs: atLeast(1, 'runs', runs),
     streams: atLeast(0, 'streams', streams),
     seed,
+    files: options.data === undefined ? undefined : findData(options.data).format,
   };
 }
 
@@ -94,12 +98,17 @@ export async function runBenchmark(db: Database, options: BenchmarkOptions = {})
   atLeast(1, 'queries', chosen.length);
   const queries = chosen.map((number) => tpchQuery(number, options));
   const progressOf = (stage: Stage) => (share: number) => options.onProgress?.(stage, share);
+  const data = options.data === undefined ? undefined : findData(options.data);
   const peer = options.compare ? await openPeer(settings.threads) : undefined;
   try {
     const loadStart = performance.now();
-    await loadTables(db, { scaleFactor, signal, onProgress: progressOf('load') });
+    await (data
+      ? attachTables(db, data, scaleFactor)
+      : loadTables(db, { scaleFactor, signal, onProgress: progressOf('load') }));
     const loadMs = performance.now() - loadStart;
-    await peer?.load({ scaleFactor, signal, onProgress: progressOf('load DuckDB') });
+    await (data
+      ? peer?.attach(data, scaleFactor)
+      : peer?.load({ scaleFactor, signal, onProgress: progressOf('load DuckDB') }));
 
     const reports: QueryReport[] = [];
     const onQueryDone = trackProgress(queries.length, { onProgress: progressOf('queries') });

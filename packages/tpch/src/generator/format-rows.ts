@@ -4,7 +4,7 @@ import type { ColumnKind } from './schema.js';
 import { FIRST_DAY, LAST_DAY } from './tables/orders.js';
 
 /** `tbl` is TPC's format: no header or quotes, and `|` after every field. `csv` has a header and quotes free text. */
-export type FileFormat = 'tbl' | 'csv';
+export type TextFormat = 'tbl' | 'csv';
 
 /** A column, ready to be written. Every kind has the same fields, which keeps the loop over them fast. */
 interface Field {
@@ -42,7 +42,7 @@ function field(spelling: Field['spelling'], values: Field['values'], { bytes, of
   return { spelling, values, texts: new DataView(padded.buffer), offsets, room };
 }
 
-function fieldOf(column: ColumnData, kind: ColumnKind, format: FileFormat): Field {
+function fieldOf(column: ColumnData, kind: ColumnKind, format: TextFormat): Field {
   if (column.kind === 'dictionary') return field('lookup', column.codes, encode(column.entries));
   // No generated text holds a quote, so none needs escaping.
   if (column.kind === 'text') return field(format === 'csv' ? 'quoted' : 'text', NO_VALUES, column);
@@ -82,7 +82,7 @@ function writeField(writer: ByteWriter, { spelling, values, texts, offsets }: Fi
 export function formatRows(
   { rowCount, columns }: RowBatch,
   kinds: readonly ColumnKind[],
-  format: FileFormat,
+  format: TextFormat,
 ): Uint8Array {
   const fields = columns.map((column, index) => fieldOf(column, kinds[index], format));
   const writer = new ByteWriter(fields.reduce((bytes, { room }) => bytes + room + rowCount, rowCount));

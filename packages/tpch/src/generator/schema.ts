@@ -1,3 +1,4 @@
+import type { DataType } from '@planisphere/database';
 import { orderKey, repeatsSuppliers, type Scale, scaleOf } from './scale.js';
 
 /** The eight tables, each after those that it refers to. */
@@ -121,27 +122,32 @@ export const SCHEMA: Readonly<Record<TableName, TableSchema>> = {
   },
 };
 
-function sqlType(kind: ColumnKind, scale: Scale): string {
+function typeOf(kind: ColumnKind, scale: Scale): { sql: string; type: DataType } {
   switch (kind) {
     case 'integer':
-      return 'INTEGER';
+      return { sql: 'INTEGER', type: { kind: 'integer' } };
     case 'orderKey':
-      return orderKey(scale.orders) < 2 ** 31 ? 'INTEGER' : 'BIGINT';
+      return orderKey(scale.orders) < 2 ** 31 ? typeOf('integer', scale) : { sql: 'BIGINT', type: { kind: 'bigint' } };
     case 'decimal':
     case 'quantity':
-      return 'DECIMAL(15,2)';
+      return { sql: 'DECIMAL(15,2)', type: { kind: 'decimal', precision: 15, scale: 2 } };
     case 'date':
-      return 'DATE';
+      return { sql: 'DATE', type: { kind: 'date' } };
     case 'text':
-      return 'VARCHAR';
+      return { sql: 'VARCHAR', type: { kind: 'text' } };
   }
+}
+
+/** A table's columns, each with its type and how SQL spells that. */
+export function columnTypes(table: TableName, scaleFactor: number): { name: string; sql: string; type: DataType }[] {
+  return Object.entries(SCHEMA[table].columns).map(([name, kind]) => ({ name, ...typeOf(kind, scaleOf(scaleFactor)) }));
 }
 
 /** A table's `CREATE TABLE` statement, in standard SQL and with its primary key wherever the data has one. */
 export function createTableSql(table: TableName, scaleFactor: number): string {
   const scale = scaleOf(scaleFactor);
-  const { columns, key } = SCHEMA[table];
-  const parts = Object.entries(columns).map(([name, kind]) => `${name} ${sqlType(kind, scale)} NOT NULL`);
+  const { key } = SCHEMA[table];
+  const parts = columnTypes(table, scaleFactor).map(({ name, sql }) => `${name} ${sql} NOT NULL`);
   if (table !== 'partsupp' || !repeatsSuppliers(scale)) parts.push(`PRIMARY KEY (${key.join(', ')})`);
   return `CREATE TABLE ${table} (${parts.join(', ')})`;
 }

@@ -1,12 +1,12 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import type { JobContext, RowBatch } from '@planisphere/database';
 import { type Chunk, generateChunk } from './chunks.js';
-import { type FileFormat, formatRows } from './format-rows.js';
+import { type TextFormat, formatRows } from './format-rows.js';
 import { SCHEMA } from './schema.js';
 
 export interface FileTask {
   readonly chunk: Chunk;
-  readonly format: FileFormat;
+  readonly format: TextFormat;
   readonly path: string;
   readonly index: number;
   /** Shared by a file's tasks: where each chunk starts, or -1 until the chunk before it knows its length. */
