@@ -126,6 +126,8 @@ test.each([
   ['x;y\n1.234;', { decimal_separator: ',' }, [['1234', null]]],
   ['x\nNA\n1', { nullstr: 'NA' }, [[null], ['1']]],
   ['x\n\n1', { keep_empty_rows: 'true' }, [[null], ['1']]],
+  ['x\n1.50', { all_varchar: 'true' }, [['1.50']]],
+  ['', {}, []],
   ['x\ny', { header: 'false' }, [['x'], ['y']]],
   [Buffer.from('x\n\x80', 'latin1'), { encoding: 'windows-1252' }, [['€']]],
 ])('%j with %j', async (content, options, rows) => {
@@ -143,9 +145,18 @@ test.each([
   [`${CLEAN}3,"Cy`, /line 4, column 2 \(name\): a quoted field is never closed/],
   [gzipSync(CLEAN).subarray(0, -6), /data.csv, near byte \d+: the gzip data is truncated/],
   [','.repeat(5000) + 'x', /more than 4096 fields/],
-  ['', /data.csv is empty/],
 ])('bad file %# is refused', async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test('a split knows the ranges of integers and dates, and the NULLs that no type changes', async () => {
+  const { splits } = await read('a,b,c,d\n-5,02/01/1970,"",x\n7,25/01/1970,1,\n,,2,y');
+  expect(splits[0].columns).toEqual([
+    { min: -5, max: 7, nullCount: 1 },
+    { min: 1, max: 24, nullCount: 1 },
+    { min: 1, max: 2 },
+    {},
+  ]);
 });
 
 test('declared columns keep every byte, and are found by name or else by position', async () => {

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { Runtime } from '@planisphere/runtime';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -190,10 +191,28 @@ test.each([
   await expect(load(PAIR, content, options)).rejects.toThrow(message);
 });
 
-test('a missing file and a folder are named', async () => {
-  const db = await openStore(`CREATE TABLE t (${PAIR})`);
+test('a glob loads each file by its own header, and an error names the file', async () => {
+  const db = await openStore('CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT)');
   await expect(db.copy('t', join(folder, 'none.csv'))).rejects.toThrow('none.csv: no such file');
-  await expect(db.copy('t', folder)).rejects.toThrow(`cannot read ${folder}`);
+  writeFileSync(join(folder, 'part1.csv'), 'id,name\n1,a\n');
+  writeFileSync(join(folder, 'part2.csv.gz'), gzipSync('name;id\nb;2\n'));
+  writeFileSync(join(folder, 'part3.csv'), '3,c\n2,d\n');
+  await expect(db.copy('t', join(folder, 'part*'))).rejects.toThrow('part3.csv, line 2: duplicate key');
+  await db.copy('t', join(folder, 'part[12]*'));
+  expect((await db.rows('t')).join(' ')).toBe('1,a 2,b');
+});
+
+test("the first rows show a file's spellings, and text still keeps every byte", async () => {
+  const columns = 'n DECIMAL(8,2), d DATE, s TEXT';
+  const rows = await load(columns, 'n;d;s\n1.234;03/04/2024; x \n0,5;25/04/2024;1,5');
+  expect(rows.map(([n, , s]) => [n, s])).toEqual([
+    ['1234.00', ' x '],
+    ['0.50', '1,5'],
+  ]);
+  expect(rows[0][1]).toEqual((await load(columns, '1,2024-04-03,'))[0][1]);
+  await expect(load(columns, '1,03/04/2024,')).rejects.toThrow('add DATEFORMAT');
+  await expect(load(columns, '"12,50",,')).rejects.toThrow('DECIMAL_SEPARATOR');
+  await expect(load(columns, '"1,234",,')).rejects.toThrow('DECIMAL_SEPARATOR');
 });
 
 test('whatever is written is read back, wherever the chunks are cut', async () => {

@@ -1,8 +1,9 @@
 import { type BoundCopy, PlanisphereError } from '@planisphere/cascades';
 import type { Cell } from '@planisphere/runtime';
 import { KeyViolation } from '../constraints/violations.js';
+import { findFiles } from '../external/find-files.js';
+import { dataFiles } from '../external/table-options.js';
 import type { StoredFile } from '../files/file-store.js';
-import { storeOf } from '../files/stores.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { joinPartitions, type Placement } from '../tables/placement.js';
 import type { Partitions } from '../tables/stored-cell.js';
@@ -61,10 +62,13 @@ export class CsvLoad {
 
   async read(): Promise<Partitions<Cell>> {
     const { path } = this.statement;
-    const found = await (await storeOf(path)).stat(path);
-    if (!found) throw new PlanisphereError('BAD_FILE', `cannot read ${path}: no such file`);
+    const found = await findFiles(path);
+    if (found.files.length === 0) {
+      const fault = found.kind === 'glob' ? 'no file matches it' : 'no such file, or folder with files';
+      throw new PlanisphereError('BAD_FILE', `cannot read ${path}: ${fault}`);
+    }
     const files: PlannedFile[] = [];
-    for (const stored of [found]) files.push(await this.plan(stored));
+    for (const stored of dataFiles(found, 'csv')) files.push(await this.plan(stored));
     this.textBytes = files.reduce((sum, { textBytes }) => sum + textBytes, 0);
     const tasks = files.flatMap(({ source, chunks }) => chunks.map((chunk) => ({ source, chunk })));
     const guessed = await this.load(tasks.map((task, turn) => ({ ...task, turn })));

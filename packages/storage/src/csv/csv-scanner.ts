@@ -5,11 +5,11 @@ import { nextLine, type TextWindow, windowOf } from '../text/text-window.js';
 import { type CsvSyntax, USUAL_DELIMITERS } from './dialect.js';
 import { findFieldEnds, NO_MORE } from './field-ends.js';
 
-/** How a field is written. */
-const enum Written {
-  Bare,
-  Quoted,
-  Escaped,
+/** Flags that are added to the position where a field ends. No window reaches them. */
+const enum Field {
+  Quoted = 1 << 29,
+  Escaped = 1 << 30,
+  End = Quoted - 1,
 }
 
 const MAX_BATCH_FIELDS = 2 ** 18;
@@ -30,10 +30,12 @@ export class CsvScanner implements RecordScanner {
   at = 0;
   private window = windowOf([], 0, true);
   private readonly capacity: number;
-  /** The first field of every record, then the second, and so on, and one more for fields past the last. */
+  /** For each record: the position before it, and then the position after each field. One more is for fields past the last. */
+  private readonly bounds: Int32Array;
+  private readonly stride: number;
+  /** Of the field that was last asked for. */
   private readonly starts: Int32Array;
   private readonly ends: Int32Array;
-  private readonly quoting: Uint8Array;
   /** Where the next fields may end, and the index of the first that has not been passed. */
   private fieldEnds = NO_FIELD_ENDS;
   private passed = 0;
@@ -44,12 +46,11 @@ export class CsvScanner implements RecordScanner {
     mostRows: number,
   ) {
     const { fieldCount, nullText } = syntax;
-    // An odd length keeps the fields of one record out of each other's cache sets.
-    this.capacity = Math.min(mostRows, (MAX_BATCH_FIELDS / fieldCount) | 1);
-    const slots = (fieldCount + 1) * this.capacity;
-    this.starts = new Int32Array(slots);
-    this.ends = new Int32Array(slots);
-    this.quoting = new Uint8Array(slots);
+    this.capacity = Math.min(mostRows, Math.ceil(MAX_BATCH_FIELDS / fieldCount));
+    this.stride = fieldCount + 2;
+    this.bounds = new Int32Array(this.stride * this.capacity);
+    this.starts = new Int32Array(this.capacity);
+    this.ends = new Int32Array(this.capacity);
     this.nullBytes = Buffer.from(nullText);
   }
 
@@ -70,82 +71,88 @@ export class CsvScanner implements RecordScanner {
 
   /** Text is NULL only when bare. Other types have no empty value, so a blank field is NULL however it is written. */
   field(index: number, rowCount: number, isText: boolean): FieldSpans {
-    const { window, quoting, nullBytes } = this;
+    const { window, bounds, stride, nullBytes } = this;
     const { bytes } = window;
-    const first = index * this.capacity;
-    const starts = this.starts.subarray(first, first + rowCount);
-    const ends = this.ends.subarray(first, first + rowCount);
+    const starts = this.starts.subarray(0, rowCount);
+    const ends = this.ends.subarray(0, rowCount);
     const nulls = new Uint8Array(rowCount);
     const trims = this.syntax.trims || !isText;
-    for (let row = 0; row < rowCount; row++) {
-      const isBare = quoting[first + row] === Written.Bare;
-      if (quoting[first + row] === Written.Escaped) this.unescape(first + row);
-      if (isText && !isBare) continue;
-      let start = starts[row];
-      let end = ends[row];
-      if (trims && (bytes[start] <= Ascii.Space || bytes[end - 1] <= Ascii.Space)) {
-        while (start < end && isSpace(bytes[start])) starts[row] = ++start;
-        while (start < end && isSpace(bytes[end - 1])) ends[row] = --end;
+    const nullLength = nullBytes.length;
+    let hasNullsThatAreText = false;
+    for (let row = 0, slot = index; row < rowCount; row++, slot += stride) {
+      let start = (bounds[slot] + 1) & Field.End;
+      let end = bounds[slot + 1];
+      const isQuoted = end > Field.End;
+      if (isQuoted) {
+        const isEscaped = end >= Field.Escaped;
+        end = this.closingQuote(end & Field.End);
+        start = this.quoteAfterSpaces(start) + 1;
+        if (isEscaped) end = this.dropEscapes(bytes, start, end);
       }
-      if (end - start === nullBytes.length) {
-        let matched = 0;
-        while (matched < nullBytes.length && bytes[start + matched] === nullBytes[matched]) matched++;
-        if (matched === nullBytes.length) nulls[row] = 1;
-      } else if (start === end && !isText) nulls[row] = 1;
+      const length = end - start;
+      if (trims && !(isText && isQuoted) && (bytes[start] <= Ascii.Space || bytes[end - 1] <= Ascii.Space)) {
+        while (start < end && isSpace(bytes[start])) start++;
+        while (start < end && isSpace(bytes[end - 1])) end--;
+      }
+      starts[row] = start;
+      ends[row] = end;
+      if (end - start !== nullLength && start < end) continue;
+      const isSpelled = end - start === nullLength && this.isNullAt(start);
+      const isNullText = isSpelled && !isQuoted && (this.syntax.trims || length === nullLength);
+      if (isNullText || (!isText && (isSpelled || start === end))) {
+        nulls[row] = 1;
+        hasNullsThatAreText ||= !isNullText;
+      }
     }
-    return { window, starts, ends, nulls, hasStrings: false };
+    return { window, starts, ends, nulls, hasStrings: false, hasNullsThatAreText };
   }
 
   /** The text of a field of the first record, which leaves the window as it is. */
   firstText(index: number): string {
-    const slot = index * this.capacity;
-    const bytes = Buffer.from(this.window.bytes.subarray(this.starts[slot], this.ends[slot]));
-    return bytes.toString(
-      'utf8',
-      0,
-      this.quoting[slot] === Written.Escaped ? this.dropEscapes(bytes, 0, bytes.length) : undefined,
-    );
+    const { bytes } = this.window;
+    const [start, end] = [(this.bounds[index] + 1) & Field.End, this.bounds[index + 1]];
+    if (end <= Field.End) return bytes.toString('utf8', start, end);
+    const text = Buffer.from(bytes.subarray(this.quoteAfterSpaces(start) + 1, this.closingQuote(end & Field.End)));
+    return text.toString('utf8', 0, this.dropEscapes(text, 0, text.length));
   }
 
   /** Reads the next record into `row`. Gives its number of fields, 0 for a line to pass over, or `CUT_SHORT`. */
   scan(row: number): number {
-    const { starts, ends, quoting, capacity } = this;
+    const { bounds, stride } = this;
     const { bytes, length, endsFile } = this.window;
     const { delimiter, quote, fieldCount, skipsEmptyRows } = this.syntax;
     const start = this.at;
+    const base = row * stride;
     let { fieldEnds, passed } = this;
-    let at = start;
-    let slot = row;
+    let at = start - 1;
     let fields = 0;
-    for (; ; at++) {
-      const first = bytes[at];
-      const opening = first === quote ? at : first === Ascii.Space ? this.quoteAfterSpaces(at) : -1;
-      if (opening >= 0) {
-        at = this.scanQuoted(opening, slot, fields);
-        if (at === CUT_SHORT) return this.cutShort();
+    bounds[base] = at;
+    do {
+      const first = bytes[++at];
+      let end = fieldEnds[passed++];
+      if (first === quote || (first === Ascii.Space && this.quoteAfterSpaces(at) >= 0)) {
+        passed--;
+        end = this.scanQuoted(this.quoteAfterSpaces(at), fields);
+        if (end === CUT_SHORT) return this.cutShort();
+        at = end & Field.End;
       } else {
-        let end = fieldEnds[passed++];
         while (end < at) end = fieldEnds[passed++];
         if (end === NO_MORE) {
           fieldEnds = findFieldEnds(bytes, at, delimiter);
           end = fieldEnds[0];
           passed = 1;
         }
-        starts[slot] = at;
-        ends[slot] = at = end;
-        quoting[slot] = Written.Bare;
+        at = end;
       }
-      fields++;
-      if (bytes[at] !== delimiter) break;
-      if (fields <= fieldCount) slot += capacity;
-    }
+      if (++fields < stride) bounds[base + fields] = end;
+    } while (bytes[at] === delimiter);
     this.fieldEnds = fieldEnds;
     this.passed = passed;
     const next = bytes[at] === Ascii.Return && bytes[at + 1] === Ascii.LineFeed ? at + 2 : at + 1;
     if (next > length && !endsFile) return this.cutShort();
     this.at = Math.min(next, length);
     if (skipsEmptyRows && this.isEmptyRow(start, at)) return 0;
-    return fields === fieldCount ? fields : this.oddFieldCount(fields, slot);
+    return fields === fieldCount || fields >= stride ? fields : this.oddFieldCount(fields, base + fields);
   }
 
   scanUntil(until: number): number {
@@ -181,10 +188,21 @@ export class CsvScanner implements RecordScanner {
   private quoteAfterSpaces(from: number): number {
     const { bytes } = this.window;
     const { trims, delimiter, quote } = this.syntax;
-    if (!trims || delimiter === Ascii.Space) return -1;
     let at = from;
-    while (bytes[at] === Ascii.Space) at++;
+    while (bytes[at] === Ascii.Space && trims && delimiter !== Ascii.Space) at++;
     return bytes[at] === quote ? at : -1;
+  }
+
+  private closingQuote(fieldEnd: number): number {
+    let at = fieldEnd - 1;
+    while (this.window.bytes[at] !== this.syntax.quote) at--;
+    return at;
+  }
+
+  private isNullAt(start: number): boolean {
+    const { nullBytes, window } = this;
+    for (let i = 0; i < nullBytes.length; i++) if (window.bytes[start + i] !== nullBytes[i]) return false;
+    return true;
   }
 
   private isEmptyRow(start: number, end: number): boolean {
@@ -197,22 +215,23 @@ export class CsvScanner implements RecordScanner {
   /** A line of spaces has no fields, and one delimiter after the last field does not start another. */
   private oddFieldCount(fields: number, lastSlot: number): number {
     const { fieldCount } = this.syntax;
-    const [start, end] = [this.starts[lastSlot], this.ends[lastSlot]];
-    if (this.quoting[lastSlot] !== Written.Bare) return fields;
+    const start = (this.bounds[lastSlot - 1] + 1) & Field.End;
+    const end = this.bounds[lastSlot];
+    if (end > Field.End) return fields;
     if (fields === fieldCount + 1 && (start === end || (this.syntax.trims && isBlank(this.window.bytes, start, end))))
       return fieldCount;
     return fields === 1 && isBlank(this.window.bytes, start, end) ? 0 : fields;
   }
 
-  /** Gives the position after the closing quote, or `CUT_SHORT`. */
-  private scanQuoted(opening: number, slot: number, field: number): number {
+  /** Gives the position after the field, with its flags, or `CUT_SHORT`. */
+  private scanQuoted(opening: number, field: number): number {
     const { bytes, length, offset, endsFile } = this.window;
     const { delimiter, quote, escape, trims } = this.syntax;
-    let quoting = Written.Quoted;
+    let flags: number = Field.Quoted;
     let at = opening + 1;
     for (; at < length; at++) {
       if (bytes[at] === escape && (bytes[at + 1] === quote || bytes[at + 1] === escape)) {
-        quoting = Written.Escaped;
+        flags |= Field.Escaped;
         at++;
       } else if (bytes[at] === quote) break;
     }
@@ -220,12 +239,9 @@ export class CsvScanner implements RecordScanner {
       if (endsFile) throw malformed('a quoted field is never closed', offset + opening, field);
       return CUT_SHORT;
     }
-    this.starts[slot] = opening + 1;
-    this.ends[slot] = at;
-    this.quoting[slot] = quoting;
     at++;
     while (trims && bytes[at] !== delimiter && isSpace(bytes[at])) at++;
-    if (bytes[at] === delimiter || bytes[at] === Ascii.LineFeed || bytes[at] === Ascii.Return) return at;
+    if (bytes[at] === delimiter || bytes[at] === Ascii.LineFeed || bytes[at] === Ascii.Return) return at | flags;
     const advice =
       "a quote inside a quoted field must be doubled or follow the ESCAPE character, and QUOTE '' turns quoting off";
     throw malformed(`text follows a closing quote; ${advice}`, offset + at, field);
@@ -240,10 +256,5 @@ export class CsvScanner implements RecordScanner {
       bytes[to++] = bytes[from];
     }
     return to;
-  }
-
-  private unescape(slot: number): void {
-    this.ends[slot] = this.dropEscapes(this.window.bytes, this.starts[slot], this.ends[slot]);
-    this.quoting[slot] = Written.Quoted;
   }
 }

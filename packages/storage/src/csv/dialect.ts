@@ -20,6 +20,7 @@ export const OPTION_NAMES = [
   'dateformat',
   'decimal_separator',
   'keep_empty_rows',
+  'all_varchar',
 ];
 export const OPTION_ALIASES = new Map([
   ['delim', 'delimiter'],
@@ -51,6 +52,7 @@ export interface CsvOptions {
   /** Lines to pass over before the header. */
   readonly skip: number | undefined;
   readonly keepsEmptyRows: boolean | undefined;
+  readonly allText: boolean;
   readonly encoding: string;
   readonly dateFormat: string | undefined;
   readonly decimalMark: DecimalMark | undefined;
@@ -78,6 +80,7 @@ export function csvOptionsOf(given: readonly FileOption[]): CsvOptions {
     header: options.flag('header'),
     skip: options.count('skip'),
     keepsEmptyRows: options.flag('keep_empty_rows'),
+    allText: options.flag('all_varchar') ?? false,
     encoding: options.encoding(),
     dateFormat: options.dateFormat(),
     decimalMark: mark === '.' || mark === ',' ? mark : undefined,

@@ -2,19 +2,20 @@ import { MAX_COLUMNS, PlanisphereError } from '@planisphere/cascades';
 import { Ascii } from '../text/ascii.js';
 import type { DescribeRequest, FileDescription, FileFormat } from '../formats/file-format.js';
 import type { Chunk } from '../text/chunks.js';
-import { type Conventions, inferColumns } from '../text/evidence.js';
+import { describeText } from '../text/describe-text.js';
+import type { Conventions } from '../text/evidence.js';
 import { locatingFaults } from '../text/locate-fault.js';
 import { HEAD_BYTES } from '../text/scan-chunk.js';
 import { type FileSurvey, surveyFile } from '../text/survey-file.js';
 import { openTextFile, readWindow } from '../text/text-file.js';
-import { distinctNames, readSplit, type TextLayout, withDeclaredTypes } from '../text/text-layout.js';
+import { distinctNames, readSplit, type TextLayout } from '../text/text-layout.js';
 import { TextOptions } from '../text/text-options.js';
 import { afterByteOrderMark, type TextWindow } from '../text/text-window.js';
 import type { JsonSyntax } from './json-scanner.js';
 import { skipSpace } from './json-tokens.js';
 
 const OPTION_NAMES = ['encoding', 'dateformat'];
-const NO_ROWS: FileSurvey = { splits: [], evidence: new Map() };
+const NO_ROWS: FileSurvey = { chunks: [], evidence: new Map() };
 
 /** `dataStart` is undefined in a file of nothing, or of an empty array. */
 function findFirstObject(head: TextWindow): { inArray: boolean; dataStart: number | undefined } {
@@ -39,23 +40,15 @@ async function describe({
   const head = await readWindow(file, 0, HEAD_BYTES);
   const { inArray, dataStart } = findFirstObject(head);
   const syntax: JsonSyntax = { kind: 'json', inArray, keys: [] };
-  const { splits, evidence } = await locatingFaults(file, [], () =>
-    dataStart === undefined ? NO_ROWS : surveyFile({ file, syntax }, { head, dataStart }, conventions, jobs),
+  const survey = await locatingFaults(file, [], () =>
+    dataStart === undefined ? NO_ROWS : surveyFile({ file, syntax }, head, dataStart, conventions, jobs),
   );
-  const keys = [...evidence.keys()];
+  const keys = [...survey.evidence.keys()];
   if (keys.length > MAX_COLUMNS) {
     throw new PlanisphereError('BAD_FILE', `${stored.name}: the objects have more than ${MAX_COLUMNS} different keys`);
   }
-  const names = distinctNames(keys);
-  const inferred = inferColumns([...evidence.values()], conventions);
-  return {
-    columns: withDeclaredTypes(
-      inferred.map(({ type }, field) => ({ name: names[field], type })),
-      declared,
-    ),
-    splits,
-    layout: { file, syntax: { ...syntax, keys }, names, spellings: inferred.map(({ spelling }) => spelling) },
-  };
+  const source = { file, syntax: { ...syntax, keys } };
+  return describeText({ source, survey, conventions, keys, names: distinctNames(keys) }, declared);
 }
 
 /** Reads JSON Lines, an array of objects, or one object. */

@@ -130,7 +130,14 @@ export class JsonScanner implements RecordScanner {
       else ends[row] = start + bytes.write(JSON.parse(bytes.toString('utf8', start - 1, ends[row] + 1)), start);
       kinds[row] = Written.String;
     }
-    return { window, starts: starts.subarray(0, rowCount), ends: ends.subarray(0, rowCount), nulls, hasStrings };
+    return {
+      window,
+      starts: starts.subarray(0, rowCount),
+      ends: ends.subarray(0, rowCount),
+      nulls,
+      hasStrings,
+      hasNullsThatAreText: false,
+    };
   }
 
   private memberOf(key: string): Member {

@@ -18,6 +18,20 @@ const MOMENT = new RegExp(`^(?:${DAYS.join('|')})(?:(?:,? |t)(?<clock>${CLOCK}) 
 /** What some value has: a time of day, a zone, the year last, or points between its parts as well. */
 export const [HAS_CLOCK, HAS_ZONE, HAS_YEAR_LAST, HAS_POINTS] = [1, 2, 4, 8];
 
+/** What a column's values show when they are read with one order of day and month. */
+export interface DateEvidence {
+  readonly traits: number;
+  /** Bounds of the days, which are infinite unless all values are dates in a usual spelling. */
+  readonly min: number;
+  readonly max: number;
+}
+
+export const NO_DATES: DateEvidence = { traits: 0, min: Infinity, max: -Infinity };
+
+export function mergeDates(a: DateEvidence, b: DateEvidence): DateEvidence {
+  return { traits: a.traits | b.traits, min: Math.min(a.min, b.min), max: Math.max(a.max, b.max) };
+}
+
 function parses(text: string, type: DataType): boolean {
   try {
     parseValue(text, type);
@@ -37,12 +51,14 @@ function traitsOfText(text: string, spelling: Spelling): number | undefined {
   return order | (parts.clock ? HAS_CLOCK : 0) | (parts.zone ? HAS_ZONE : 0);
 }
 
-/** The traits of a batch's values, or nothing if one is not a date in this spelling. */
-export function observeDates(spans: FieldSpans, spelling: Spelling): number | undefined {
+/** What a batch's values show, or nothing if one is not a date in this spelling. */
+export function observeDates(spans: FieldSpans, spelling: Spelling): DateEvidence | undefined {
   const { starts, ends, nulls } = spans;
   const { bytes } = spans.window;
   const { dayFirst, dateFormat } = spelling;
   let traits = 0;
+  let min = Infinity;
+  let max = -Infinity;
   for (let row = 0; row < starts.length; row++) {
     if (nulls[row] !== 0) continue;
     const start = starts[row];
@@ -53,13 +69,16 @@ export function observeDates(spans: FieldSpans, spelling: Spelling): number | un
       const found = traitsOfText(fieldText(spans, row), spelling);
       if (found === undefined) return undefined;
       traits |= found;
+      [min, max] = [-Infinity, Infinity];
       continue;
     }
     if (hasClock) traits |= zoneStart(bytes, end) < end ? HAS_CLOCK | HAS_ZONE : HAS_CLOCK;
+    if (usual < min) min = usual;
+    if (usual > max) max = usual;
     const mark = Math.min(bytes[start + 1], bytes[start + 2]);
     if (mark < Ascii.Zero) traits |= mark === Ascii.Point ? HAS_YEAR_LAST | HAS_POINTS : HAS_YEAR_LAST;
   }
-  return traits;
+  return traits & HAS_CLOCK ? { traits, min: -Infinity, max: Infinity } : { traits, min, max };
 }
 
 export function areTimes(spans: FieldSpans): boolean {
@@ -72,6 +91,6 @@ export function areTimes(spans: FieldSpans): boolean {
   return true;
 }
 
-export function dateTypeOf(traits: number): DataType {
+export function dateTypeOf({ traits }: DateEvidence): DataType {
   return traits & HAS_ZONE ? TIMESTAMPTZ : traits & HAS_CLOCK ? TIMESTAMP : DATE;
 }

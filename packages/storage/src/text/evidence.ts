@@ -1,5 +1,14 @@
 import { BOOLEAN, type DataType, DOUBLE, TEXT, TIME } from '@planisphere/cascades';
-import { areTimes, dateTypeOf, HAS_POINTS, HAS_YEAR_LAST, observeDates } from './date-evidence.js';
+import {
+  areTimes,
+  type DateEvidence,
+  dateTypeOf,
+  HAS_POINTS,
+  HAS_YEAR_LAST,
+  mergeDates,
+  NO_DATES,
+  observeDates,
+} from './date-evidence.js';
 import {
   FRACTION,
   GROUPS,
@@ -23,13 +32,15 @@ export interface Conventions {
 
 /** The readings that fit every value of a column so far. Each is dropped by the first value that it does not fit. */
 export interface Evidence {
+  /** Counting stops once the column is text. */
   readonly valueCount: number;
+  readonly hasNullsThatAreText: boolean;
   readonly boolean: boolean;
   readonly time: boolean;
   readonly point: NumberEvidence | undefined;
   readonly comma: NumberEvidence | undefined;
-  readonly dayFirst: number | undefined;
-  readonly monthFirst: number | undefined;
+  readonly dayFirst: DateEvidence | undefined;
+  readonly monthFirst: DateEvidence | undefined;
 }
 
 export interface InferredColumn {
@@ -39,30 +50,31 @@ export interface InferredColumn {
 
 export const NO_EVIDENCE: Evidence = {
   valueCount: 0,
+  hasNullsThatAreText: false,
   boolean: true,
   time: true,
   point: NO_NUMBERS,
   comma: NO_NUMBERS,
-  dayFirst: 0,
-  monthFirst: 0,
+  dayFirst: NO_DATES,
+  monthFirst: NO_DATES,
 };
 
 export function mergeEvidence(a: Evidence, b: Evidence): Evidence {
-  const both = (x?: number, y?: number): number | undefined => (x === undefined || y === undefined ? undefined : x | y);
   return {
     valueCount: a.valueCount + b.valueCount,
+    hasNullsThatAreText: a.hasNullsThatAreText || b.hasNullsThatAreText,
     boolean: a.boolean && b.boolean,
     time: a.time && b.time,
     point: a.point && b.point && mergeNumbers(a.point, b.point),
     comma: a.comma && b.comma && mergeNumbers(a.comma, b.comma),
-    dayFirst: both(a.dayFirst, b.dayFirst),
-    monthFirst: both(a.monthFirst, b.monthFirst),
+    dayFirst: a.dayFirst && b.dayFirst && mergeDates(a.dayFirst, b.dayFirst),
+    monthFirst: a.monthFirst && b.monthFirst && mergeDates(a.monthFirst, b.monthFirst),
   };
 }
 
 /** Whether no further value can change the column's type. */
 export function isText({ boolean, time, point, comma, dayFirst, monthFirst }: Evidence): boolean {
-  return !boolean && !time && !point && !comma && dayFirst === undefined && monthFirst === undefined;
+  return !boolean && !time && !point && !comma && !dayFirst && !monthFirst;
 }
 
 /** Only the whole words count: a column of F or of 1 is something else. */
@@ -94,9 +106,9 @@ function observeOrders(
   spans: FieldSpans,
   { dateFormat }: Conventions,
 ): Pick<Evidence, 'dayFirst' | 'monthFirst'> {
-  const dayFirst = before.dayFirst === undefined ? undefined : observeDates(spans, { dayFirst: true, dateFormat });
+  const dayFirst = before.dayFirst && observeDates(spans, { dayFirst: true, dateFormat });
   if (before.monthFirst === undefined) return { dayFirst, monthFirst: undefined };
-  const readsAlike = dayFirst !== undefined && !(dayFirst & HAS_YEAR_LAST);
+  const readsAlike = dayFirst !== undefined && !(dayFirst.traits & HAS_YEAR_LAST);
   return { dayFirst, monthFirst: readsAlike ? dayFirst : observeDates(spans, { dayFirst: false, dateFormat }) };
 }
 
@@ -107,6 +119,7 @@ export function observe(before: Evidence, spans: FieldSpans, conventions: Conven
   if (nulls.includes(1)) for (let row = 0; row < nulls.length; row++) valueCount -= nulls[row];
   return mergeEvidence(before, {
     valueCount,
+    hasNullsThatAreText: spans.hasNullsThatAreText,
     boolean: before.boolean && !spans.hasStrings && areBooleans(spans),
     time: before.time && areTimes(spans),
     ...observeMarks(before, spans, conventions),
@@ -124,7 +137,7 @@ function provenMark({ point, comma }: Evidence, { decimalCommas }: Conventions):
 
 function provenOrder({ dayFirst, monthFirst }: Evidence): boolean | undefined {
   if (dayFirst === undefined) return monthFirst === undefined ? undefined : false;
-  return monthFirst === undefined || dayFirst & HAS_POINTS ? true : undefined;
+  return monthFirst === undefined || dayFirst.traits & HAS_POINTS ? true : undefined;
 }
 
 function agreed<Choice>(choices: readonly (Choice | undefined)[]): Choice | undefined {

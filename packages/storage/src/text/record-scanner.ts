@@ -11,6 +11,8 @@ export interface FieldSpans {
   readonly nulls: Uint8Array;
   /** Whether the syntax says that some value is neither a number nor a boolean. */
   readonly hasStrings: boolean;
+  /** Whether a NULL, such as a quoted blank, would be a value if the field were read as text. */
+  readonly hasNullsThatAreText: boolean;
 }
 
 /** Finds the fields of a batch of records, and makes no strings. Each text format has one. */
@@ -24,7 +26,7 @@ export interface RecordScanner {
   nextCandidate(at: number): number;
   /** Scans a batch from `at`, until a record starts at `until` or later. Gives how many there were, or `CUT_SHORT`. */
   scanUntil(until: number): number;
-  /** A field of the last batch. It may rewrite the field's bytes, so a window is scanned only once. */
+  /** A field of the last batch, until the next is asked for. It may rewrite the bytes, so only a first call has the text. */
   field(index: number, rowCount: number, isText: boolean): FieldSpans;
 }
 

@@ -1,24 +1,24 @@
-import type { Split } from '../formats/file-format.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { type Chunk, planChunks, settleChunks, textBytesOf } from './chunks.js';
 import { type Conventions, type Evidence, mergeEvidence, NO_EVIDENCE } from './evidence.js';
 import { FaultError } from './fault.js';
 import type { TextSource } from './scan-chunk.js';
 import { type ChunkSurvey, surveyChunk } from './survey-chunk.js';
-import { isSeekable } from './text-file.js';
 import type { TextWindow } from './text-window.js';
 
 export const SPLIT_ROWS = 65_536;
 
 export interface FileSurvey {
-  readonly splits: readonly Split<Chunk>[];
+  /** Those that have rows. */
+  readonly chunks: readonly ChunkSurvey[];
   readonly evidence: ReadonlyMap<string, Evidence>;
 }
 
 /** Goes through the whole file on the workers, so that its types and row counts are known before any row is read. */
 export async function surveyFile(
   source: TextSource,
-  { head, dataStart }: { readonly head: TextWindow; readonly dataStart: number },
+  head: TextWindow,
+  dataStart: number,
   conventions: Conventions,
   jobs: JobRunner,
 ): Promise<FileSurvey> {
@@ -30,12 +30,9 @@ export async function surveyFile(
   };
   const surveys = await settleChunks(chunks, await run(chunks), async (chunk) => (await run([chunk]))[0]);
   const evidence = new Map<string, Evidence>();
-  const splits: Split<Chunk>[] = [];
-  for (const { start, next, rowCount, fault, evidence: found } of surveys) {
+  for (const { fault, evidence: found } of surveys) {
     if (fault) throw new FaultError(fault);
     found.forEach((more, key) => evidence.set(key, mergeEvidence(evidence.get(key) ?? NO_EVIDENCE, more)));
-    const bytes = isSeekable(file) ? next - start : file.stored.size;
-    if (rowCount > 0) splits.push({ rowCount, bytes, columns: [], place: { start, end: next, certain: true } });
   }
-  return { splits, evidence };
+  return { chunks: surveys.filter(({ rowCount }) => rowCount > 0), evidence };
 }

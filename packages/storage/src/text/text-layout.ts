@@ -1,6 +1,6 @@
 import { nameKey } from '@planisphere/cascades';
 import type { RowBatch } from '@planisphere/runtime';
-import type { FileColumn, ReadRequest } from '../formats/file-format.js';
+import type { ReadRequest } from '../formats/file-format.js';
 import type { Chunk } from './chunks.js';
 import { decodeChunk } from './decode-chunk.js';
 import { FaultError } from './fault.js';
@@ -43,10 +43,4 @@ export async function* readSplit({
   } catch (error) {
     throw error instanceof FaultError ? await locateFault(layout.file, error.fault, layout.names) : error;
   }
-}
-
-/** A column that the table declares is read straight as that type. */
-export function withDeclaredTypes(columns: readonly FileColumn[], declared: readonly FileColumn[] = []): FileColumn[] {
-  const types = new Map(declared.map(({ name, type }) => [nameKey(name), type]));
-  return columns.map(({ name, type }) => ({ name, type: types.get(nameKey(name)) ?? type }));
 }
