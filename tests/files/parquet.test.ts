@@ -14,7 +14,7 @@ const VALUES = [
   ['-1.25::DECIMAL(4,2)', 'DECIMAL(4,2)', '-1.25'],
   ['-123456789012345678901234567.891::DECIMAL(38,3)', 'DECIMAL(38,3)', '-123456789012345678901234567.891'],
   ['0.5::FLOAT', 'REAL', '0.5'],
-  ["'NaN'::DOUBLE", 'DOUBLE PRECISION', 'NaN'],
+  ["'NaN'::DOUBLE", 'DOUBLE', 'NaN'],
   ["'né'", 'TEXT', 'né'],
   ["'\\xFF'::BLOB", 'BYTEA', '\\xff'],
   ["'00112233-4455-6677-8899-aabbccddeeff'::UUID", 'TEXT', '00112233-4455-6677-8899-aabbccddeeff'],
