@@ -31,3 +31,10 @@ describe.each(CASES)('$rows rows with $keys keys', ({ keys, rows, queries }) => 
     expect(db.usedBytes).toBe(before);
   });
 });
+
+test('the maximum of computed text does not keep each earlier one', async () => {
+  const db = await Database.open({ threads: 1, memoryLimit: 32 * 2 ** 20 });
+  const result = await db.query("SELECT max(lpad(n::TEXT, 400, '0')) FROM generate_series(1, 200000) AS n");
+  expect(result.rows()).toEqual([['200000'.padStart(400, '0')]]);
+  await db.close();
+});

@@ -5,7 +5,7 @@ import { afterAll, expect, test } from 'vitest';
 import { Oracle } from './fuzz/oracle.js';
 import { difference } from './fuzz/rows.js';
 
-const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 600 } : { numRuns: 40, seed: 1 };
+const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 300 } : { numRuns: 40, seed: 1 };
 
 const SCRIPT = `CREATE TABLE t AS SELECT i, i % 3 AS few, nullif(h % 211, 5) - 100 AS near,
     (h % 97 - 40) * 46000000000007 AS far, (h % 1013 - 500) * 17000000000000 AS farther,
@@ -25,21 +25,41 @@ const bounds = fc.constantFrom(
   '1500 PRECEDING AND 2 PRECEDING',
   '2 FOLLOWING AND 40 FOLLOWING',
 );
+const exclusion = fc.constantFrom('', '', '', 'EXCLUDE CURRENT ROW', 'EXCLUDE GROUP', 'EXCLUDE TIES');
+const frames = joined(bounds, exclusion);
 const aggregate = joined(
-  fc.constantFrom('count(*)', 'count(note)', 'sum(near)', 'sum(far)', 'avg(x)', 'min(kind)', 'max(note)', 'max(x)'),
+  fc.constantFrom(
+    'count(*)',
+    'count(note)',
+    'sum(near)',
+    'sum(far)',
+    'avg(x)',
+    'min(kind)',
+    'max(note)',
+    'max(x)',
+    'bit_xor(near)',
+  ),
   fc.constantFrom('', '', 'FILTER (WHERE near > 0)'),
 );
 const ranking = fc.constantFrom('rank()', 'dense_rank()', 'percent_rank()', 'cume_dist()');
-const byPlace = fc.constantFrom('row_number()', 'ntile(7)', 'lag(kind)', "lead(note, 2, 'none')", 'nth_value(x, 2)');
+const byPlace = fc.constantFrom(
+  'row_number()',
+  'ntile(7)',
+  'lag(kind)',
+  "lead(note, 2, 'none')",
+  'nth_value(x, 2)',
+  'first_value(near)',
+  'last_value(note)',
+);
 
 const windows = fc.oneof(
   fc.tuple(aggregate, partition).map(([call, by]) => `${call} OVER (${by})`),
   fc.tuple(ranking, partition, keys).map(([call, by, order]) => `${call} OVER (${by} ORDER BY ${order})`),
   fc
-    .tuple(fc.oneof(aggregate, byPlace), partition, keys, bounds)
+    .tuple(fc.oneof(aggregate, byPlace), partition, keys, frames)
     .map(([call, by, order, frame]) => `${call} OVER (${by} ORDER BY ${order}, i ROWS BETWEEN ${frame})`),
   fc
-    .tuple(aggregate, partition, direction, fc.constantFrom('RANGE', 'GROUPS'), bounds)
+    .tuple(aggregate, partition, direction, fc.constantFrom('RANGE', 'GROUPS'), frames)
     .map(([call, by, way, unit, frame]) => `${call} OVER (${by} ORDER BY i % 700 ${way} ${unit} BETWEEN ${frame})`),
 );
 

@@ -30,6 +30,7 @@ export {
   integerRange,
   multiplyIntegers,
   powerOfTen,
+  rangeCheck,
   remainderOfIntegers,
   subtractIntegers,
   toInteger,

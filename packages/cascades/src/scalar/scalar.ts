@@ -151,6 +151,8 @@ export interface WindowFrame {
   readonly unit: 'rows' | 'range' | 'groups';
   readonly start: FrameBound;
   readonly end: FrameBound;
+  /** The rows around the current one that are left out. */
+  readonly exclude?: 'current row' | 'group' | 'ties';
 }
 
 /** A window function, or an aggregate used as one. */

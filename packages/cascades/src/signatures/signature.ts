@@ -124,9 +124,9 @@ export class Signatures {
       case 'window': {
         const window = hashPair(hashBag(plan.partitionBy.map(hashOf)), order(plan.orderBy));
         for (const one of plan.functions) {
-          const { unit, start, end } = one.frame;
+          const { unit, start, end, exclude = '' } = one.frame;
           const ends = [start, end].map((bound) => ('value' in bound ? hashOf(bound.value) : hashText(bound.kind)));
-          own.set(one.column.id, call(one, window, hashText(unit), ...ends));
+          own.set(one.column.id, call(one, window, hashText(unit + exclude), ...ends));
         }
         return 0;
       }

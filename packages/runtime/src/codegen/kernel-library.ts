@@ -13,7 +13,15 @@ import { firstUnseen } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
 import * as numberText from '../values/number-text.js';
 import { matchTable } from '../values/regex.js';
-import { bytesOfCharacters, compareTexts, countCharacters, equalTexts, readText, textWord } from '../values/text.js';
+import {
+  bytesOfCharacters,
+  compareTexts,
+  countCharacters,
+  equalTexts,
+  moveText,
+  readText,
+  textWord,
+} from '../values/text.js';
 import * as textTransforms from '../values/text-transforms.js';
 import { readWide, writeWide } from '../values/wide.js';
 
@@ -48,6 +56,7 @@ export const KERNEL_LIBRARY = {
   splitWide,
   addToWide,
   readText,
+  moveText,
   compareTexts,
   equalTexts,
   textWord,

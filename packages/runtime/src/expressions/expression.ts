@@ -35,10 +35,16 @@ function emitConstant(kernel: KernelBuilder, constant: Constant): Operand {
   }
 }
 
+/** A column has been tried already, and what is made of one plain text is best left to the text emitters. */
+function mayHaveFewValues(scope: Scope, scalar: Scalar): boolean {
+  if (scalar.kind !== 'call' || scalar.type.kind !== 'text') return scalar.kind !== 'column';
+  return !scalar.args.some((part) => part.kind === 'column' && scope.layoutOf(part).form.kind === 'text');
+}
+
 /** A function of one computed argument is looked up if that turns out to have few values, as a column's would be. */
 function lookUpCall(scope: Scope, call: Call, emit: Emit): Operand | undefined {
   const [varying, ...others] = call.args.filter(({ kind }) => kind !== 'constant');
-  if (!varying || varying.kind === 'column' || others.length > 0) return undefined;
+  if (!varying || others.length > 0 || !mayHaveFewValues(scope, varying)) return undefined;
   return lookUpOperand(scope, emit(varying), varying.type, (column) => ({
     ...call,
     args: call.args.map((argument) => (argument === varying ? column : argument)),

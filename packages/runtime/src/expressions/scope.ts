@@ -10,8 +10,8 @@ export interface Scope {
   readonly rowCount: number;
   layoutOf(column: Column): Layout;
   read(column: Column): Operand;
-  /** Matches a whole vector of text before the kernel runs, where that is possible. */
-  search?(column: Column, pattern: string): Operand | undefined;
+  /** Matches a whole vector of text before the kernel runs, where that is possible. It computes every row's. */
+  search?(text: Scalar, pattern: string): Operand | undefined;
 }
 
 export type Emit = (scalar: Scalar) => Operand;

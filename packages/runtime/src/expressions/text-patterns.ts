@@ -1,4 +1,4 @@
-import { type Call, constant, PlanisphereError, Regex, TEXT } from '@planisphere/cascades';
+import { type Call, constant, PlanisphereError, Regex, type Scalar, TEXT } from '@planisphere/cascades';
 import { asText, flag, type Operand, orZero } from '../codegen/operand.js';
 import { compileLike } from '../values/like.js';
 import { definitionOf, valueIfConstant } from './calls.js';
@@ -7,11 +7,17 @@ import type { Emit, Scope } from './scope.js';
 /** Fewer rows do not repay the making of a regular expression's table. */
 const MIN_ROWS_FOR_TABLE = 4096;
 
+/** A column of plain text, in any case. Computing it cannot fail. */
+function isPlainColumn(scope: Scope, text: Scalar): boolean {
+  const source = text.kind === 'call' && (text.name === 'lower' || text.name === 'upper') ? text.args[0] : text;
+  return source.kind === 'column' && scope.layoutOf(source).form.kind === 'text';
+}
+
 export function emitLike(scope: Scope, { args: [subject, written] }: Call, emit: Emit): Operand | undefined {
   const pattern = valueIfConstant(written);
   // Whether a dangling escape is an error depends on the text, so it is left to the definition.
   if (typeof pattern !== 'string' || pattern.endsWith('\\')) return undefined;
-  const searched = subject.kind === 'column' ? scope.search?.(subject, pattern) : undefined;
+  const searched = isPlainColumn(scope, subject) ? scope.search?.(subject, pattern) : undefined;
   if (searched) return searched;
   const { kernel } = scope;
   const { code, length, isNull } = asText(kernel, emit(subject));

@@ -2,7 +2,7 @@ import type { TextEncoding } from '../cells/cell.js';
 import type { Dictionary } from '../values/dictionary.js';
 import type { Allocator } from './arena.js';
 import { Pages } from './pages.js';
-import { type Address, bytesAt, offsetOf, slabAt } from './slabs.js';
+import { type Address, copyBytes, offsetOf, slabAt } from './slabs.js';
 
 const FIRST_PAGE_BYTES = 1024;
 
@@ -20,23 +20,23 @@ export class Uploads {
     let address = this.arrays.get(values);
     if (address === undefined) {
       address = this.pages.allocate(values.byteLength);
-      bytesAt(address, values.byteLength).set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+      copyBytes(
+        new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+        slabAt(address).bytes,
+        offsetOf(address),
+      );
       this.arrays.set(values, address);
     }
     return address;
   }
 
   dictionary(dictionary: Dictionary): TextEncoding {
-    const stored = dictionary.stored ?? this.dictionaries.get(dictionary) ?? this.write(dictionary.entries);
+    const stored = dictionary.stored ?? this.dictionaries.get(dictionary) ?? this.write(dictionary);
     this.dictionaries.set(dictionary, stored);
     return stored;
   }
 
-  private write(entries: readonly string[]): TextEncoding {
-    const offsets = new Int32Array(entries.length + 1);
-    entries.forEach((entry, code) => (offsets[code + 1] = offsets[code] + Buffer.byteLength(entry)));
-    const bytes = this.pages.allocate(offsets[entries.length]);
-    entries.forEach((entry, code) => slabAt(bytes).bytes.write(entry, offsetOf(bytes) + offsets[code]));
-    return { kind: 'text', offsets: this.array(offsets), bytes };
+  private write({ utf8 }: Dictionary): TextEncoding {
+    return { kind: 'text', offsets: this.array(utf8.offsets), bytes: this.array(utf8.bytes) };
   }
 }

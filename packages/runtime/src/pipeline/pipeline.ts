@@ -93,7 +93,7 @@ export class Pipeline implements ActionSink {
       rowCount: Math.min(this.rowBound, this.sourceRows),
       layoutOf: (column) => this.columns.layoutOf(column.id),
       read: (column) => kernel.remember(column.id, () => readVectors(kernel, this.columns.vectorsOf(column.id))),
-      search: (column, pattern) => this.search(kernel, column, pattern),
+      search: (text, pattern) => this.search(kernel, text, pattern),
     };
   }
 
@@ -169,9 +169,9 @@ export class Pipeline implements ActionSink {
     return { vectors: this.vectors, stages: this.stages, counters: this.counters.length };
   }
 
-  private search(kernel: KernelBuilder, column: Column, pattern: string): Operand | undefined {
-    if (this.columns.layoutOf(column.id).form.kind !== 'text' || !isSearchable(pattern)) return undefined;
-    const [addresses, lengths, nulls] = this.columns.vectorsOf(column.id).vectors;
+  private search(kernel: KernelBuilder, text: Scalar, pattern: string): Operand | undefined {
+    if (!isSearchable(pattern)) return undefined;
+    const [addresses, lengths, nulls] = this.vectorsOf(text).vectors;
     const target = this.vector('int32');
     this.addAction({ kind: 'search', pattern, addresses, lengths, target });
     return flag(

@@ -26,7 +26,8 @@ export type Binding =
   | { readonly kind: 'cast'; readonly from: DataType; readonly to: DataType }
   | { readonly kind: 'textWriter'; readonly lifetime: 'batch' | 'query' }
   | { readonly kind: 'textReader' }
-  | { readonly kind: 'threshold'; readonly count: number };
+  | { readonly kind: 'threshold'; readonly count: number }
+  | { readonly kind: 'textThreshold'; readonly count: number; readonly sign: number };
 
 export interface Kernel {
   readonly source: string;

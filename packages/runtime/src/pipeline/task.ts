@@ -5,7 +5,7 @@ import { type Address, int32At } from '../memory/slabs.js';
 import { BITMAPS_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
 import { reach } from '../simd/reach.js';
 import { laneAt } from '../sources/relation.js';
-import { Threshold } from '../stages/threshold.js';
+import { TextThreshold, Threshold } from '../stages/threshold.js';
 import type { JobContext } from '../threads/job.js';
 import { laneBytes } from '../values/form.js';
 import { TextReader, TextWriter } from '../values/text.js';
@@ -116,6 +116,8 @@ export class Task {
         return new TextReader();
       case 'threshold':
         return new Threshold(binding.count);
+      case 'textThreshold':
+        return new TextThreshold(binding.count, binding.sign);
     }
   }
 }

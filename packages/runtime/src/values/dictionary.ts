@@ -1,5 +1,7 @@
 import { comparatorFor, TEXT } from '@planisphere/cascades';
 import type { TextEncoding } from '../cells/cell.js';
+import type { TextData } from '../cells/column-data.js';
+import { textFromStrings } from '../cells/text-data.js';
 import { int32At } from '../memory/slabs.js';
 import { readText } from './text.js';
 
@@ -8,6 +10,7 @@ const compareStrings = comparatorFor(TEXT);
 /** Distinct strings in byte order, so that their codes compare as they do. It is never empty. */
 export class Dictionary {
   private decoded: readonly string[] | undefined;
+  private encoded: TextData | undefined;
   private codes: Map<string, number> | undefined;
   private readonly translations = new WeakMap<Dictionary, Int32Array>();
 
@@ -40,6 +43,10 @@ export class Dictionary {
 
   get entries(): readonly string[] {
     return (this.decoded ??= this.stored ? decode(this.stored, this.size) : []);
+  }
+
+  get utf8(): TextData {
+    return (this.encoded ??= textFromStrings(this.entries));
   }
 
   /** -1 if it has no such entry. */

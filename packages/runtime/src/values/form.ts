@@ -90,7 +90,9 @@ export function commonForm(forms: readonly Form[]): Form {
     return integerForm(min, max);
   }
   if (forms.every((form) => form.kind === 'code')) {
-    return { kind: 'code', dictionary: Dictionary.union(forms.map((form) => form.dictionary)) };
+    // A column of NULLs, as a ROLLUP has, must not add its one entry: every other code would have to be translated.
+    const filled = forms.map((form) => form.dictionary).filter((dictionary) => dictionary !== EMPTY_TEXT.dictionary);
+    return filled.length > 0 ? { kind: 'code', dictionary: Dictionary.union(filled) } : EMPTY_TEXT;
   }
   if (forms.some((form) => form.kind === 'string')) return STRING;
   if (forms.some((form) => form.kind === 'text')) return forms.some(isTransient) ? TRANSIENT_TEXT : LASTING_TEXT;

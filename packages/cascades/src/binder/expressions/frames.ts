@@ -88,13 +88,14 @@ function rangeFrame(node: syntax.WindowFrame, ordering: Ordering, scope: Scope):
 export function bindFrame(node: syntax.WindowFrame | undefined, orderBy: readonly Ordering[], scope: Scope): Framing {
   if (!node) return { frame: orderBy.length > 0 ? UP_TO_PEERS : WHOLE_PARTITION, orderBy };
   const { unit, start, end, exclude } = node;
-  if (exclude) failUnsupported('EXCLUDE in a window frame', node);
   const isBackward = BOUND_ORDER.indexOf(start.kind) > BOUND_ORDER.indexOf(end.kind);
   if (isBackward || start.kind === 'unboundedFollowing' || end.kind === 'unboundedPreceding') {
     fail('INVALID_QUERY', 'a frame cannot end before it starts', node);
   }
   if (unit === 'groups' && orderBy.length === 0) fail('INVALID_QUERY', 'a GROUPS frame needs an ORDER BY', node);
-  if (unit !== 'range' || !('offset' in start || 'offset' in end)) return { frame: countedFrame(node, scope), orderBy };
-  if (orderBy.length !== 1) fail('INVALID_QUERY', 'a RANGE frame with an offset needs exactly one ORDER BY key', node);
-  return rangeFrame(node, orderBy[0], scope);
+  const movesKey = unit === 'range' && ('offset' in start || 'offset' in end);
+  if (movesKey && orderBy.length !== 1)
+    fail('INVALID_QUERY', 'a RANGE frame with an offset needs exactly one ORDER BY key', node);
+  const framing = movesKey ? rangeFrame(node, orderBy[0], scope) : { frame: countedFrame(node, scope), orderBy };
+  return exclude ? { ...framing, frame: { ...framing.frame, exclude } } : framing;
 }

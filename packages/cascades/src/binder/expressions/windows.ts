@@ -63,7 +63,7 @@ export function bindWindowCall(node: FunctionCall, over: WindowSpecification, sc
   const windowKey = [partitionBy.map(scalarKey).sort(), orderBy.map(orderingKey)].join(';');
   const window = block.windows.get(windowKey) ?? { partitionBy, orderBy, calls: new Map<string, WindowCall>() };
   block.windows.set(windowKey, window);
-  const frameKey = [frame.unit, boundKey(frame.start), boundKey(frame.end)];
+  const frameKey = [frame.unit, boundKey(frame.start), boundKey(frame.end), frame.exclude];
   const key = [name, args.map(scalarKey), filter && scalarKey(filter), frameKey].join(';');
   const call = window.calls.get(key) ?? { column: binding.ids.column(name, type), name, args, filter, frame };
   window.calls.set(key, call);

@@ -17,7 +17,7 @@ function placeCall(call: WindowCall, argument: Lift): WindowCall {
     column,
     name,
     args: args.map(argument),
-    frame: { unit: frame.unit, start: bound(frame.start), end: bound(frame.end) },
+    frame: { ...frame, start: bound(frame.start), end: bound(frame.end) },
     ...(filter && { filter: argument(filter) }),
   };
 }

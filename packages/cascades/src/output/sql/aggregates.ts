@@ -60,14 +60,15 @@ function rangeBoundSql(moved: Scalar, descending: boolean, spell: Speller): stri
   return `${comparedSql(moved.args[1], spell)} ${(moved.name === '-') === descending ? 'FOLLOWING' : 'PRECEDING'}`;
 }
 
-function frameSql({ unit, start, end }: WindowFrame, orderBy: readonly SortKey[], spell: Speller): string {
+function frameSql({ unit, start, end, exclude }: WindowFrame, orderBy: readonly SortKey[], spell: Speller): string {
   const boundSql = (bound: FrameBound, side: string): string => {
     if (bound.kind !== 'offset') return bound.kind === 'current' ? 'CURRENT ROW' : `UNBOUNDED ${side}`;
     if (unit === 'range') return rangeBoundSql(bound.value, orderBy[0].descending, spell);
     const distance = bound.value.kind === 'constant' ? Number(constantValue(bound.value)) : refuseSql('this frame');
     return distance === 0 ? 'CURRENT ROW' : `${Math.abs(distance)} ${distance < 0 ? 'PRECEDING' : 'FOLLOWING'}`;
   };
-  return `${unit.toUpperCase()} BETWEEN ${boundSql(start, 'PRECEDING')} AND ${boundSql(end, 'FOLLOWING')}`;
+  const excluded = exclude ? ` EXCLUDE ${exclude.toUpperCase()}` : '';
+  return `${unit.toUpperCase()} BETWEEN ${boundSql(start, 'PRECEDING')} AND ${boundSql(end, 'FOLLOWING')}${excluded}`;
 }
 
 export function windowSql(call: WindowCall, { partitionBy, orderBy }: Window, spell: Speller): string {

@@ -59,9 +59,9 @@ export const window: ImplementationRule<WindowExpression> = {
   },
 };
 
-function aggregatesPartition({ name, frame: { start, end } }: WindowCall): boolean {
+function aggregatesPartition({ name, frame: { start, end, exclude } }: WindowCall): boolean {
   const isAggregate = !WINDOW_FUNCTIONS.some((definition) => definition.name === name);
-  return isAggregate && start.kind === 'unbounded' && end.kind === 'unbounded';
+  return isAggregate && !exclude && start.kind === 'unbounded' && end.kind === 'unbounded';
 }
 
 /** Aggregates of whole partitions need no order: the rows are grouped, and each then looks its group up. */

@@ -2,8 +2,8 @@ import { type AggregateCall, integerRange } from '@planisphere/cascades';
 import { comparison } from '../../codegen/compare.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { type Operand, storable } from '../../codegen/operand.js';
-import { exactForm, formOfType, integerForm, WIDE } from '../../values/form.js';
-import { addField, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
+import { exactForm, formOfType, FLOAT, integerForm, isTransient, WIDE } from '../../values/form.js';
+import { addField, type Field, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
 
 /** Emits an aggregate's result from the record at `at`. */
 export type Result = (kernel: KernelBuilder) => Operand;
@@ -67,6 +67,20 @@ const sum: State = (update, value, call) => {
   return nullWhenEmpty(update, (emit) => readField(emit, field));
 };
 
+function writeLasting({ kernel, lane }: Update, field: Field, value: Operand): void {
+  writeField(kernel, field, value, lane);
+}
+
+/** Writes over the field's text while there is room, so that a group does not keep every text that it has held. */
+function overwriteText({ kernel, record, lane }: Update, { offsets }: Field, value: Operand): void {
+  const [address, length] = offsets.map((offset) => lane(offset));
+  const room = lane(addField(record, { form: FLOAT, nullable: false }).offsets[0]);
+  const more = `${room} = Math.max(${value.length}, 2 * ${room})`;
+  kernel.line(`if (${value.length} > ${room}) ${address} = ${kernel.textWriter('query')}.reserve(${more});`);
+  kernel.line(`moveText(${value.code}, ${address}, ${value.length});`);
+  kernel.line(`${length} = ${value.length};`);
+}
+
 /** Keeps the first value, and then each that beats it. */
 function extreme(beats: '<' | '>' | undefined): State {
   return (update, given) => {
@@ -74,7 +88,8 @@ function extreme(beats: '<' | '>' | undefined): State {
     const value = storable(kernel, given);
     const field = addField(record, { form: value.form, nullable: false });
     const isBetter = beats ? ` || ${comparison(kernel, beats, value, readField(kernel, field, lane))}` : '';
-    kernel.block(`if (${lane(counter())} === 0${isBetter})`, () => writeField(kernel, field, value, lane));
+    const write = beats && isTransient(value.form) ? overwriteText : writeLasting;
+    kernel.block(`if (${lane(counter())} === 0${isBetter})`, () => write(update, field, value));
     return nullWhenEmpty(update, (emit) => readField(emit, field));
   };
 }

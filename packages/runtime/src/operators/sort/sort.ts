@@ -127,6 +127,20 @@ function dropBeatenRows(pipeline: Pipeline, { column, descending, nullsFirst }: 
   pipeline.select('dropBeaten', (scope) => `+(${scope.kernel.element(ranks)} <= ${scope.kernel.element(bound, '0')})`);
 }
 
+/** The same by whole texts, which often start alike. */
+function dropBeatenTexts(pipeline: Pipeline, { column, descending, nullsFirst }: SortKey, count: number): void {
+  const kept = pipeline.vector('int32');
+  const { kernel, read } = pipeline.scope('rankTexts');
+  const threshold = kernel.bind('threshold', { kind: 'textThreshold', count, sign: descending ? -1 : 1 });
+  kernel.block('for (let i = count - 1; i >= 0; i--)', () => {
+    const { code, length, isNull } = read(column);
+    const ifNull = isNull ? `${isNull} ? ${nullsFirst ? '1' : `${threshold}.hasRoom()`} : ` : '';
+    kernel.line(`${kernel.element(kept)} = ${ifNull}${threshold}.offer(${code}, ${length});`);
+  });
+  pipeline.addAction({ kind: 'compute', kernel: kernel.finish() });
+  pipeline.select('dropBeaten', (scope) => scope.kernel.element(kept));
+}
+
 /** Runs a pipeline, and starts another over a slice of its rows in order. The keys are among the columns. */
 export async function applySort(
   query: Query,
@@ -137,8 +151,10 @@ export async function applySort(
 ): Promise<Pipeline> {
   if (orderBy.length === 0) return applyLimit(query, pipeline, columns, slice);
   const limit = endOf(slice);
-  if (limit > 0 && limit <= MAX_THRESHOLD_ROWS && limit < pipeline.rowBound)
-    dropBeatenRows(pipeline, orderBy[0], limit);
+  if (limit > 0 && limit <= MAX_THRESHOLD_ROWS && limit < pipeline.rowBound) {
+    const { form } = pipeline.columns.layoutOf(orderBy[0].column.id);
+    (form.kind === 'text' && !form.transient ? dropBeatenTexts : dropBeatenRows)(pipeline, orderBy[0], limit);
+  }
   const relation = await collect(query, pipeline, columns);
   const storedOf = columnFinder(relation, columns);
   // The sort is stable, so a last key by which the rows arrive needs no work.

@@ -1,11 +1,12 @@
-import { comparatorFor, type DataType, type Value } from '@planisphere/cascades';
+import { comparatorFor, type DataType, type Value, type WindowFrame } from '@planisphere/cascades';
 import { Pages } from '../../memory/pages.js';
 import { type StoredColumn, viewColumn } from '../../sources/relation.js';
 import type { JobContext } from '../../threads/job.js';
 import { type LaneColumn, valueReader, writeLanes } from '../../values/lanes.js';
 import { TextWriter } from '../../values/text.js';
 import type { SortColumn } from '../sort/sort-words.js';
-import type { WindowArgument, WindowFunction } from './definition.js';
+import type { WindowArgument, WindowFunction, WindowInputs } from './definition.js';
+import { excluding } from './exclusions.js';
 import { type Edge, groupsEdge, rangeEdge, rowsEdge } from './frames.js';
 import { nextPartition, Partitions } from './partitions.js';
 import { windowDefinition } from './window-functions.js';
@@ -26,6 +27,7 @@ export interface FunctionSpec {
   readonly filter: InputSpec | undefined;
   readonly start: EdgeSpec;
   readonly end: EdgeSpec;
+  readonly exclude: WindowFrame['exclude'];
   readonly output: StoredColumn;
 }
 
@@ -81,7 +83,7 @@ function bindFunction(spec: FunctionSpec, task: WindowTask, texts: TextWriter, c
   const filter = spec.filter && bindInput(spec.filter, rowCount);
   const output = viewColumn(spec.output, rowCount);
   const { reads, create } = windowDefinition(spec.name);
-  const compute = create({
+  const inputs: WindowInputs = {
     name: spec.name,
     type: spec.type,
     args: spec.args.map((argument) => bindInput(argument, rowCount)),
@@ -93,8 +95,9 @@ function bindFunction(spec: FunctionSpec, task: WindowTask, texts: TextWriter, c
     output,
     write: writer(output, texts),
     spareRow: rowCount,
-  });
-  if (reads !== 'frame') return compute;
+  };
+  if (reads !== 'frame') return create(inputs);
+  const compute = spec.exclude ? excluding(spec.exclude, inputs) : create(inputs);
   const [start, end] = [bindEdge(spec.start, task), bindEdge(spec.end, task)];
   return (batch) => {
     start(batch, 0, batch.frameStarts);

@@ -1,10 +1,11 @@
 import {
   addIntegers,
   comparatorFor,
+  type DataType,
   implementAggregate,
   type Integer,
-  integerRange,
-  outOfRange,
+  isFloatType,
+  rangeCheck,
   type Value,
 } from '@planisphere/cascades';
 import type { LaneArray, LaneColumn } from '../../values/lanes.js';
@@ -104,19 +105,21 @@ function eachFrame({ write }: WindowInputs, compute: (start: number, end: number
   };
 }
 
+/** Adds two values of a sum that is not of intervals. Either may be NULL. */
+export function addValues(type: DataType): (a: Value, b: Value) => Value {
+  const isNumber = (value: Value): value is Integer => typeof value === 'number' || typeof value === 'bigint';
+  const add = isFloatType(type) ? (a: Integer, b: Integer): Integer => Number(a) + Number(b) : addIntegers;
+  return (a, b) => (isNumber(a) && isNumber(b) ? add(a, b) : (a ?? b));
+}
+
+export function checkedTotal(total: Value, type: DataType): Value {
+  return typeof total === 'bigint' ? rangeCheck(type)(total) : total;
+}
+
 function wideSum(inputs: WindowInputs): WindowFunction {
   const { args, type } = inputs;
-  const itemOf = (row: number): Integer | null => {
-    const value = args[0].valueOf(row);
-    return typeof value === 'number' || typeof value === 'bigint' ? value : null;
-  };
-  const fold = slidingFold(itemOf, (a, b) => (a === null || b === null ? (a ?? b) : addIntegers(a, b)), null);
-  const [least, greatest] = integerRange(type);
-  return eachFrame(inputs, (start, end) => {
-    const total = fold(start, end);
-    if (typeof total === 'bigint' && (total < least || total > greatest)) throw outOfRange(type);
-    return total;
-  });
+  const fold = slidingFold(args[0].valueOf, addValues(type), null);
+  return eachFrame(inputs, (start, end) => checkedTotal(fold(start, end), type));
 }
 
 function sum(inputs: WindowInputs): WindowFunction {
@@ -147,35 +150,54 @@ function rowComparator({ column, type, valueOf }: WindowArgument): (a: number, b
   }
 }
 
-function extreme(sign: number): WindowDefinition {
-  const create = ({ args: [argument], output, spareRow }: WindowInputs): WindowFunction => {
-    const [compare, nulls, [rows]] = [rowComparator(argument), nullsOf(argument.column), output.lanes];
-    const best = slidingFold(
-      (row) => (nulls?.[row] ? spareRow : row),
-      (a, b) => (b === spareRow || (a !== spareRow && sign * compare(a, b) <= 0) ? a : b),
-      spareRow,
-    );
-    return ({ first, count, frameStarts, frameEnds }) => {
-      for (let i = 0; i < count; i++) rows[first + i] = best(frameStarts[i], frameEnds[i]);
-    };
-  };
-  return { output: 'row', reads: 'frame', create };
+/** The fold that chooses the row of `min`, `max` or `any_value`. */
+export function chooserOf({ name, args: [argument], spareRow }: WindowInputs): Parameters<typeof slidingFold<number>> {
+  const [compare, nulls] = [rowComparator(argument), nullsOf(argument.column)];
+  const sign = name === 'min' ? 1 : name === 'max' ? -1 : 0;
+  return [
+    (row) => (nulls?.[row] ? spareRow : row),
+    (a, b) => (b === spareRow || (a !== spareRow && sign * compare(a, b) <= 0) ? a : b),
+    spareRow,
+  ];
 }
 
-/** Any other aggregate. It starts again whenever the frame's start moves. */
-export function byDefinition(inputs: WindowInputs): WindowFunction {
-  const { name, type, args, passes } = inputs;
+function extreme(inputs: WindowInputs): WindowFunction {
+  const [best, [rows]] = [slidingFold(...chooserOf(inputs)), inputs.output.lanes];
+  return ({ first, count, frameStarts, frameEnds }) => {
+    for (let i = 0; i < count; i++) rows[first + i] = best(frameStarts[i], frameEnds[i]);
+  };
+}
+
+/** Starts an aggregate's definition, which is then given the numbers of rows. */
+export function accumulatorOf({
+  name,
+  type,
+  args,
+  passes,
+}: WindowInputs): () => { add(row: number): void; result(): Value } {
   const create = implementAggregate(
     name,
     args.map((argument) => argument.type),
     type,
   );
+  return () => {
+    const accumulator = create();
+    return {
+      add: (row) => void (passes(row) && accumulator.add(...args.map(({ valueOf }) => valueOf(row)))),
+      result: () => accumulator.result(),
+    };
+  };
+}
+
+/** Any other aggregate. It starts again whenever the frame's start moves. */
+export function byDefinition(inputs: WindowInputs): WindowFunction {
+  const create = accumulatorOf(inputs);
   let accumulator = create();
   let [first, last] = [0, 0];
   return eachFrame(inputs, (start, frameEnd) => {
     const end = Math.max(start, frameEnd);
     if (start !== first || end < last) [accumulator, first, last] = [create(), start, start];
-    for (; last < end; last++) if (passes(last)) accumulator.add(...args.map(({ valueOf }) => valueOf(last)));
+    while (last < end) accumulator.add(last++);
     return accumulator.result();
   });
 }
@@ -184,7 +206,5 @@ export function byDefinition(inputs: WindowInputs): WindowFunction {
 export const WINDOW_AGGREGATES = new Map<string, WindowDefinition>([
   ['count', { output: 'count', reads: 'frame', create: count }],
   ['sum', { output: 'value', reads: 'frame', create: sum }],
-  ['min', extreme(1)],
-  ['max', extreme(-1)],
-  ['any_value', extreme(0)],
+  ...['min', 'max', 'any_value'].map((name) => [name, { output: 'row', reads: 'frame', create: extreme }] as const),
 ]);

@@ -4,7 +4,7 @@ import type { WindowDefinition, WindowFunction, WindowInputs } from './definitio
 import type { Batch } from './partitions.js';
 import { byDefinition, WINDOW_AGGREGATES } from './window-aggregates.js';
 
-function positive(name: string, value: Value): number {
+export function positive(name: string, value: Value): number {
   if (Number(value) > 0) return Number(value);
   throw new PlanisphereError('INVALID_ARGUMENT', `The argument of ${name} must be greater than zero`);
 }
@@ -22,7 +22,14 @@ function denseRank({ first, count, groups, firstGroups }: Batch, results: LaneAr
 }
 
 function counting(reads: WindowDefinition['reads'], write: typeof rank): WindowDefinition {
-  return { output: 'count', reads, create: ({ output }) => (batch) => write(batch, output.lanes[0]) };
+  return {
+    output: 'count',
+    reads,
+    create:
+      ({ output }) =>
+      (batch) =>
+        write(batch, output.lanes[0]),
+  };
 }
 
 /** A share of the partition, from the numbers of rows before the row's peers, up to their last, and in all. */
@@ -49,7 +56,10 @@ function ntile({ args: [{ valueOf }], write }: WindowInputs): WindowFunction {
     for (let i = 0; i < count; i++) {
       const start = starts[i];
       const buckets = valueOf(start);
-      write(first + i, buckets === null ? null : tileOf(first + i - start, ends[i] - start, positive('ntile', buckets)));
+      write(
+        first + i,
+        buckets === null ? null : tileOf(first + i - start, ends[i] - start, positive('ntile', buckets)),
+      );
     }
   };
 }

@@ -46,9 +46,10 @@ function simplify(query: Query, call: WindowCall): { calls: readonly WindowCall[
   return { calls: calls.map((part) => withoutFilter({ ...part, frame: call.frame })), results };
 }
 
-function readsPeers({ name, frame: { unit, start, end } }: WindowCall): boolean {
+function readsPeers({ name, frame: { unit, start, end, exclude } }: WindowCall): boolean {
   const { reads } = windowDefinition(name);
   if (reads !== 'frame') return reads === 'peers';
+  if (exclude === 'group' || exclude === 'ties') return true;
   return unit !== 'rows' && (start.kind !== 'unbounded' || end.kind !== 'unbounded');
 }
 
@@ -155,6 +156,7 @@ export async function applyWindow(query: Query, pipeline: Pipeline, node: Window
     filter: filter && input(filter),
     start: edgeSpec(frame, frame.start, -rowCount, input),
     end: edgeSpec(frame, frame.end, rowCount, input),
+    exclude: frame.exclude,
     output: outputs[position],
   }));
   const partitionBy = node.partitionBy.map((column) => withoutDictionary(storedOf(column)));
