@@ -84,14 +84,16 @@ describe('values', () => {
       const expected = await rowsOf('TABLE t');
       await duckdb.run(`CREATE OR REPLACE TABLE t (${declared})`);
       await duckdb.run(`INSERT INTO t VALUES ${slots}`, expected.flat());
-      const duckRows = async (source) => {
-        await duckdb.run(`CREATE OR REPLACE TABLE seen AS FROM ${source}`);
+      const duckRows = async (source, ending) => {
+        // DuckDB takes a JSON number through a double, which cannot hold 38 digits.
+        const kept = ending.includes('json') ? '* EXCLUDE (c5)' : '*';
+        await duckdb.run(`CREATE OR REPLACE TABLE seen AS SELECT ${kept} FROM ${source}`);
         return (await duckdb.runAndReadAll('SELECT COLUMNS(*)::VARCHAR FROM seen')).getRows();
       };
       for (const [ending, options, sourceOf] of FILES) {
         const path = fresh(ending);
         expect((await db.query(`COPY t TO '${path}' ${options}`)).rowCount).toBe(rows.length);
-        if (sourceOf) expect(await duckRows(sourceOf(path)), ending).toEqual(await duckRows('t'));
+        if (sourceOf) expect(await duckRows(sourceOf(path), ending), ending).toEqual(await duckRows('t', ending));
         else expect(tableFromIPC(readFileSync(path)).numRows).toBe(rows.length);
         await db.query(`CREATE OR REPLACE TABLE back (${declared}); COPY back FROM '${path}'`);
         expect(await rowsOf('TABLE back'), ending).toEqual(expected);

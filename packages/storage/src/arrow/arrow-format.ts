@@ -47,6 +47,8 @@ class PartialLoader extends VectorLoader {
 function expandBuffer(stored: Uint8Array, expand: Decompressor): Uint8Array {
   const [length, block] = [Number(viewOf(stored).getBigInt64(0, true)), stored.subarray(LENGTH_BYTES)];
   if (length === -1) return block;
+  // The JavaScript library writes the compressed length there.
+  if (length === block.length) return expand(block, MAX_BUFFER_BYTES);
   const bytes = length === 0 ? NO_BYTES : expand(block, Math.min(length, MAX_BUFFER_BYTES));
   if (bytes.length !== length) throw new Error('a compressed buffer has the wrong length');
   return bytes;
