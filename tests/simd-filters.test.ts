@@ -59,12 +59,12 @@ const { condition } = fc.letrec((tie) => ({
 }));
 
 describe.each([
-  ['read in place by the workers', 0],
-  ["copied on the caller's thread", 1e9],
-])('columns of every width, %s', (_, inlineWork) => {
+  ['read in place by the workers', { inlineWork: 0 }],
+  ["copied on the caller's thread", { inlineWork: 1e9, reachableBytes: 0 }],
+])('columns of every width, %s', (_, options) => {
   let db;
   beforeAll(async () => {
-    db = await Database.open({ threads: 2, cellRows: 3001, inlineWork });
+    db = await Database.open({ threads: 2, cellRows: 3001, ...options });
     const values = Object.entries(COLUMNS).map(([name, [sql]]) => `CAST(${sql} AS INTEGER) AS ${name}`);
     await db.query(`CREATE TABLE t AS SELECT n, ${values} FROM generate_series(0, ${ROWS - 1}) AS n`);
   });

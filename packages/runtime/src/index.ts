@@ -5,6 +5,7 @@ export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
 export { type Allocator, Arena } from './memory/arena.js';
 export { MemoryPool } from './memory/memory-pool.js';
+export { MAX_REACHABLE_BYTES } from './memory/reachable-memory.js';
 export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';
 
 export { checkSignal } from './threads/cancellation.js';

@@ -7,6 +7,7 @@ import { jobNamed } from './execution/jobs.js';
 import type { Profile } from './execution/profile.js';
 import { Query } from './execution/query.js';
 import { MemoryPool } from './memory/memory-pool.js';
+import { useHeap } from './simd/heap.js';
 import { simdModule } from './simd/simd.js';
 import { checkSignal } from './threads/cancellation.js';
 import { WorkerPool } from './threads/worker-pool.js';
@@ -20,6 +21,8 @@ export interface RuntimeOptions {
   readonly memoryLimit: number;
   /** Steps of fewer than this many rows run on the caller's thread. 0 sends all to the workers. */
   readonly inlineWork?: number;
+  /** How much memory WebAssembly kernels read in place. They work on copies of the rest. */
+  readonly reachableBytes?: number;
 }
 
 export interface ExecutionOptions {
@@ -44,7 +47,7 @@ export class Runtime {
   private prepared = false;
 
   constructor(options: RuntimeOptions) {
-    this.memory = new MemoryPool(options.memoryLimit);
+    this.memory = new MemoryPool(options.memoryLimit, options.reachableBytes);
     this.workers = new WorkerPool(options.threads, this.memory);
     this.inlineWork = options.inlineWork ?? DEFAULT_INLINE_WORK;
   }
@@ -69,13 +72,18 @@ export class Runtime {
   }
 
   /** The rows of `execute`, in batches. The plan's last pipeline runs only as far as they are asked for. */
-  async *stream(root: PlanNode, columns: readonly Column[], options: Omit<ExecutionOptions, 'profile'>): AsyncGenerator<RowBatch> {
+  async *stream(
+    root: PlanNode,
+    columns: readonly Column[],
+    options: Omit<ExecutionOptions, 'profile'>,
+  ): AsyncGenerator<RowBatch> {
     const { memory, workers, inlineWork } = this;
     const { tables, signal, partitions = 1 } = options;
     checkSignal(signal);
     const query = new Query({ memory, workers, tables, inlineWork, signal });
     try {
-      for await (const output of new Fragments(query, partitions).stream(root, columns)) yield* copyBatches(query, output);
+      for await (const output of new Fragments(query, partitions).stream(root, columns))
+        yield* copyBatches(query, output);
     } finally {
       query.close();
     }
@@ -94,5 +102,6 @@ export class Runtime {
   async close(): Promise<void> {
     await this.workers.close();
     this.memory.close();
+    useHeap(undefined);
   }
 }

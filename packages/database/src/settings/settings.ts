@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { inspect } from 'node:util';
 import { costModels, MAX_PARTITIONS, type OptimizeOptions, PlanisphereError, suggest } from '@planisphere/cascades';
-import { MAX_CELL_ROWS } from '@planisphere/runtime';
+import { MAX_CELL_ROWS, MAX_REACHABLE_BYTES } from '@planisphere/runtime';
 import { defaultMemoryLimit } from './memory-size.js';
 
 const MAX_THREADS = 256;
@@ -25,6 +25,8 @@ interface EngineSettings {
   readonly cellRows: number;
   /** Work up to this size runs on the caller's thread. 0 sends all to the workers. */
   readonly inlineWork: number;
+  /** How much memory WebAssembly kernels read in place. They work on copies of the rest. */
+  readonly reachableBytes: number;
   /** The most rows of a table that are kept as a sample for estimates. */
   readonly sampleRows: number;
   /** The most bytes of decoded cells of files that are kept. A quarter of `memoryLimit` by default; 0 keeps none. */
@@ -34,7 +36,9 @@ interface EngineSettings {
 }
 
 /** What `Database.open` takes. An option that is left out or undefined has its default. */
-export type DatabaseOptions = { readonly [Name in keyof EngineSettings]?: EngineSettings[Name] | undefined } & OptimizerOptions;
+export type DatabaseOptions = {
+  readonly [Name in keyof EngineSettings]?: EngineSettings[Name] | undefined;
+} & OptimizerOptions;
 
 /** A database's options, with the defaults filled in. */
 export type Settings = EngineSettings & OptimizerOptions;
@@ -89,6 +93,7 @@ const RULES: OptionRules<Settings> = {
   memoryLimit: { ...wholeNumber(2 ** 20, Infinity), expected: 'a whole number of bytes, and at least 1 MB' },
   cellRows: wholeNumber(1, MAX_CELL_ROWS),
   inlineWork: wholeNumber(0, Infinity),
+  reachableBytes: wholeNumber(0, MAX_REACHABLE_BYTES),
   sampleRows: wholeNumber(0, 2 ** 24),
   fileCache: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
   fileAccess: FLAG,
@@ -130,6 +135,7 @@ export function settingsOf(options: DatabaseOptions): Settings {
     fileAccess: options.fileAccess ?? true,
     cellRows: options.cellRows ?? MAX_CELL_ROWS,
     inlineWork: options.inlineWork ?? 65_536,
+    reachableBytes: options.reachableBytes ?? MAX_REACHABLE_BYTES,
     sampleRows: options.sampleRows ?? 65_536,
     learning: options.learning ?? true,
     sampling: options.sampling ?? true,

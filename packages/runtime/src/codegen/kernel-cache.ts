@@ -1,39 +1,76 @@
-import { KERNEL_LIBRARY } from './kernel-library.js';
+import { perHeap } from '../simd/heap.js';
+import { kernelLibrary } from './kernel-library.js';
+import type { Surroundings } from './wasm/frame.js';
+import { translate } from './wasm/translate.js';
+import { WasmKernel } from './wasm/wasm-kernel.js';
 
 /** A loop over one batch. `state` belongs to the stage that calls it. */
-export type KernelFunction = (count: number, bound: readonly unknown[], state: unknown) => number;
+type KernelFunction = (count: number, bound: Surroundings['bound'], state: object) => number;
 
-const MAX_CACHED_CHARACTERS = 4 * 2 ** 20;
-const LIBRARY_NAMES = Object.keys(KERNEL_LIBRARY).join(', ');
-
-/** Least recently used first. */
-const cache = new Map<string, KernelFunction>();
-let cachedCharacters = 0;
+const MAX_CACHED_CHARACTERS = 2 * 2 ** 20;
+const MAX_TRANSLATED_CHARACTERS = 2 ** 15;
 
 /** Makes a new function from source. The library's names are constants in it. */
 export function compileFunction<Compiled>(source: string): Compiled {
-  const factory = new Function('library', `'use strict'; const { ${LIBRARY_NAMES} } = library; return (${source});`);
-  return factory(KERNEL_LIBRARY);
+  const library = kernelLibrary();
+  const names = Object.keys(library).join(', ');
+  return new Function('library', `'use strict'; const { ${names} } = library; return (${source});`)(library);
 }
 
 /**
- * One function for each source, on each thread. Sources hold no literal, name or address, so queries share them,
- * and a new query mostly runs code that V8 has already optimized.
+ * A kernel starts as JavaScript. One that works on numbers alone goes on as WebAssembly once it has seen some rows:
+ * that is fast at once, where JavaScript is fast only after each thread has profiled and optimized it.
  */
-export function kernelFor(source: string): KernelFunction {
-  const known = cache.get(source);
-  if (known) cache.delete(source);
-  else cachedCharacters += source.length;
-  const kernel = known ?? compileFunction<KernelFunction>(source);
-  cache.set(source, kernel);
-  if (cachedCharacters > MAX_CACHED_CHARACTERS) evictHalf();
-  return kernel;
+export class CachedKernel {
+  private script: KernelFunction | undefined;
+  private translated: WasmKernel | undefined;
+  private mayTranslate: boolean;
+  private rows = 0;
+
+  constructor(private readonly source: string) {
+    this.mayTranslate = source.length <= MAX_TRANSLATED_CHARACTERS;
+  }
+
+  run(count: number, surroundings: Surroundings, scriptedRows: number): number {
+    if (this.mayTranslate && (this.rows += count) > scriptedRows) {
+      const translation = translate(this.source, surroundings);
+      this.translated = translation && new WasmKernel(translation);
+      this.mayTranslate = false;
+    }
+    const result = this.translated ? this.translated.run(count, surroundings) : -1;
+    if (result >= 0) return result;
+    this.script ??= compileFunction<KernelFunction>(this.source);
+    return this.script(count, surroundings.bound, surroundings.state);
+  }
 }
 
-function evictHalf(): void {
-  for (const source of cache.keys()) {
-    if (cachedCharacters <= MAX_CACHED_CHARACTERS / 2) return;
-    cache.delete(source);
-    cachedCharacters -= source.length;
+class KernelCache {
+  /** Least recently used first. */
+  private readonly kernels = new Map<string, CachedKernel>();
+  private characters = 0;
+
+  get(source: string): CachedKernel {
+    const known = this.kernels.get(source);
+    if (known) this.kernels.delete(source);
+    else this.characters += source.length;
+    const kernel = known ?? new CachedKernel(source);
+    this.kernels.set(source, kernel);
+    if (this.characters > MAX_CACHED_CHARACTERS) this.evictHalf();
+    return kernel;
   }
+
+  private evictHalf(): void {
+    for (const source of this.kernels.keys()) {
+      if (this.characters <= MAX_CACHED_CHARACTERS / 2) return;
+      this.kernels.delete(source);
+      this.characters -= source.length;
+    }
+  }
+}
+
+const cache = perHeap(() => new KernelCache());
+
+/** Sources hold no literal, name or address, so queries share them, and a new query mostly runs compiled code. */
+export function kernelFor(source: string): CachedKernel {
+  return cache().get(source);
 }

@@ -7,9 +7,9 @@ import {
   PlanisphereError,
   TEXT,
 } from '@planisphere/cascades';
-import { F64, I32 } from '../simd/heap.js';
+import { F64, I32, PARTS, perHeap } from '../simd/heap.js';
 import * as hash from '../values/hash.js';
-import { firstUnseen } from '../operators/join/seen-rows.js';
+import { firstUnseen, SKIP_MARK } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
 import * as numberText from '../values/number-text.js';
 import { matchTable } from '../values/regex.js';
@@ -24,9 +24,6 @@ import {
 } from '../values/text.js';
 import * as textTransforms from '../values/text-transforms.js';
 import { readWide, writeWide } from '../values/wide.js';
-
-/** Where `splitWide` and `addToWide` leave their three results. */
-const PARTS = new Float64Array(3);
 
 function splitWide(value: Integer): void {
   writeWide(PARTS, 0, value);
@@ -44,8 +41,9 @@ function tooManyRows(): PlanisphereError {
 }
 
 /** The names that generated code may use, beside its bound values. */
-export const KERNEL_LIBRARY = {
+export const kernelLibrary: () => object = perHeap(() => ({
   firstUnseen,
+  SKIP_MARK,
   I32,
   F64,
   PARTS,
@@ -68,4 +66,16 @@ export const KERNEL_LIBRARY = {
   tooManyRows,
   compareStrings: comparatorFor(TEXT),
   compareIntervals: comparatorFor(INTERVAL),
-};
+}));
+
+/** These work on numbers alone and give a 32-bit integer, so their own source is translated with a kernel's. */
+const INLINED = { hashInt32: hash.hashInt32, hashExact: hash.hashExact, firstUnseen };
+
+/** By the name that kernels use, and by the one that a bundler may have given them. */
+export const INLINED_FUNCTIONS = new Map<string, unknown>([
+  ...Object.values(INLINED).map((inlined) => [inlined.name, inlined] as const),
+  ...Object.entries(INLINED),
+]);
+
+/** These take numbers, and are called so seldom that a translated kernel may step out to them. */
+export const RARE_FUNCTIONS: readonly (readonly [string, unknown])[] = Object.entries({ addToWide });

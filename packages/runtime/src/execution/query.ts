@@ -5,6 +5,7 @@ import { Arena } from '../memory/arena.js';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import { Uploads } from '../memory/uploads.js';
 import type { SplitTable } from '../sources/split-table.js';
+import { useHeap } from '../simd/heap.js';
 import { checkSignal } from '../threads/cancellation.js';
 import type { JobContext } from '../threads/job.js';
 import type { WorkerPool } from '../threads/worker-pool.js';
@@ -133,7 +134,8 @@ export class Query {
   ): Promise<JobResult<Name>[]> {
     const { workers, signal, memory } = this.settings;
     const affordable = 8 * Math.floor((memory.limit - memory.usedBytes) / (8 * GRANTS_IN_MEMORY * tasks.length));
-    const grantBytes = job === 'runPipelineTask' || job === 'runStreamTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
+    const grantBytes =
+      job === 'runPipelineTask' || job === 'runStreamTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
     const results = await workers.run<JobResult<Name>>(jobNamed(job), tasks, {
       arena: this.lasting,
       scratch,
@@ -159,6 +161,7 @@ export class Query {
   }
 
   private inPlaceContext(scratch: Arena, deadline: number): JobContext {
+    useHeap(this.settings.memory.reachable.callerHeap);
     return {
       allocate: (bytes) => this.lasting.allocate(bytes),
       scratch,

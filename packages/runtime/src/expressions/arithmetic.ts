@@ -9,7 +9,7 @@ import {
 } from '@planisphere/cascades';
 import type { KernelBuilder } from '../codegen/kernel-builder.js';
 import { anyNull, type Operand } from '../codegen/operand.js';
-import { exactForm, FLOAT, integerForm, type IntegerForm } from '../values/form.js';
+import { exactForm, FLOAT, type Form, integerForm, type IntegerForm } from '../values/form.js';
 import { MICROSECONDS_A_DAY } from '../values/interval.js';
 import { definitionOf } from './calls.js';
 
@@ -97,16 +97,18 @@ export function checked(
   scalar: Call | Cast,
   operands: readonly Operand[],
   code: string,
+  form: Form,
   doubts: (result: string) => string[],
-): Omit<Operand, 'form'> {
+): Operand {
   const isNull = anyNull(kernel, operands);
   const result = kernel.variable('result', code);
   const tests = doubts(result);
   if (tests.length > 0) {
-    const exact = `${definitionOf(kernel, scalar)}(${operands.map((operand) => operand.code).join(', ')})`;
+    // A call that is known to give a number lets the kernel be translated.
+    const exact = `${form.kind === 'wide' ? '' : '+'}${definitionOf(kernel, scalar)}(${operands.map((operand) => operand.code).join(', ')})`;
     kernel.line(`if (${tests.join(' || ')}) ${result} = ${isNull ? `${isNull} ? 0 : ${exact}` : exact};`);
   }
-  return { code: result, isNull };
+  return { form, code: result, isNull };
 }
 
 /** An integer result with the given range, checked against its type and against what a double holds exactly. */
@@ -121,12 +123,12 @@ export function integerResult(
   const [typeMin, typeMax] = integerRange(scalar.type).map(Number);
   const [surelyMin, surelyMax] = scalar.type.kind === 'date' ? COMMON_DATES : [typeMin, typeMax];
   const [low, high] = [Math.max(surelyMin, Number.MIN_SAFE_INTEGER), Math.min(surelyMax, Number.MAX_SAFE_INTEGER)];
-  const result = checked(kernel, scalar, operands, code, (value) => [
+  const form = exactForm(Math.max(min, typeMin), Math.min(max, typeMax));
+  return checked(kernel, scalar, operands, code, form, (value) => [
     ...(doubt ? [doubt] : []),
     ...(min < low ? [`${value} < ${kernel.number('low', low, 'float64')}`] : []),
     ...(max > high ? [`${value} > ${kernel.number('high', high, 'float64')}`] : []),
   ]);
-  return { ...result, form: exactForm(Math.max(min, typeMin), Math.min(max, typeMax)) };
 }
 
 /** Decimal division: both sides at one scale, while that is exact, so that the quotient is rounded once. */
@@ -138,10 +140,7 @@ function emitDecimalDivision(kernel: KernelBuilder, call: Call, operands: readon
     return isExact ? `(${code} * ${kernel.number('factor', factor, 'float64')})` : [];
   });
   if (scaled.length < 2) return undefined;
-  return {
-    ...checked(kernel, call, operands, `${scaled.join(' / ')} + 0`, () => [`${operands[1].code} === 0`]),
-    form: FLOAT,
-  };
+  return checked(kernel, call, operands, `${scaled.join(' / ')} + 0`, FLOAT, () => [`${operands[1].code} === 0`]);
 }
 
 export function emitArithmetic(kernel: KernelBuilder, call: Call, operands: readonly Operand[]): Operand | undefined {
@@ -154,11 +153,10 @@ export function emitArithmetic(kernel: KernelBuilder, call: Call, operands: read
       operands.length === 1
         ? `${FLOAT_FUNCTIONS.get(call.name)}(${left.code})`
         : `${left.code} ${call.name} ${right.code}`;
-    const result = checked(kernel, call, operands, code, (value) => [
+    return checked(kernel, call, operands, code, FLOAT, (value) => [
       `!(Math.abs(${value}) < Infinity)`,
       ...(mayUnderflow ? [`(${value} === 0 && ${left.code} !== 0 && ${right.code} !== 0)`] : []),
     ]);
-    return { ...result, form: FLOAT };
   }
   const operator = INTEGER_OPERATORS.get(`${call.name}/${operands.length}`);
   if (!operator || left.form.kind !== 'integer' || right.form.kind !== 'integer') return undefined;

@@ -71,8 +71,7 @@ export function emitRoundingCast(kernel: KernelBuilder, cast: Cast, operand: Ope
   if (!isFloatType(from) || !isIntegerType(to)) return dropDigits(kernel, cast, 'round', [operand]);
   const { code } = operand;
   const limit = kernel.number('limit', Math.min(Number(integerRange(to)[1]), MAX_ROUNDED), 'float64');
-  const result = checked(kernel, cast, [operand], `Math.floor(${code} + 0.5) + 0`, (value) => [
+  return checked(kernel, cast, [operand], `Math.floor(${code} + 0.5) + 0`, formOfType(to), (value) => [
     `!(Math.abs(${value}) <= ${limit} && Math.abs(${value} - ${code}) < 0.5)`,
   ]);
-  return { ...result, form: formOfType(to) };
 }

@@ -1,5 +1,5 @@
 import { PlanisphereError } from '@planisphere/cascades';
-import { ReachableMemory } from './reachable-memory.js';
+import { MAX_REACHABLE_BYTES, ReachableMemory } from './reachable-memory.js';
 import { type Address, attachSlab, detachSlab, type SharedSlab, SLAB_SPAN, vacantSlabId } from './slabs.js';
 
 const MEGABYTE = 2 ** 20;
@@ -37,7 +37,10 @@ export class MemoryPool {
   private nextSlabBytes = FIRST_SLAB_BYTES;
   private blockBytes = 0;
 
-  constructor(public limit: number) {}
+  constructor(
+    public limit: number,
+    private readonly reachableBytes = MAX_REACHABLE_BYTES,
+  ) {}
 
   get usedBytes(): number {
     return this.blockBytes + this.reservedBytes;
@@ -107,10 +110,10 @@ export class MemoryPool {
     const bytes = Math.max(atLeast, this.nextSlabBytes);
     this.nextSlabBytes = Math.min(USUAL_SLAB_BYTES, 4 * this.nextSlabBytes);
     const length = bytes + SLAB_PADDING;
-    const start = this.reachable.grow(length);
-    const buffer = start === undefined ? new SharedArrayBuffer(length) : this.reachable.buffer;
+    const start = this.reachable.grow(length, this.reachableBytes);
+    const buffer = start === undefined ? new SharedArrayBuffer(length) : this.reachable.memory.buffer;
     const slab = { id: vacantSlabId(), buffer, start: start ?? 0, length, isInWasm: start !== undefined };
-    attachSlab(slab);
+    attachSlab(slab, slab.isInWasm);
     this.slabs.push(slab);
     return this.insertExtent({ start: slab.id * SLAB_SPAN, bytes });
   }

@@ -1,33 +1,38 @@
 import { HEAP_BYTES, MAX_WASM_PAGES, WASM_PAGE_BYTES } from '../simd/heap-layout.js';
 
+export const MAX_REACHABLE_BYTES = MAX_WASM_PAGES * WASM_PAGE_BYTES;
 /** JavaScript kernels index a heap with 32-bit integers. */
 const MAX_HEAP_END = 2 ** 31;
 
-/** A thread's working memory. */
+/** A thread's working memory. The system gives it pages only as they are touched. */
 export interface SharedHeap {
   readonly memory: WebAssembly.Memory;
   readonly start: number;
 }
 
-/** The WebAssembly memory of one database. It holds the workers' heaps and the first 4 GB of slabs. */
+function memoryOfOneHeap(): SharedHeap {
+  const initial = HEAP_BYTES / WASM_PAGE_BYTES;
+  return { memory: new WebAssembly.Memory({ initial, maximum: MAX_WASM_PAGES, shared: true }), start: 0 };
+}
+
+/** The WebAssembly memory of one database. It holds the threads' heaps and the first 4 GB of slabs. */
 export class ReachableMemory {
-  private readonly memory = new WebAssembly.Memory({ initial: 0, maximum: MAX_WASM_PAGES, shared: true });
+  readonly callerHeap: SharedHeap = memoryOfOneHeap();
+  readonly memory: WebAssembly.Memory = this.callerHeap.memory;
   private readonly vacantHeaps: SharedHeap[] = [];
 
-  get buffer(): ArrayBufferLike {
-    return this.memory.buffer;
-  }
-
   /** Gives where the new bytes start, unless they would end past `limit`. */
-  grow(bytes: number, limit = MAX_WASM_PAGES * WASM_PAGE_BYTES): number | undefined {
-    if (this.buffer.byteLength + bytes > limit) return undefined;
+  grow(bytes: number, limit: number): number | undefined {
+    if (this.memory.buffer.byteLength + bytes > limit) return undefined;
     return this.memory.grow(Math.ceil(bytes / WASM_PAGE_BYTES)) * WASM_PAGE_BYTES;
   }
 
-  takeHeap(): SharedHeap | undefined {
-    if (this.vacantHeaps.length > 0) return this.vacantHeaps.pop();
+  /** When there is no room left, the heap is in a memory of its own, from which no slab can be reached. */
+  takeHeap(): SharedHeap {
+    const vacant = this.vacantHeaps.pop();
+    if (vacant) return vacant;
     const start = this.grow(HEAP_BYTES, MAX_HEAP_END);
-    return start === undefined ? undefined : { memory: this.memory, start };
+    return start === undefined ? memoryOfOneHeap() : { memory: this.memory, start };
   }
 
   returnHeap(heap: SharedHeap): void {

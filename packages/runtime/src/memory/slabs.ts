@@ -46,12 +46,15 @@ const VACANT = viewsOf(new ArrayBuffer(0), 0, 0, false);
 /** By id. Slab 0 stays empty, so that address 0, which a NULL text holds, can be read as no bytes. */
 export const slabs: Slab[] = [VACANT];
 
+export const reachableBuffers = new WeakSet<ArrayBufferLike>();
+
 export function vacantSlabId(): number {
   const id = slabs.indexOf(VACANT, 1);
   return id < 0 ? slabs.length : id;
 }
 
-export function attachSlab({ id, buffer, start, length }: SharedSlab, isReachable = false): void {
+export function attachSlab({ id, buffer, start, length }: SharedSlab, isReachable: boolean): void {
+  if (isReachable) reachableBuffers.add(buffer);
   while (slabs.length < id) slabs.push(VACANT);
   slabs[id] = viewsOf(buffer, start, length, isReachable);
 }

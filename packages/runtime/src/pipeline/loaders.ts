@@ -1,6 +1,6 @@
 import { compileFunction } from '../codegen/kernel-cache.js';
 import { type Address, offsetOf, type Slab, slabAt } from '../memory/slabs.js';
-import { STAGING_AT } from '../simd/heap.js';
+import { perHeap, STAGING_AT } from '../simd/heap.js';
 import { byteOfAddress, isReachable, reach } from '../simd/reach.js';
 import { simd } from '../simd/simd.js';
 import type { LaneType } from '../values/form.js';
@@ -62,12 +62,12 @@ function loaderSource(element: Element, transform: Transform, lane: LaneType, in
   }`;
 }
 
-const loaders: (Loader | undefined)[] = [];
+const loaders = perHeap((): (Loader | undefined)[] => []);
 
 /** Each combination is its own function, so that V8 sees one kind of array in it. */
 function loaderAt(element: number, transform: number, lane: LaneType, indexed: boolean): Loader {
   const key = 4 * (TRANSFORMS.length * element + transform) + (lane === 'int32' ? 0 : 2) + (indexed ? 1 : 0);
-  return (loaders[key] ??= compileFunction<Loader>(
+  return (loaders()[key] ??= compileFunction<Loader>(
     loaderSource(ELEMENTS[element], TRANSFORMS[transform], lane, indexed),
   ));
 }

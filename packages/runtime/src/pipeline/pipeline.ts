@@ -164,9 +164,9 @@ export class Pipeline implements ActionSink {
   }
 
   /** A pipeline that runs in turns is finished with the same sink each time. */
-  finish(sink: Step): Program {
+  finish(sink: Step, scriptedRows: number): Program {
     if (this.stages.at(-1)?.step !== sink) this.addStep(sink);
-    return { vectors: this.vectors, stages: this.stages, counters: this.counters.length };
+    return { vectors: this.vectors, stages: this.stages, counters: this.counters.length, scriptedRows };
   }
 
   private search(kernel: KernelBuilder, text: Scalar, pattern: string): Operand | undefined {

@@ -129,6 +129,8 @@ export interface Program {
   readonly vectors: readonly Vector[];
   readonly stages: readonly Stage[];
   readonly counters: number;
+  /** The rows that a kernel takes as JavaScript before it is translated. */
+  readonly scriptedRows: number;
 }
 
 /** The units of work that tasks take in turn. */

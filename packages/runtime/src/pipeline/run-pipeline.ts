@@ -10,6 +10,8 @@ import type { Morsels, PipelineTask, Program, Step, TaskResult } from './program
 /** Up to this many times the work that counts as small, waking the workers may cost more than they save. */
 const MIDDLING_FACTOR = 8;
 const PATIENCE_MS = 4;
+/** Interpreting a kernel for this many rows takes about as long as translating it. */
+const SCRIPTED_ROWS = 4000;
 
 export interface RunSettings {
   /** Whether running part of it twice does no harm, so that a slow start on the caller's thread can be abandoned. */
@@ -45,7 +47,10 @@ async function runStream(
   { plan, onRead }: NonNullable<Source['stream']>,
   scratch: Arena,
 ): Promise<TaskResult[]> {
-  const tasks = Array(Math.max(1, Math.min(query.threads, task.morsels.starts.length - 1))).fill({ ...task, stream: plan });
+  const tasks = Array(Math.max(1, Math.min(query.threads, task.morsels.starts.length - 1))).fill({
+    ...task,
+    stream: plan,
+  });
   const results = await Promise.all(await query.runOnWorkers('runStreamTask', tasks, scratch));
   for (const { splitBytes } of results) splitBytes.forEach((bytes, split) => onRead(split, bytes));
   return results;
@@ -88,7 +93,7 @@ export async function runPipeline(
   scratch: Arena,
   settings: RunSettings,
 ): Promise<TaskResult[]> {
-  const program = pipeline.finish(sink);
+  const program = pipeline.finish(sink, query.isSmall(1) ? SCRIPTED_ROWS : 0);
   if (!settings.unlisted) query.profile?.code?.push(describeProgram(program));
   const results = await runTasks(query, pipeline, program, scratch, settings);
   for (const { counts } of results) pipeline.counters.forEach((report, counter) => report(counts[counter]));

@@ -1,5 +1,6 @@
 import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
 import { kernelFor } from '../codegen/kernel-cache.js';
+import { kernelLibrary } from '../codegen/kernel-library.js';
 import { Pages } from '../memory/pages.js';
 import { type Address, int32At } from '../memory/slabs.js';
 import { BITMAPS_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
@@ -23,7 +24,7 @@ export interface Consumer {
   finish?(): void;
 }
 
-export type BoundKernel = (count: number, state: unknown) => number;
+export type BoundKernel = (count: number, state: object) => number;
 
 /** One thread's run of a pipeline: where its vectors lie, and where in the source it is. */
 export class Task {
@@ -42,6 +43,7 @@ export class Task {
   satisfied = false;
   private readonly vectorBytes: number[] = [];
   private readonly lastingTexts: TextWriter;
+  private readonly scriptedRows: number;
   private nextBitmap = BITMAPS_AT;
 
   constructor(
@@ -58,6 +60,7 @@ export class Task {
       this.vectorBytes.push(next);
       next += (this.batchRows + SPARE_ROWS) * laneBytes(type);
     }
+    this.scriptedRows = program.scriptedRows;
     this.counts = new Float64Array(program.counters);
     this.progress = int32At(progress, 2);
     this.scratch = new Pages(context.scratch, context.scratchPageBytes);
@@ -89,10 +92,11 @@ export class Task {
       (value): value is TextWriter => value instanceof TextWriter && value !== this.lastingTexts,
     );
     const readers = bound.filter((value) => value instanceof TextReader);
+    const library = kernelLibrary();
     return (count, state) => {
       for (const reader of readers) reader.forget();
       batchTexts?.pages.reset();
-      return kernel(count, bound, state);
+      return kernel.run(count, { bound, state, library }, this.scriptedRows);
     };
   }
 

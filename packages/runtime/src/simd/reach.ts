@@ -1,8 +1,13 @@
-import { type Address, bytesAt, copyBytes, offsetOf, slabAt } from '../memory/slabs.js';
-import { BYTES } from './heap.js';
+import { type Address, bytesAt, copyBytes, offsetOf, reachableBuffers, slabAt } from '../memory/slabs.js';
+import { BYTES, PARTS } from './heap.js';
 
 export function isReachable(address: Address): boolean {
   return slabAt(address).isReachable;
+}
+
+/** Its `byteOffset` is then where kernels find it. */
+export function isReachableArray(array: Int32Array | Float64Array): boolean {
+  return array === PARTS || reachableBuffers.has(array.buffer);
 }
 
 /** Where kernels find a reachable address. Past 2 GB it is negative, and they read it as unsigned. */

@@ -1,5 +1,5 @@
 import { compile } from 'watr';
-import { HEAP_AT, heapMemory, I32 } from './heap.js';
+import { HEAP_AT, I32, instantiate, perHeap } from './heap.js';
 import { MAX_WASM_PAGES, POSITIONS } from './heap-layout.js';
 import { maskKernels } from './kernels/masks.js';
 import { moveKernels } from './kernels/moves.js';
@@ -43,7 +43,6 @@ export interface SimdKernels extends SizedKernels {
 const SIZED: readonly (keyof SizedKernels)[] = ['widen', 'gather', 'between', 'less', 'equal', 'members'];
 
 let module: WebAssembly.Module | undefined;
-let kernels: SimdKernels | undefined;
 
 function simdSource(): string {
   return `(module
@@ -62,16 +61,14 @@ export function adoptSimdModule(shared: WebAssembly.Module): void {
   module ??= shared;
 }
 
-export function simd(): SimdKernels {
-  return (kernels ??= instantiate());
-}
+export const simd: () => SimdKernels = perHeap(kernelsOfHeap);
 
-function instantiate(): SimdKernels {
+function kernelsOfHeap(): SimdKernels {
   for (let byte = 0; byte < 256; byte++) {
     let next = (HEAP_AT + POSITIONS) / 4 + 8 * byte;
     for (let bit = 0; bit < 8; bit++) if (byte & (1 << bit)) I32[next++] = bit;
   }
-  const { exports } = new WebAssembly.Instance(simdModule(), { thread: { memory: heapMemory, heap: HEAP_AT } });
+  const exports = instantiate(simdModule());
   const sized = SIZED.map((name) => [name, [8, 16, 32, 64].map((bits) => exports[`${name}${bits}`])]);
   return { ...exports, ...Object.fromEntries(sized) };
 }

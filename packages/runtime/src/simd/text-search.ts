@@ -5,7 +5,6 @@ import { reach } from './reach.js';
 import { simd } from './simd.js';
 
 const MAX_TERM_BYTES = 1024;
-const TEXT_AT = STAGING_AT + MAX_TERM_BYTES;
 const TEXT_BYTES = STAGING_BYTES - 2 * MAX_TERM_BYTES;
 /** Reading this many bytes of other rows costs less than starting another search. */
 const MAX_GAP_BYTES = 512;
@@ -60,7 +59,7 @@ export class TextSearch {
       I32[this.matches + first] = matchLike(this.pattern, start, I32[lengths + first]);
       return first + 1;
     }
-    const at = reach(start, end - start, TEXT_AT);
+    const at = reach(start, end - start, STAGING_AT + MAX_TERM_BYTES);
     this.searchStretch(first, after, start, at, (end - start) | 0);
     return after;
   }

@@ -35,7 +35,12 @@ export class Thread {
     const { reachable } = memory;
     const heap = reachable.takeHeap();
     this.worker = new Worker(new URL('./thread.worker.js', import.meta.url), {
-      workerData: { mailbox: this.mailbox.buffer, slabPort: port2, planisphereHeap: heap },
+      workerData: {
+        mailbox: this.mailbox.buffer,
+        slabPort: port2,
+        heap,
+        reachesSlabs: heap.memory === reachable.memory,
+      },
       transferList: [port2],
       execArgv: [],
       // So that a job finds the same S3 server as the caller does, whenever that was set.
@@ -45,7 +50,7 @@ export class Thread {
     this.worker.on('message', (message: WorkerMessage) => this.receive(message));
     this.worker.on('error', (error) => (cause = error));
     this.worker.on('exit', () => {
-      if (heap) reachable.returnHeap(heap);
+      reachable.returnHeap(heap);
       onExit();
       this.finish()?.fail(crash(cause));
       onIdle();

@@ -2,13 +2,15 @@ import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from '
 import { PlanisphereError } from '@planisphere/cascades';
 import type { SharedHeap } from '../memory/reachable-memory.js';
 import { type Address, attachSlab, type SharedSlab } from '../memory/slabs.js';
+import { useHeap } from '../simd/heap.js';
 import { type JobContext, Mailbox, type TaskMessage, type WorkerMessage } from './job.js';
 
 type JobModule = Record<string, (argument: unknown, context: JobContext) => unknown>;
 
 const USUAL_PAGE_BYTES = 2 ** 18;
 
-const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort; planisphereHeap?: SharedHeap } = workerData;
+const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort; heap: SharedHeap; reachesSlabs: boolean } =
+  workerData;
 const mailbox = new Mailbox(setup.mailbox);
 const modules = new Map<string, JobModule>();
 
@@ -19,7 +21,7 @@ function send(message: WorkerMessage): void {
 function attachNewSlabs(): void {
   for (let next = receiveMessageOnPort(setup.slabPort); next; next = receiveMessageOnPort(setup.slabPort)) {
     const slab: SharedSlab = next.message;
-    attachSlab(slab, slab.isInWasm && setup.planisphereHeap !== undefined);
+    attachSlab(slab, slab.isInWasm && setup.reachesSlabs);
   }
 }
 
@@ -64,4 +66,5 @@ async function runTask(task: TaskMessage): Promise<void> {
   }
 }
 
+useHeap(setup.heap);
 parentPort?.on('message', (task: TaskMessage) => void runTask(task));

@@ -93,12 +93,12 @@ function emitSearch(
     kernel.line(`if (${isBefore(row)}) { ${before} } else { ${after} }`);
   };
   kernel.block(
-    `for (let row = ${hint} - 1, step = 1; row >= ${from} && row < ${to} && step < 64; row += step, step *= 2)`,
-    () => narrow('row', `${from} = row + 1;`, `${to} = row;`),
+    `for (let row = (${hint} - 1) | 0, step = 1; row >= ${from} && row < ${to} && step < 64; row = (row + step) | 0, step <<= 1)`,
+    () => narrow('row', `${from} = (row + 1) | 0;`, `${to} = row;`),
   );
   kernel.block(`while (${from} < ${to})`, () => {
     const middle = kernel.constant('middle', `(${from} + ${to}) >>> 1`);
-    narrow(middle, `${from} = ${middle} + 1;`, `${to} = ${middle};`);
+    narrow(middle, `${from} = (${middle} + 1) | 0;`, `${to} = ${middle};`);
   });
   return from;
 }

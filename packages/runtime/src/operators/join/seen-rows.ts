@@ -10,7 +10,7 @@ export function firstUnseen(marks: Int32Array, next: Int32Array, start: number):
   let steps = 0;
   for (; row >= 0 && marks[row] !== 0; steps++) {
     const mark = marks[row];
-    row = mark === 1 ? next[row] - 1 : mark - SKIP_MARK;
+    row = (mark === 1 ? next[row] - 1 : mark - SKIP_MARK) | 0;
   }
   if (steps > 1) marks[start] = row + SKIP_MARK;
   return row;
