@@ -57,7 +57,9 @@ test('views and external tables follow their files', async () => {
   expect((await db.query('SELECT * FROM v')).toObjects()).toEqual([{ b: 'y', c: 'z', a: 2 }]);
   expect(await rowsOf(db, 'SELECT a FROM t UNION ALL SELECT a FROM w')).toEqual([[2], [2]]);
   expect((await db.run(await db.explain('SELECT c FROM v'))).rows()).toEqual([['z']]);
+  await db.query(`CREATE EXTERNAL TABLE loaded LOCATION '${folder}'; CREATE OR REPLACE TABLE loaded AS SELECT * FROM loaded`);
   rmSync(`${folder}/1.csv`);
+  expect(await rowsOf(db, 'SELECT a FROM loaded')).toEqual([[2]]);
   await expect(db.query('SELECT * FROM t')).rejects.toMatchObject({ code: 'BAD_FILE' });
   await db.query('ANALYZE; DROP TABLE t; DROP VIEW v CASCADE');
 });

@@ -74,7 +74,8 @@ export class Catalog {
 
   entry(name: string): CatalogEntry | undefined {
     const entry = this.byName.get(nameKey(name)) ?? this.provided?.entry(name);
-    const definition = this.opened?.get(entry?.definition.name ?? name);
+    if (!this.opened || (entry && !(entry.kind === 'table' && entry.definition.files))) return entry;
+    const definition = this.opened.get(entry?.definition.name ?? name);
     return definition ? { kind: 'table', definition } : entry;
   }
 
@@ -120,7 +121,7 @@ export class Catalog {
     return new Catalog(this.byName, source, this.declarations, this.provided, this.opened);
   }
 
-  /** The schema with external tables as their files now are, by their exact names. The next version forgets them. */
+  /** The schema with external tables as their files now are, by their exact names. */
   withFiles(opened: ReadonlyMap<string, TableDefinition> | undefined): Catalog {
     return new Catalog(this.byName, this.source, this.declarations, this.provided, opened);
   }
@@ -138,7 +139,7 @@ export class Catalog {
   }
 
   private withEntries(byName: ReadonlyMap<string, CatalogEntry>): Catalog {
-    return new Catalog(byName, this.source, this.declarations, this.provided);
+    return new Catalog(byName, this.source, this.declarations, this.provided, this.opened);
   }
 }
 

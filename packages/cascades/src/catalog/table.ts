@@ -42,6 +42,13 @@ export type TableDistribution =
   | { readonly kind: 'replicated' }
   | { readonly kind: 'arbitrary' };
 
+/** An external table's files. The optional fields are known once they have been opened. */
+export interface TableFiles extends FileLocation {
+  readonly format?: string;
+  /** The positions of the columns that `key=value` folders give. */
+  readonly partitionColumns?: readonly number[];
+}
+
 /** A table with its names resolved, as a catalog holds it and a scan refers to it. */
 export interface TableDefinition {
   readonly name: string;
@@ -50,8 +57,8 @@ export interface TableDefinition {
   readonly foreignKeys: readonly ForeignKey[];
   readonly checks: readonly CheckConstraint[];
   readonly distribution: TableDistribution;
-  /** Where the rows of an external table lie. Once the files are open, `format` is their format's name. */
-  readonly files?: FileLocation & { readonly format?: string };
+  /** Where the rows of an external table lie. */
+  readonly files?: TableFiles;
 }
 
 /** A named query, which is bound again in each statement that reads it. */

@@ -28,8 +28,10 @@ export interface CostStep {
   readonly inputs: readonly RelationShape[];
   /** The rows that it reads from a table: all for a scan, and those that the index finds for an index. */
   readonly tableRows: number;
-  /** The `callCost` of all its calls to a table and the cost of decoding its files, or what a custom operator's rule gave. */
+  /** The `callCost` of all its calls to a table, or the cost that a custom operator's rule gave. */
   readonly declaredCost: number;
+  /** Of a scan of files: the nanoseconds to decode its columns in all of them. */
+  readonly decodingCost?: number;
   readonly partitions: number;
   /** The share of the output's rows in the busiest partition: 1 unless they are spread, and higher for skewed keys. */
   readonly outputShare: number;

@@ -11,7 +11,7 @@ import { PlanisphereError } from '../errors.js';
 import { isJoinTree } from '../join-order/join-tree.js';
 import { type JoinOrderReport, orderJoins } from '../join-order/order-joins.js';
 import type { SearchReport } from '../plan/plan.js';
-import type { Column, Scalar } from '../scalar/scalar.js';
+import type { Column, ColumnId, Scalar } from '../scalar/scalar.js';
 import type { Estimator, EstimatorSearch } from '../statistics/estimator.js';
 import { FilterEstimate, inEvaluationOrder } from '../statistics/filter-estimate.js';
 import { TableEstimate } from '../statistics/table-estimate.js';
@@ -38,6 +38,8 @@ export class Memo {
   groupCount = 0;
   /** The column lists that scanned tables are hashed on. */
   readonly storedDistributions: (readonly Column[])[] = [];
+  /** The columns that folders give, by which a join's filter skips whole files. */
+  readonly partitionColumns = new Set<ColumnId>();
   /** The scans of tables that require a key. */
   readonly keyedScans: { readonly group: Group; readonly expression: ScanExpression }[] = [];
   readonly estimatorSearch: EstimatorSearch;
@@ -153,6 +155,8 @@ export class Memo {
     const { distribution } = scan.table;
     const columns = distribution.kind === 'hashed' && scannedColumns(scan, distribution.columns);
     if (columns) this.storedDistributions.push(columns);
+    for (const { column, position } of scan.table.files ? scan.columns : [])
+      if (scan.table.files?.partitionColumns?.includes(position)) this.partitionColumns.add(column.id);
     const table = new TableEstimate(scan, this.context.catalog);
     return { kind: 'scan', scan, table, access: this.accessTo(scan), conditions: inEvaluationOrder(conditions, table) };
   }

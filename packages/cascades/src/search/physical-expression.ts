@@ -41,6 +41,10 @@ export abstract class PhysicalExpression implements CostStep {
     return 0;
   }
 
+  get decodingCost(): number {
+    return 0;
+  }
+
   get partitions(): number {
     return this.goal.search.memo.context.partitions;
   }
@@ -62,7 +66,7 @@ export abstract class PhysicalExpression implements CostStep {
   }
 }
 
-type Extras = Partial<Pick<PhysicalExpression, 'computedInputs' | 'tableRows' | 'declaredCost'>>;
+type Extras = Partial<Pick<PhysicalExpression, 'computedInputs' | 'tableRows' | 'declaredCost' | 'decodingCost'>>;
 
 /** An expression whose details are known from the start. */
 export class StatedExpression extends PhysicalExpression {
@@ -91,6 +95,10 @@ export class StatedExpression extends PhysicalExpression {
 
   override get declaredCost(): number {
     return this.extras?.declaredCost ?? 0;
+  }
+
+  override get decodingCost(): number {
+    return this.extras?.decodingCost ?? 0;
   }
 }
 

@@ -74,6 +74,8 @@ export class ColumnPlacer {
       case 'dictionary': {
         const { entries } = data;
         const table = Int32Array.from(entries, (entry, code) => (form === 'code' ? (this.codes.get(entry) ?? -1) : code));
+        if (form === 'code' && !data.nulls && !table.includes(-1))
+          return [{ element: 'int32', address: share(data.codes, memory), transform: 'lookup', table: share(table, memory) }];
         if (form === 'code') return [shareCodes(data, table, 0, memory)];
         return shareText(textFromStrings([...entries, '']), shareCodes(data, table, entries.length, memory), memory);
       }

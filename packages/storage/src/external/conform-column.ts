@@ -3,6 +3,7 @@ import {
   type DataType,
   formatValue,
   implementCast,
+  type Integer,
   integerRange,
   isExactType,
   isFloatType,
@@ -18,6 +19,7 @@ import {
   takeRows,
   valuesOfColumn,
 } from '@planisphere/runtime';
+import { areWithin } from '../columns/int32-range.js';
 
 /** What the plan and the compiled code take for granted about a column of a split. */
 export interface ExpectedColumn extends SplitBounds {
@@ -26,6 +28,7 @@ export interface ExpectedColumn extends SplitBounds {
   readonly notNull: boolean;
 }
 
+const MICROSECONDS_A_DAY = 86_400e6;
 const DISTRUST = 'the option statistics => false reads it without them';
 
 export function constantColumn(value: Value, type: DataType, rowCount: number): ColumnData {
@@ -41,17 +44,8 @@ export function castColumn(data: ColumnData, from: DataType, to: DataType, rowCo
   return columnFromValues(valuesOfColumn(data, from, rowCount).map(implementCast(from, to)), to);
 }
 
-function firstOutsideInt32(values: Int32Array, min: number, max: number): number {
-  const [low, high] = [Math.max(min, -(2 ** 31)), Math.min(max, 2 ** 31 - 1)];
-  if (low > high) return 0;
-  if (high - low === 2 ** 32 - 1) return -1;
-  const [least, greatest] = [low | 0, high | 0];
-  for (let row = 0; row < values.length; row++) if (values[row] < least || values[row] > greatest) return row;
-  return -1;
-}
-
 function firstOutside({ values, nulls }: ColumnData & NumberData, min: number, max: number): number {
-  if (!nulls && values instanceof Int32Array) return firstOutsideInt32(values, min, max);
+  if (values instanceof Int32Array && areWithin(values, min, max)) return -1;
   for (let row = 0; row < values.length; row++) if ((values[row] < min || values[row] > max) && !nulls?.[row]) return row;
   return -1;
 }
@@ -63,11 +57,15 @@ function outlier(data: ColumnData, type: DataType, rowCount: number, min: Value,
   return valuesOfColumn(data, type, rowCount).find(isOutside) ?? null;
 }
 
+function limitsOf(type: DataType): readonly [Integer, Integer] | readonly [null, null] {
+  if (type.kind === 'time') return [0, MICROSECONDS_A_DAY];
+  return isExactType(type) || type.kind === 'date' ? integerRange(type) : [null, null];
+}
+
 function checkRange(data: ColumnData, { type, min = null, max = null }: ExpectedColumn, rowCount: number): void {
-  const isLimited = isExactType(type) || type.kind === 'date';
-  const [least, greatest] = isLimited ? integerRange(type) : [null, null];
+  const [least, greatest] = limitsOf(type);
   const isStated = min !== null || max !== null;
-  if (!isStated && (!isLimited || (type.kind === 'bigint' && data.kind === 'numbers'))) return;
+  if (!isStated && (least === null || (type.kind === 'bigint' && data.kind === 'numbers'))) return;
   const low = min !== null && (least === null || Number(min) > least) ? min : least;
   const high = max !== null && (greatest === null || Number(max) < greatest) ? max : greatest;
   const value = outlier(data, type, rowCount, low, high);

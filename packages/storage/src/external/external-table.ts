@@ -29,8 +29,9 @@ function boundsOf(origin: ColumnOrigin, type: DataType, split: Split, isTrusted:
   }
   const stated = split.columns[origin.position] ?? {};
   const { min, max, nullCount, distinctCount, bytes } = stated;
-  if (!isTrusted) return { distinctCount, bytes };
-  const keepsValues = comparesDirectly(origin.type, type) && (type.kind !== 'text' || origin.type.kind === 'text');
+  // A blank field is NULL among numbers, but may be a value when it is read as text.
+  if (!isTrusted || (type.kind === 'text' && origin.type.kind !== 'text')) return { distinctCount, bytes };
+  const keepsValues = comparesDirectly(origin.type, type);
   const isSound = keepsValues && (min == null || max == null || comparatorFor(type)(min, max) <= 0);
   return isSound ? stated : { nullCount, distinctCount, bytes };
 }
@@ -56,11 +57,13 @@ export class ExternalTable {
     if (matched.columns.length === 0) throw new PlanisphereError('BAD_FILE', `${declared.files.path} has no columns`);
     // A bucket lies in one partition only if the partitions divide the buckets.
     const kept = buckets && buckets.count % partitionCount === 0 ? buckets : undefined;
+    const isFromFolder = (origin: ColumnOrigin): boolean => 'value' in origin && origin.value !== null;
+    const partitionColumns = [...matched.columns.keys()].filter((position) => matched.origins.some((own) => isFromFolder(own[position])));
     this.definition = {
       ...declared,
       columns: matched.columns.map((column) => ({ notNull: false, ...column })),
       distribution: kept ? { kind: 'hashed', columns: kept.columns } : { kind: 'arbitrary' },
-      files: { ...declared.files, format: options.formatName },
+      files: { ...declared.files, format: options.formatName, partitionColumns },
     };
     this.splits = files
       .flatMap(({ description }, file) => description.splits.map((stored) => ({ file, stored })))
@@ -76,7 +79,7 @@ export class ExternalTable {
     );
     this.rowCount = this.splits.reduce((sum, { rowCount }) => sum + rowCount, 0);
     this.bytes = files.reduce((sum, { file }) => sum + file.size, 0);
-    this.isPartitioned = matched.origins.flat().some((origin) => 'value' in origin && origin.value !== null);
+    this.isPartitioned = partitionColumns.length > 0;
   }
 
   /** All that a worker needs to read some columns of a split. */

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { TEXT } from '@planisphere/cascades';
-import { type ColumnData, takeRows, valuesOfColumn, viewOf } from '@planisphere/runtime';
+import { allRows, type ColumnData, takeRows, valuesOfColumn, viewOf } from '@planisphere/runtime';
 import type { Encoding, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import type { Decompressor } from '../formats/codecs.js';
@@ -31,24 +31,10 @@ interface Dictionary {
   readonly strings: readonly string[] | undefined;
 }
 
-function codeOutOfRange(): Error {
-  return new Error('a code is not in its dictionary');
-}
-
-/** The commonest column, which is worth doing in one pass and in place. */
-function lookUpInt32(codes: Int32Array, table: Int32Array): Int32Array {
-  for (let row = 0; row < codes.length; row++) {
-    const code = codes[row];
-    if (code >>> 0 >= table.length) throw codeOutOfRange();
-    codes[row] = table[code];
-  }
-  return codes;
-}
-
-function lookUp(codes: Int32Array, { values, size, strings }: Dictionary): ColumnData {
+function lookUp(runs: Uint8Array, width: number, count: number, { values, size, strings }: Dictionary): ColumnData {
   if (values.kind === 'numbers' && values.values instanceof Int32Array)
-    return { kind: 'numbers', values: lookUpInt32(codes, values.values) };
-  for (let row = 0; row < codes.length; row++) if (codes[row] >>> 0 >= size) throw codeOutOfRange();
+    return { kind: 'numbers', values: readRuns(runs, width, count, values.values) };
+  const codes = readRuns(runs, width, count, allRows(size));
   if (strings) return { kind: 'dictionary', codes, entries: strings };
   return takeRows({ rowCount: size, columns: [values] }, codes).columns[0];
 }
@@ -164,10 +150,10 @@ export class ChunkReader {
     const { leaf, dictionary } = this;
     const valueCount = levels.definitions ? countOf(levels.definitions, leaf.maxDefinition) : levels.count;
     const isCoded = encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
-    if (isCoded && valueCount > 0 && (!dictionary || page.length === 0)) throw codeOutOfRange();
+    if (isCoded && valueCount > 0 && (!dictionary || page.length === 0)) throw new Error('its dictionary or its codes are missing');
     const values =
       isCoded && dictionary
-        ? lookUp(readRuns(page.subarray(1), page[0], valueCount), dictionary)
+        ? lookUp(page.subarray(1), page[0], valueCount, dictionary)
         : logicalValues(storedValues(page, encoding, valueCount, leaf), leaf);
     return { ...levels, values, valueCount };
   }

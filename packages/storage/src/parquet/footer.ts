@@ -18,6 +18,9 @@ const TAIL_BYTES = 2 ** 14;
 const MAX_LISTED_DICTIONARY_BYTES = 2 ** 14;
 /** These writers give no greatest value for a chunk with a NaN, or give NaN. Others pass over it. */
 const MINDS_NAN = /^(DuckDB|parquet-mr)/;
+/** These leave the header of the dictionary's page out of a chunk's length. */
+const UNDERCOUNTS_CHUNKS = /^parquet-mr($| version 1\.[0-2]\.)/;
+const MAX_DICTIONARY_HEADER_BYTES = 32;
 
 /** Where one leaf of a row group lies. */
 export interface Chunk {
@@ -72,14 +75,14 @@ function metadataOf({ meta_data: metadata, file_path: path }: ColumnChunk, leaf:
   return metadata;
 }
 
-function chunkOf(metadata: ColumnMetaData): Chunk {
+function chunkOf(metadata: ColumnMetaData, writer: string): Chunk {
   const data = Number(metadata.data_page_offset);
   // Some writers give 0 for no dictionary, and some for no data.
   const dictionary = Number(metadata.dictionary_page_offset) || data;
   const offset = Math.min(dictionary, data || dictionary);
   return {
     offset,
-    length: Number(metadata.total_compressed_size),
+    length: Number(metadata.total_compressed_size) + (UNDERCOUNTS_CHUNKS.test(writer) ? MAX_DICTIONARY_HEADER_BYTES : 0),
     dictionaryLength: Math.max(0, data - offset),
     expandedBytes: Number(metadata.total_uncompressed_size),
     valueCount: Number(metadata.num_values),
@@ -129,7 +132,7 @@ class FooterReader {
     const rowCount = Number(group.num_rows);
     if (group.columns.length !== this.leaves.length) throw new Error(`row group ${number} lacks some columns`);
     const metadata = this.leaves.map((leaf) => metadataOf(group.columns[leaf.index], leaf));
-    const chunks = metadata.map(chunkOf);
+    const chunks = metadata.map((chunk) => chunkOf(chunk, this.writer));
     const fits = ({ index, maxRepetition }: Leaf): boolean =>
       maxRepetition > 0 ? chunks[index].valueCount >= rowCount : chunks[index].valueCount === rowCount;
     if (!(rowCount >= 0 && rowCount < 2 ** 31 && this.leaves.every(fits)))

@@ -1,3 +1,4 @@
+import { PlanisphereError } from '@planisphere/cascades';
 import { jsonReader, type JsonReader } from '../columns/json-text.js';
 import type { ChunkReader, Page } from './chunk-reader.js';
 import { type Field, leavesOf } from './schema.js';
@@ -51,7 +52,12 @@ function assembler(field: Field, cursorOf: (index: number) => LeafCursor): () =>
     return () => (first.definition < field.definition ? absent('null') : value());
   }
   const parts = field.fields.map((part) => assembler(part, cursorOf));
-  if (field.kind === 'struct') {
+  if (field.kind === 'variant') {
+    return () => {
+      throw new PlanisphereError('UNSUPPORTED', 'the type VARIANT is not supported');
+    };
+  }
+  if ('names' in field) {
     const keys = field.names.map((name) => JSON.stringify(name));
     return () => `{${parts.map((part, index) => `${keys[index]}:${part()}`).join(',')}}`;
   }

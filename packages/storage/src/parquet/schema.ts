@@ -15,7 +15,7 @@ export interface Leaf extends LeafType {
 export type Field =
   | Leaf
   | { readonly kind: 'optional'; readonly definition: number; readonly value: Field }
-  | { readonly kind: 'struct'; readonly names: readonly string[]; readonly fields: readonly Field[] }
+  | { readonly kind: 'struct' | 'variant'; readonly names: readonly string[]; readonly fields: readonly Field[] }
   | {
       readonly kind: 'list' | 'map';
       readonly definition: number;
@@ -78,7 +78,7 @@ class SchemaReader {
       }
     }
     const names = children.map((child) => child.element.name);
-    return { kind: 'struct', names, fields: children.map((child) => this.field(child, levels)) };
+    return { kind: annotation === 'VARIANT' ? 'variant' : 'struct', names, fields: children.map((child) => this.field(child, levels)) };
   }
 }
 

@@ -1,5 +1,5 @@
 import { PlanisphereError } from '@planisphere/cascades';
-import { type TextData, viewOf } from '@planisphere/runtime';
+import { allRows, type TextData, viewOf } from '@planisphere/runtime';
 import type { Encoding } from 'hyparquet';
 import { alpDecodeDouble, alpDecodeFloat } from 'hyparquet/src/alp.js';
 import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
@@ -103,7 +103,7 @@ export function storedValues(page: Uint8Array, encoding: Encoding, count: number
   const { physical, width } = leaf;
   const reader = { view: viewOf(page), offset: 0 };
   if (encoding === 'PLAIN' || count === 0) return plainValues(page, count, leaf);
-  if (encoding === 'RLE' && physical === 'BOOLEAN') return new Uint8Array(readRuns(page.subarray(4), 1, count));
+  if (encoding === 'RLE' && physical === 'BOOLEAN') return new Uint8Array(readRuns(page.subarray(4), 1, count, allRows(2)));
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT32') return bytesOf(deltas(reader, new Int32Array(count)));
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT64')
     return bytesOf(deltas(reader, new BigInt64Array(count)));

@@ -6,6 +6,7 @@ import type { JoinKey, PhysicalJoinType, PhysicalOperator, RangeBound } from '..
 import { sameKey } from '../../properties/distribution.js';
 import type { Requirement } from '../../properties/requirement.js';
 import { scalarKey } from '../../scalar/key.js';
+import { columnsOf } from '../../scalar/traversal.js';
 import type { Scalar } from '../../scalar/scalar.js';
 import { PhysicalExpression } from '../physical-expression.js';
 import type { Goal } from '../rule.js';
@@ -53,7 +54,7 @@ export class PhysicalJoin extends PhysicalExpression {
 
   override get filterShare(): number {
     if (this.knownFilterShare < 0) {
-      const share = this.matchedShare();
+      const share = Math.min(this.matchedShare(), this.skipsFolders() ? MAX_FILTER_SHARE : 1);
       this.knownFilterShare = share <= MAX_FILTER_SHARE ? MIN_FILTER_SHARE + share : 1;
     }
     return this.knownFilterShare;
@@ -93,6 +94,13 @@ export class PhysicalJoin extends PhysicalExpression {
     if (operator !== 'HashJoin' && operator !== 'MergeJoin') return 1;
     if (join.isPlain) return this.goal.group.rows / inputs[0].rows;
     return DROPS_UNMATCHED.has(this.joinType) && join.keyCount <= MAX_FILTER_KEYS ? join.shareWithKeysIn(inputs[1]) : 1;
+  }
+
+  /** Estimates cannot tell which folders the keys fall in, but only a streamed input can skip any. */
+  private skipsFolders(): boolean {
+    const { partitionColumns } = this.goal.search.memo;
+    if (partitionColumns.size === 0 || this.operator !== 'HashJoin' || !DROPS_UNMATCHED.has(this.joinType)) return false;
+    return this.oriented(this.join.predicate.keys).some(({ left }) => columnsOf(left).some(({ id }) => partitionColumns.has(id)));
   }
 
   private oriented(keys: readonly JoinKey[]): readonly JoinKey[] {

@@ -26,8 +26,8 @@ export const scan: ImplementationRule<ScanExpression> = {
       conditions,
       sortedOn,
     } as const;
-    const declaredCost = access.callCost + decodingCost(scan, table.rows) / goal.search.memo.context.partitions;
-    goal.offer(new StatedExpression(goal, details, [], [], { tableRows: table.rows, declaredCost }));
+    const costs = { tableRows: table.rows, declaredCost: access.callCost, decodingCost: decodingCost(scan, table.rows) };
+    goal.offer(new StatedExpression(goal, details, [], [], costs));
   },
 };
 
