@@ -86,10 +86,11 @@ export function float64At(address: Address, length: number): Float64Array {
   return new Float64Array(buffer, start + offsetOf(address), length);
 }
 
-/** Clears whole 8-byte words: V8 fills shared memory one element at a time. */
+const ZEROS = new Uint8Array(4096);
+
+/** Filling with a pattern reaches memcpy, where V8 would fill shared memory one element at a time. */
 export function clear(address: Address, bytes: number): void {
-  const first = offsetOf(address) >> 3;
-  slabAt(address).float64.fill(0, first, first + Math.ceil(bytes / 8));
+  slabAt(address).bytes.fill(ZEROS, offsetOf(address), offsetOf(address) + bytes);
 }
 
 /**

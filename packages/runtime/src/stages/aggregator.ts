@@ -1,4 +1,4 @@
-import { clear, float64At, int32At } from '../memory/slabs.js';
+import { type Address, clear, copy, float64At, int32At } from '../memory/slabs.js';
 import type { AggregateStep } from '../pipeline/program.js';
 import type { BoundKernel, Consumer, Task } from '../pipeline/task.js';
 import { MAX_BATCH_ROWS } from '../simd/heap.js';
@@ -23,6 +23,8 @@ export class Aggregator implements Consumer {
   /** Receives what a kernel read only to warm the cache, so that V8 keeps the reads. */
   touched = 0;
   readonly accumulators: Accumulators;
+  private recordsAt: Address = 0;
+  private slotsAt: Address = 0;
   private clearedTo = 0;
   private rowsSinceFlush = 0;
   private isWorthFilling = true;
@@ -85,7 +87,7 @@ export class Aggregator implements Consumer {
   private flush(): void {
     const { records, slots, step } = this;
     this.emitAll();
-    if (step.lookup.kind === 'hashed' && this.end > 0) slots.fill(0);
+    if (step.lookup.kind === 'hashed' && this.end > 0) clear(this.slotsAt, slots.byteLength);
     if (step.lookup.kind === 'dense') for (let at = 0; at < this.end; at += step.stride) slots[records[at] | 0] = 0;
     this.end = this.clearedTo = 0;
     this.accumulators.clear();
@@ -97,20 +99,20 @@ export class Aggregator implements Consumer {
     const needed = Math.min(most, this.end + newGroups * stride);
     if (needed > this.records.length) {
       const length = Math.min(most, Math.max(needed, (needed < FULL_BYTES / 32 ? 4 : 2) * this.records.length));
-      const records = float64At(this.task.scratch.allocate(8 * length), length);
-      records.set(this.records.subarray(0, this.end));
-      this.records = records;
+      const address = this.task.scratch.allocate(8 * length);
+      copy(this.recordsAt, address, 8 * this.end);
+      this.records = float64At((this.recordsAt = address), length);
       this.clearedTo = this.end;
     }
-    if (needed > this.clearedTo) this.records.fill(0, this.clearedTo, needed);
+    if (needed > this.clearedTo) clear(this.recordsAt + 8 * this.clearedTo, 8 * (needed - this.clearedTo));
     this.clearedTo = Math.max(this.clearedTo, needed);
     if (lookup.kind === 'hashed' && (2 * needed) / stride > this.slots.length) this.rehash((4 * needed) / stride);
   }
 
   private vacantSlots(length: number): Int32Array {
-    const address = this.task.scratch.allocate(4 * length);
-    clear(address, 4 * length);
-    return int32At(address, length);
+    this.slotsAt = this.task.scratch.allocate(4 * length);
+    clear(this.slotsAt, 4 * length);
+    return int32At(this.slotsAt, length);
   }
 
   private rehash(atLeast: number): void {

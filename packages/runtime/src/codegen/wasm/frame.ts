@@ -1,7 +1,8 @@
+import { F64, I32 } from '../../simd/heap.js';
 import { isReachableArray } from '../../simd/reach.js';
 import { type Code, LOCAL_GET, Untranslatable } from './binary.js';
-import { DOUBLE, INT, integer, literal, type Value, wrap } from './numbers.js';
-import { elementOf, type Locals, type TypedArray, type Variable } from './variables.js';
+import { DOUBLE, INT, literal, type Value } from './numbers.js';
+import { constantOf, elementOf, type Locals, type TypedArray, type Variable } from './variables.js';
 
 /** What a kernel is called with, and the names that it shares with all others. */
 export interface Surroundings {
@@ -10,7 +11,7 @@ export interface Surroundings {
   readonly library: object;
 }
 
-/** A number, or an array's first byte and length, that passes through two doubles of the frame. */
+/** What passes through the frame: a number as a double and as an Int32, or an array's first byte and length. */
 export interface Slot {
   readonly owner: keyof Surroundings;
   readonly key: string | number;
@@ -18,7 +19,14 @@ export interface Slot {
   isAssigned: boolean;
 }
 
-const FRAME: TypedArray = { kind: 'array', type: DOUBLE, start: [LOCAL_GET, 1], length: literal(0) };
+export const SLOT_BYTES = 16;
+
+/** A part of the slot at a byte of the frame. */
+function partOf(at: number, part: 'double' | 'int' | 'length'): Variable {
+  const frame = { kind: 'array', start: [LOCAL_GET, 1], length: literal(0) } as const;
+  if (part === 'double') return elementOf({ ...frame, type: DOUBLE }, literal(at / 8));
+  return elementOf({ ...frame, type: INT }, literal(at / 4 + (part === 'int' ? 2 : 3)));
+}
 
 function kindOf(owner: keyof Surroundings, value: unknown): Slot['kind'] | undefined {
   if (typeof value === 'number') return owner === 'state' && (value | 0) === value ? 'int' : 'double';
@@ -27,22 +35,23 @@ function kindOf(owner: keyof Surroundings, value: unknown): Slot['kind'] | undef
 }
 
 /** Writes what a kernel reads to its frame. Gives false if it is not what the kernel was translated for. */
-export function fillSlot(
-  { owner, key, kind }: Slot,
-  surroundings: Surroundings,
-  frame: Float64Array,
-  at: number,
-): boolean {
+export function fillSlot({ owner, key, kind }: Slot, surroundings: Surroundings, at: number): boolean {
   const value: unknown = Reflect.get(surroundings[owner], key);
   if (typeof value === 'number') {
-    frame[at] = value;
+    F64[at >> 3] = value;
+    I32[(at >> 2) + 2] = value;
     return kind === 'double' || (kind === 'int' && (value | 0) === value);
   }
-  if (!(value instanceof (kind === 'int32s' ? Int32Array : Float64Array)) || kind === 'int' || kind === 'double')
+  if (kind === 'int' || kind === 'double' || !(value instanceof (kind === 'int32s' ? Int32Array : Float64Array)))
     return false;
-  frame[at] = value.byteOffset;
-  frame[at + 1] = value.length;
+  I32[(at >> 2) + 2] = value.byteOffset;
+  I32[(at >> 2) + 3] = value.length;
   return value.length === 0 || isReachableArray(value);
+}
+
+/** Writes what a kernel has assigned to the field that it came from. */
+export function emptySlot({ owner, key, kind, isAssigned }: Slot, surroundings: Surroundings, at: number): void {
+  if (isAssigned) Reflect.set(surroundings[owner], key, kind === 'int' ? I32[(at >> 2) + 2] : F64[at >> 3]);
 }
 
 /** Collects the slots of a kernel as it is translated, and the code that reads them on entry. */
@@ -66,22 +75,23 @@ export class Frame {
     const kind = kindOf(owner, Reflect.get(this.surroundings[owner], key));
     if (!kind) throw new Untranslatable();
     const slot: Slot = { owner, key, kind, isAssigned: false };
-    const at = 2 * (this.slots.push(slot) - 1);
+    const at = SLOT_BYTES * (this.slots.push(slot) - 1);
     if (kind === 'int32s' || kind === 'doubles') {
-      const type = kind === 'int32s' ? INT : DOUBLE;
-      return { kind: 'array', type, start: this.read(at, INT).value.code, length: this.read(at + 1, INT).value };
+      const [start, length] = [this.read(partOf(at, 'int')), this.read(partOf(at, 'length'))];
+      return { kind: 'array', type: kind === 'int32s' ? INT : DOUBLE, start: start.value.code, length: length.value };
     }
-    const variable = this.read(at, kind === 'int' ? INT : DOUBLE);
+    const variable = this.read(partOf(at, kind));
+    if (owner !== 'state') return constantOf({ ...variable.value, wrapped: this.read(partOf(at, 'int')).value.code });
     const assign = (value: Value): Code => {
       slot.isAssigned = true;
-      return [variable.assign(value), elementOf(FRAME, literal(at)).assign(variable.value)];
+      return [variable.assign(value), partOf(at, kind).assign(variable.value)];
     };
     return { ...variable, assign };
   }
 
-  private read(at: number, type: number): Variable {
-    const [variable, { value }] = [this.locals.declare(type), elementOf(FRAME, literal(at))];
-    this.prologue.push(variable.assign(type === INT ? integer(wrap(value)) : value));
+  private read({ value }: Variable): Variable {
+    const variable = this.locals.declare(value.type);
+    this.prologue.push(variable.assign(value));
     return variable;
   }
 }

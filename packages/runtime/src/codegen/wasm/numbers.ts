@@ -12,6 +12,8 @@ import {
   INT32,
   int32,
   INT64,
+  LOCAL_GET,
+  LOCAL_TEE,
   SELECT,
   Untranslatable,
 } from './binary.js';
@@ -42,9 +44,20 @@ export function literal(constant: number): Value {
   return { ...value, wrapped: int32(constant), constant, isPlain: true };
 }
 
-/** `value | 0`, for a value within 2^63. Kernels wrap a greater one only in a row whose result they discard. */
+/** The local after the parameters, which holds a double for a moment. */
+const SPARE_DOUBLE = 2;
+/** Added to an integer within 2^51, it leaves that integer's low bits as the double's. */
+const LOW_BITS = 1.5 * 2 ** 52;
+/** V8's own conversions branch, and are several times slower. */
+const DOUBLE_TO_LOW_BITS: Code = [
+  [F64.trunc, LOCAL_TEE, SPARE_DOUBLE],
+  [LOCAL_GET, SPARE_DOUBLE, float64(2 ** -32), F64.mul, F64.trunc, float64(2 ** 32), F64.mul, F64.sub],
+  [float64(LOW_BITS), F64.add, I64.fromBits],
+];
+
+/** `value | 0`. */
 export function wrap({ type, code, wrapped }: Value): Code {
-  return type === INT ? code : (wrapped ?? [code, type === DOUBLE ? I64.truncate : [], I32.wrap]);
+  return type === INT ? code : (wrapped ?? [code, type === DOUBLE ? DOUBLE_TO_LOW_BITS : [], I32.wrap]);
 }
 
 /** The same number in a type that is at least as wide. */

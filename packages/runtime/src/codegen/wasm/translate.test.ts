@@ -19,12 +19,11 @@ const joined = (left, operators, right) =>
 const called = (names, ...operands) =>
   fc.tuple(fc.constantFrom(...names), ...operands).map(([name, ...given]) => `${name}(${given})`);
 
-/** `whole` is an integer that is small enough to wrap. */
 const { any } = fc.letrec((tie) => ({
   int: fc.oneof(
     { maxDepth: 4 },
     fc.constantFrom('a', 'b', 'i', '0', '3', '-64', '2147483647'),
-    joined(tie('whole'), ['&', '|', '^', '<<', '>>'], tie('whole')),
+    joined(tie('any'), ['&', '|', '^', '<<', '>>'], tie('any')),
     joined(tie('any'), ['<', '<=', '===', '!==', '>', '>='], tie('any')).map((test) => `(+${test})`),
     joined(tie('int'), ['%'], tie('int')).map((remainder) => `(${remainder} | 0)`),
     called(['Math.imul', 'Math.min', 'Math.max', 'hashInt32'], tie('int'), tie('int')),

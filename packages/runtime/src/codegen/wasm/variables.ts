@@ -1,6 +1,6 @@
 import type { Node } from 'acorn';
 import { type Code, F64, I32, int32, LOCAL_GET, LOCAL_SET, unsigned, Untranslatable } from './binary.js';
-import { DOUBLE, type Hold, INT, type Value, WASM_TYPES, widen, wrap } from './numbers.js';
+import { DOUBLE, type Hold, INT, literal, type Value, WASM_TYPES, widen, wrap } from './numbers.js';
 
 /** What a name, an element or a field stands for. */
 export interface Variable {
@@ -34,7 +34,7 @@ export function constantOf(value: Value): Variable {
 export function elementOf({ type, start }: TypedArray, index: Value): Variable {
   const shift = type === INT ? 2 : 3;
   // Scaling each term apart lets V8 share one between arrays, and take the other out of the loop.
-  const [first, second] = index.terms ?? [index];
+  const [first, second] = index.terms ?? (index.constant === undefined ? [index] : [literal(0), index]);
   const offset = Math.max(0, second?.constant ?? 0);
   const scaled = (term: Value): Code => [wrap(term), int32(shift), I32.shl];
   const address = [
@@ -51,9 +51,9 @@ export function elementOf({ type, start }: TypedArray, index: Value): Variable {
   };
 }
 
-/** The locals of a kernel's function, after its two parameters. */
+/** The locals of a kernel's function, after its two parameters. The first is the spare one of `wrap`. */
 export class Locals {
-  readonly wasmTypes: number[] = [];
+  readonly wasmTypes: number[] = [WASM_TYPES[DOUBLE]];
 
   /** `leastTypes` lasts from one attempt to the next. */
   constructor(private readonly leastTypes: Map<Node, number>) {}

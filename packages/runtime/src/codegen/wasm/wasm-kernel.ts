@@ -1,6 +1,6 @@
-import { F64, instantiate, STAGING_AT } from '../../simd/heap.js';
+import { instantiate, STAGING_AT } from '../../simd/heap.js';
 import { RARE_FUNCTIONS } from '../kernel-library.js';
-import { fillSlot, type Slot, type Surroundings } from './frame.js';
+import { emptySlot, fillSlot, type Slot, SLOT_BYTES, type Surroundings } from './frame.js';
 import type { Translation } from './translate.js';
 
 /** A translated kernel on this thread. V8 shares its machine code with the other threads that translate it. */
@@ -21,16 +21,12 @@ export class WasmKernel {
   /** Gives -1, having done nothing, if something that it reads is of another kind than before, or out of its reach. */
   run(count: number, surroundings: Surroundings): number {
     const { slots } = this;
-    const frame = STAGING_AT >> 3;
     for (let slot = 0; slot < slots.length; slot++)
-      if (!fillSlot(slots[slot], surroundings, F64, frame + 2 * slot)) return -1;
+      if (!fillSlot(slots[slot], surroundings, STAGING_AT + SLOT_BYTES * slot)) return -1;
     this.bound = surroundings.bound;
     const result = this.entry(count, STAGING_AT);
-    for (let slot = 0; slot < slots.length; slot++) {
-      const { isAssigned, owner, key, kind } = slots[slot];
-      if (isAssigned)
-        Reflect.set(surroundings[owner], key, kind === 'int' ? F64[frame + 2 * slot] | 0 : F64[frame + 2 * slot]);
-    }
+    for (let slot = 0; slot < slots.length; slot++)
+      emptySlot(slots[slot], surroundings, STAGING_AT + SLOT_BYTES * slot);
     return result;
   }
 }

@@ -93,7 +93,8 @@ export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns
   const record = new RecordLayout();
   const fields = keys.map((key) => addField(record, pipeline.columns.layoutOf(key.id)));
   const groups = keys.length > 0 ? pipeline.vector('int32') : undefined;
-  const grouping = groups && findGroups(pipeline, keys, fields, { kind: inRuns ? 'runs' : 'records', vector: groups });
+  const kind = inRuns ? 'runs' : complete ? 'records' : 'partial';
+  const grouping = groups && findGroups(pipeline, keys, fields, { kind, vector: groups });
   const updates = new StateUpdates(pipeline, record, groups);
   const update = aggregates.length > 0 ? [updates.compile(aggregates)] : [];
   const { stride } = record;

@@ -10,6 +10,8 @@ import { domainOf, lanesOf, type Layout } from '../../values/form.js';
 const MAX_DENSE_SLOTS = 2 ** 23;
 const DENSE_SLOTS_A_ROW = 4;
 const CACHED_DOUBLES = 2 ** 16;
+/** With so few groups each gets several records, which rows take in turn, so that no update waits for the one before. */
+const [FEW_GROUPS, RECORDS_A_GROUP] = [32, 4];
 
 /** Hands out the doubles of a group's record. The first holds its hash or place. */
 export class RecordLayout {
@@ -74,9 +76,12 @@ function prefetchRecords(kernel: KernelBuilder, hashes: Vector): void {
   kernel.line('state.touched = touched;');
 }
 
-/** What the kernel writes for each row: its record's index, by `runs` if equal keys are together, or 1 if it made the record. */
+/**
+ * What the kernel writes for each row: its record's index, or with `marks` 1 if it made the record. With `runs` equal
+ * keys are together, and with `partial` a group may have several records.
+ */
 export interface GroupOutput {
-  readonly kind: 'records' | 'runs' | 'marks';
+  readonly kind: 'records' | 'runs' | 'partial' | 'marks';
   readonly vector: Vector;
 }
 
@@ -96,6 +101,7 @@ export function findGroups(
         fields.map(({ layout }) => layout),
         affordable,
       );
+  const copies = output.kind === 'partial' && dense && dense.size <= FEW_GROUPS ? RECORDS_A_GROUP : 1;
   kernel.line('const { records, slots } = state;');
   kernel.line('const mask = slots.length - 1;');
   const declareStride = kernel.gap();
@@ -125,7 +131,8 @@ export function findGroups(
       kernel.line('let at = Math.max(0, end - stride) | 0;');
       kernel.block(`if (end === 0 || !(${isSame()}))`, addGroup);
     } else if (dense) {
-      const slot = denseSlot(kernel, dense, values);
+      const place = denseSlot(kernel, dense, values);
+      const slot = copies > 1 ? kernel.constant('slot', `Math.imul(${place}, ${copies}) | (i & ${copies - 1})`) : place;
       kernel.line(`let at = (slots[${slot}] - 1) | 0;`);
       kernel.block('if (at < 0)', () => addGroup(slot, slot));
     } else if (hashes) {
@@ -140,7 +147,7 @@ export function findGroups(
   });
   kernel.line('state.end = end;');
   return {
-    lookup: dense ? { kind: 'dense', size: dense.size } : { kind: inRuns ? 'runs' : 'hashed' },
+    lookup: dense ? { kind: 'dense', size: dense.size * copies } : { kind: inRuns ? 'runs' : 'hashed' },
     finish: (stride) => {
       declareStride(() => kernel.line(`const stride = ${kernel.number('stride', stride)};`));
       return kernel.finish();

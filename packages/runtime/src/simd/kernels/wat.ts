@@ -33,7 +33,7 @@ export function kernel(name: string, parameters: readonly string[], rest: readon
   const declared = parameters.map(
     (parameter) => `(param $${parameter.includes(' ') ? parameter : `${parameter} i32`})`,
   );
-  return `(func (export "${name}") ${declared.join(' ')}\n${rest.join('\n')})`;
+  return `(func $${name} (export "${name}") ${declared.join(' ')}\n${rest.join('\n')})`;
 }
 
 /** Runs the body once for each `rows` rows of `count`, so it may overrun, and moves each pointer on by its stride. */
