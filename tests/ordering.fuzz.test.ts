@@ -10,7 +10,7 @@ const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 300 } : { numRuns: 40,
 const SCRIPT = `CREATE TABLE t AS SELECT i, i % 3 AS few, nullif(h % 211, 5) - 100 AS near,
     (h % 97 - 40) * 46000000000007 AS far, (h % 1013 - 500) * 17000000000000 AS farther,
     CAST(nullif(h % 301, 7) - 150 AS DOUBLE PRECISION) / 8 AS x, 'kind ' || nullif(h % 7, 3) AS kind,
-    CASE WHEN h % 11 > 0 THEN 'a shared start ' || h % 2500 END AS note
+    CASE WHEN h % 11 > 0 THEN substring('a shared start ', 1, CAST(h % 4 * 5 AS INTEGER)) || h % 2500 END AS note
   FROM (SELECT CAST(n AS BIGINT) AS i, CAST(n AS BIGINT) * n * 48271 % 1000003 AS h FROM generate_series(1, 3000) s(n)) s`;
 
 const column = fc.constantFrom('few', 'near', 'far', 'farther', 'x', 'kind', 'note');

@@ -12,24 +12,24 @@ export function readText(address: Address, length: number): string {
   return slabAt(address).bytes.toString('utf8', start, start + length);
 }
 
-/** Compares the first `length` bytes of two texts, four at a time. */
-function compareBytes(left: Address, right: Address, length: number): number {
+/** The first byte from `from` at which two texts differ, or else `length`, which neither is shorter than. */
+export function firstDifference(left: Address, right: Address, from: number, length: number): number {
   const leftData = slabAt(left).data;
   const rightData = slabAt(right).data;
   const leftStart = offsetOf(left);
   const rightStart = offsetOf(right);
-  for (let at = 0; at < length; at += 4) {
-    const leftWord = leftData.getInt32(leftStart + at);
-    const rightWord = rightData.getInt32(rightStart + at);
-    if (leftWord === rightWord) continue;
-    if (at + (Math.clz32(leftWord ^ rightWord) >> 3) >= length) return 0;
-    return 2 * +(leftWord >>> 0 > rightWord >>> 0) - 1;
+  for (let at = from; at < length; at += 4) {
+    const difference = leftData.getInt32(leftStart + at) ^ rightData.getInt32(rightStart + at);
+    if (difference !== 0) return Math.min(length, at + (Math.clz32(difference) >> 3));
   }
-  return 0;
+  return length;
 }
 
 export function compareTexts(left: Address, leftLength: number, right: Address, rightLength: number): number {
-  return compareBytes(left, right, Math.min(leftLength, rightLength)) || leftLength - rightLength;
+  const shared = Math.min(leftLength, rightLength);
+  const at = firstDifference(left, right, 0, shared);
+  if (at === shared) return leftLength - rightLength;
+  return slabAt(left).bytes[offsetOf(left) + at] - slabAt(right).bytes[offsetOf(right) + at];
 }
 
 export function equalTexts(left: Address, leftLength: number, right: Address, rightLength: number): boolean {

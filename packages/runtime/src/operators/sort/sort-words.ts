@@ -2,7 +2,7 @@ import { type StoredColumn, viewColumn, withoutDictionary } from '../../sources/
 import { FLAG, type Form, type IntegerForm } from '../../values/form.js';
 import { intervalDays, intervalMicros } from '../../values/interval.js';
 import type { LaneArray } from '../../values/lanes.js';
-import { textWord } from '../../values/text.js';
+import { firstDifference, textWord } from '../../values/text.js';
 import { readWide } from '../../values/wide.js';
 
 export interface SortColumn {
@@ -38,7 +38,14 @@ interface BitField {
   readonly to: number;
 }
 
-function addField(field: BitField, rows: Int32Array, words: Int32Array, start: number, end: number, keep: number): void {
+function addField(
+  field: BitField,
+  rows: Int32Array,
+  words: Int32Array,
+  start: number,
+  end: number,
+  keep: number,
+): void {
   const { lane, nulls, origin, scale, to } = field;
   for (let at = start; at < end; at++) {
     const row = rows[at];
@@ -70,20 +77,40 @@ function floatDigit(lane: LaneArray, half: 0 | 1, flip: number): Digit {
   };
 }
 
-/** Four bytes at a time. Last comes the length, which tells trailing zeros from padding. */
-function textDigit([addresses, lengths]: readonly LaneArray[], nulls: LaneArray | undefined, flip: number): Digit {
+/** The first byte from `place` on at which some rows' texts are not all alike. `lengths` goes by place in the order. */
+function endOfSharedBytes(
+  addresses: LaneArray,
+  rows: Int32Array,
+  lengths: Int32Array,
+  start: number,
+  end: number,
+  place: number,
+): number {
+  const first = addresses[rows[start]];
+  let shared = lengths[start];
+  for (let at = start + 1; at < end && shared > place; at++)
+    shared = firstDifference(first, addresses[rows[at]], place, Math.min(shared, lengths[at]));
+  return Math.max(shared, place);
+}
+
+/** Four bytes at a time, after those that the rows share. Last comes the length, which tells trailing zeros from padding. */
+function textDigit([addresses, lengths]: readonly LaneArray[], flip: number): Digit {
   return (rows, words, start, end, place) => {
-    let shortest = 2 ** 31 - 1;
     let longest = 0;
-    for (let at = start; at < end; at++) {
-      const row = rows[at];
-      const length = nulls !== undefined && nulls[row] ? 0 : lengths[row];
-      words[at] = (place === TEXT_LENGTH ? length : textWord(addresses[row], length, place)) ^ SIGN ^ flip;
-      if (length < shortest) shortest = length;
-      if (length > longest) longest = length;
+    let unlike = 0;
+    // A loop of its own and without branches, so that the processor overlaps its cache misses.
+    for (let at = start, first = lengths[rows[start]]; at < end; at++) {
+      const length = (words[at] = lengths[rows[at]]);
+      unlike |= length ^ first;
+      longest += (length - longest) & ((longest - length) >> 31);
     }
-    if (place === TEXT_LENGTH) return DIGIT_END;
-    return longest > place + 4 ? place + 4 : shortest === longest ? DIGIT_END : TEXT_LENGTH;
+    const from = place === TEXT_LENGTH ? longest : endOfSharedBytes(addresses, rows, words, start, end, place);
+    if (from >= longest) {
+      for (let at = start; at < end; at++) words[at] ^= flip;
+      return DIGIT_END;
+    }
+    for (let at = start; at < end; at++) words[at] = textWord(addresses[rows[at]], words[at], from) ^ SIGN ^ flip;
+    return longest > from + 4 ? from + 4 : unlike === 0 ? DIGIT_END : TEXT_LENGTH;
   };
 }
 
@@ -128,13 +155,13 @@ class DigitList {
       return this.pack(form, lanes[0], downward, nulls);
     const flip = downward ? -1 : 0;
     this.freeBits = 0;
-    if (form.kind === 'text') this.digits.push(textDigit(lanes, nulls, flip));
+    if (form.kind === 'text') this.digits.push(textDigit(lanes, flip));
     else if (form.kind === 'float') this.digits.push(floatDigit(lanes[0], 1, flip), floatDigit(lanes[0], 0, flip));
     else this.digits.push(...wordsOf(form, lanes).map((word) => computedDigit(word, flip)));
   }
 
   private pack({ min, max }: IntegerForm, lane: LaneArray, downward: boolean, nulls: LaneArray | undefined): void {
-    for (let bits = bitLength(max - min); bits > 0; ) {
+    for (let bits = bitLength(max - min); bits > 0;) {
       if (this.freeBits === 0) {
         [this.fields, this.freeBits] = [[], 32];
         this.digits.push(packedDigit(this.fields));
