@@ -37,10 +37,10 @@ function clock() {
   return flags.cpu ? (user + system) / 1000 : performance.now();
 }
 
-/** Reads every column, and gives one row. */
+/** Reads every column, and gives one row. The condition keeps an engine from answering out of a footer. */
 async function readingSql(path) {
   const names = (await db.query(`DESCRIBE SELECT * FROM ${quoteString(path)}`)).rows().map(([name]) => name);
-  return `SELECT ${names.map((name) => `max(${name})`).join(', ')} FROM ${quoteString(path)}`;
+  return `SELECT ${names.map((name) => `max(${name})`).join(', ')} FROM ${quoteString(path)} WHERE l_partkey % 1000 <> 7`;
 }
 
 /** The median of each step, over runs in turns. Each run reads a file that was just written, so nothing is known of it. */

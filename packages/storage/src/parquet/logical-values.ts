@@ -1,6 +1,6 @@
 import { type Integer, toInteger } from '@planisphere/cascades';
 import { bufferOf, type ColumnData, columnFromValues, type TextData, viewOf } from '@planisphere/runtime';
-import { parseDecimal, parseFloat16 } from 'hyparquet/src/convert.js';
+import { parseFloat16 } from 'hyparquet/src/convert.js';
 import { byteaOf, checkedText } from '../columns/byte-strings.js';
 import { columnOfInt64s, int64At, IntegerColumn } from '../columns/integer-column.js';
 import type { LeafType } from './leaf-types.js';
@@ -81,7 +81,9 @@ function unscaledAt({ offsets, bytes }: TextData, row: number): Integer {
   const [start, end] = [offsets[row], offsets[row + 1]];
   let value = start < end ? -(bytes[start] >> 7) : 0;
   for (let at = start; at < end; at++) value = 256 * value + bytes[at];
-  return Math.abs(value) < 2 ** 52 ? value : toInteger(BigInt(parseDecimal(bytes.subarray(start, end))));
+  return Math.abs(value) < 2 ** 52
+    ? value
+    : toInteger(BigInt.asIntN(8 * (end - start), BigInt(`0x${bufferOf(bytes).toString('hex', start, end)}`)));
 }
 
 function uuidAt(bytes: Buffer, row: number): string {
@@ -96,14 +98,20 @@ function fromByteArrays(stored: TextData, { meaning, type, scale }: LeafType): C
       if (type.kind === 'decimal') return integers(length, (row) => unscaledAt(stored, row));
       return numbers(Float64Array.from({ length }, (_, row) => Number(`${unscaledAt(stored, row)}e-${scale}`)));
     case 'float16':
-      return numbers(Float64Array.from({ length }, (_, row) => parseFloat16(bytes.subarray(2 * row, 2 * row + 2)) ?? 0));
+      return numbers(
+        Float64Array.from({ length }, (_, row) => parseFloat16(bytes.subarray(2 * row, 2 * row + 2)) ?? 0),
+      );
     case 'uuid':
-      return columnFromValues(Array.from({ length }, (_, row) => uuidAt(bufferOf(bytes), row)), type);
+      return columnFromValues(
+        Array.from({ length }, (_, row) => uuidAt(bufferOf(bytes), row)),
+        type,
+      );
     default: {
       if (type.kind !== 'interval') return type.kind === 'text' ? checkedText(stored) : byteaOf(stored);
       const view = viewOf(bytes);
       // Months, days and milliseconds.
-      const partAt = (part: number): number => (part % 3 === 2 ? 1000 * view.getUint32(4 * part, true) : view.getInt32(4 * part, true));
+      const partAt = (part: number): number =>
+        part % 3 === 2 ? 1000 * view.getUint32(4 * part, true) : view.getInt32(4 * part, true);
       return { kind: 'triples', values: Float64Array.from({ length: 3 * length }, (_, part) => partAt(part)) };
     }
   }
