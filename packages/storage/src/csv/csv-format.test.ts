@@ -26,6 +26,8 @@ describe("the clean file's result comes from", () => {
     ['a title with commas', `Sales, north, 2024\n\n${CLEAN}`],
     ['a padded title', `Sales,,,\n,,,\n${CLEAN}`],
     ['details of the export', `Exported,2024-05-01,,\nBy,Ann,,\n${CLEAN}`],
+    ['comments', `# By Ann, for Bo, in May, 2024\n# Draft\n${CLEAN}`],
+    ['no-break spaces', CLEAN.replace('1,', '\u00a01\u00a0,')],
     ['names of groups', `Who,,What,\n${CLEAN}`],
     ['skipped lines', `"\n${CLEAN}`, { skip: '1' }],
     ['trailing delimiters', CLEAN.replaceAll('\n', ',,\n')],
@@ -90,6 +92,17 @@ test.each([
   ['1|x|\n', ['column1 BIGINT', 'column2 TEXT'], [['1', 'x']]],
   [',a,A,a_2\n1,2,3,4', ['column1 BIGINT', 'a BIGINT', 'A_3 BIGINT', 'a_2 BIGINT'], [['1', '2', '3', '4']]],
   ['land,2023,2024\nx,5,', ['land TEXT', '2023 BIGINT', '2024 TEXT'], [['x', '5', null]]],
+  [
+    'item,n\n\nfig,some\npear,3',
+    ['item TEXT', 'n TEXT'],
+    [
+      ['fig', 'some'],
+      ['pear', '3'],
+    ],
+  ],
+  ['Made,2024-05-01\n\nid,n\n1,2', ['id BIGINT', 'n BIGINT'], [['1', '2']]],
+  ['land,2024-01-31\nx,5', ['land TEXT', '2024-01-31 BIGINT'], [['x', '5']]],
+  ['"a","b"\n"x",""', ['a TEXT', 'b TEXT'], [['x', null]]],
   ['a,b\n', ['a TEXT', 'b TEXT'], []],
   [
     'a,b\n" x ",""\n,y',

@@ -23,7 +23,7 @@ function layoutFor(
   const written = new Set(sniffed.names.map(nameKey));
   const namedCount = declared.filter(({ name }) => written.has(nameKey(name))).length;
   if (namedCount === declared.length || (namedCount > 0 && written.size !== declared.length)) {
-    return { ...sniffed, syntax: { ...sniffed.syntax, trims: false } };
+    return { ...sniffed, syntax: { ...sniffed.syntax, trims: false, quotesNulls: false } };
   }
   const delimiter = sniffed.names.length > 1 ? sniffed.syntax.delimiter : options.delimiter;
   const layout = declaredLayout(head, fileName, declared, { ...options, delimiter });

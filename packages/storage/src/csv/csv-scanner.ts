@@ -4,20 +4,10 @@ import { CUT_SHORT, type FieldSpans, type RecordScanner } from '../text/record-s
 import { nextLine, type TextWindow, windowOf } from '../text/text-window.js';
 import { type CsvSyntax, USUAL_DELIMITERS } from './dialect.js';
 import { findFieldEnds, NO_MORE } from './field-ends.js';
-
-/** Flags that are added to the position where a field ends. No window reaches them. */
-const enum Field {
-  Quoted = 1 << 29,
-  Escaped = 1 << 30,
-  End = Quoted - 1,
-}
+import { Field, fieldString, FieldTrimmer, isSpace, openingQuote } from './field-trimmer.js';
 
 const MAX_BATCH_FIELDS = 2 ** 18;
 const NO_FIELD_ENDS: Int32Array = Int32Array.of(NO_MORE);
-
-function isSpace(byte: number): boolean {
-  return byte === Ascii.Space || byte === Ascii.Tab;
-}
 
 function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
   let at = start;
@@ -33,25 +23,20 @@ export class CsvScanner implements RecordScanner {
   /** For each record: the position before it, and then the position after each field. One more is for fields past the last. */
   private readonly bounds: Int32Array;
   private readonly stride: number;
-  /** Of the field that was last asked for. */
-  private readonly starts: Int32Array;
-  private readonly ends: Int32Array;
   /** Where the next fields may end, and the index of the first that has not been passed. */
   private fieldEnds = NO_FIELD_ENDS;
   private passed = 0;
-  private readonly nullBytes: Uint8Array;
+  private readonly trimmer: FieldTrimmer;
 
   constructor(
     private readonly syntax: CsvSyntax,
     mostRows: number,
   ) {
-    const { fieldCount, nullText } = syntax;
+    const { fieldCount } = syntax;
     this.capacity = Math.min(mostRows, Math.ceil(MAX_BATCH_FIELDS / fieldCount));
     this.stride = fieldCount + 2;
     this.bounds = new Int32Array(this.stride * this.capacity);
-    this.starts = new Int32Array(this.capacity);
-    this.ends = new Int32Array(this.capacity);
-    this.nullBytes = Buffer.from(nullText);
+    this.trimmer = new FieldTrimmer(syntax, this.capacity);
   }
 
   get keys(): string[] {
@@ -69,51 +54,17 @@ export class CsvScanner implements RecordScanner {
     return nextLine(this.window, at - 1);
   }
 
-  /** Text is NULL only when bare. Other types have no empty value, so a blank field is NULL however it is written. */
   field(index: number, rowCount: number, isText: boolean): FieldSpans {
-    const { window, bounds, stride, nullBytes } = this;
-    const { bytes } = window;
-    const starts = this.starts.subarray(0, rowCount);
-    const ends = this.ends.subarray(0, rowCount);
-    const nulls = new Uint8Array(rowCount);
-    const trims = this.syntax.trims || !isText;
-    const nullLength = nullBytes.length;
-    let hasNullsThatAreText = false;
-    for (let row = 0, slot = index; row < rowCount; row++, slot += stride) {
-      let start = (bounds[slot] + 1) & Field.End;
-      let end = bounds[slot + 1];
-      const isQuoted = end > Field.End;
-      if (isQuoted) {
-        const isEscaped = end >= Field.Escaped;
-        end = this.closingQuote(end & Field.End);
-        start = this.quoteAfterSpaces(start) + 1;
-        if (isEscaped) end = this.dropEscapes(bytes, start, end);
-      }
-      const length = end - start;
-      if (trims && !(isText && isQuoted) && (bytes[start] <= Ascii.Space || bytes[end - 1] <= Ascii.Space)) {
-        while (start < end && isSpace(bytes[start])) start++;
-        while (start < end && isSpace(bytes[end - 1])) end--;
-      }
-      starts[row] = start;
-      ends[row] = end;
-      if (end - start !== nullLength && start < end) continue;
-      const isSpelled = end - start === nullLength && this.isNullAt(start);
-      const isNullText = isSpelled && !isQuoted && (this.syntax.trims || length === nullLength);
-      if (isNullText || (!isText && (isSpelled || start === end))) {
-        nulls[row] = 1;
-        hasNullsThatAreText ||= !isNullText;
-      }
-    }
-    return { window, starts, ends, nulls, hasStrings: false, hasNullsThatAreText };
+    return this.trimmer.spans(this.window, this.bounds.subarray(index), this.stride, rowCount, isText);
+  }
+
+  isFirstQuoted(index: number): boolean {
+    return this.bounds[index + 1] > Field.End;
   }
 
   /** The text of a field of the first record, which leaves the window as it is. */
   firstText(index: number): string {
-    const { bytes } = this.window;
-    const [start, end] = [(this.bounds[index] + 1) & Field.End, this.bounds[index + 1]];
-    if (end <= Field.End) return bytes.toString('utf8', start, end);
-    const text = Buffer.from(bytes.subarray(this.quoteAfterSpaces(start) + 1, this.closingQuote(end & Field.End)));
-    return text.toString('utf8', 0, this.dropEscapes(text, 0, text.length));
+    return fieldString(this.window.bytes, (this.bounds[index] + 1) & Field.End, this.bounds[index + 1], this.syntax);
   }
 
   /** Reads the next record into `row`. Gives its number of fields, 0 for a line to pass over, or `CUT_SHORT`. */
@@ -130,9 +81,9 @@ export class CsvScanner implements RecordScanner {
     do {
       const first = bytes[++at];
       let end = fieldEnds[passed++];
-      if (first === quote || (first === Ascii.Space && this.quoteAfterSpaces(at) >= 0)) {
+      if (first === quote || (first === Ascii.Space && openingQuote(bytes, at, this.syntax) >= 0)) {
         passed--;
-        end = this.scanQuoted(this.quoteAfterSpaces(at), fields);
+        end = this.scanQuoted(openingQuote(bytes, at, this.syntax), fields);
         if (end === CUT_SHORT) return this.cutShort();
         at = end & Field.End;
       } else {
@@ -185,26 +136,6 @@ export class CsvScanner implements RecordScanner {
     return CUT_SHORT;
   }
 
-  private quoteAfterSpaces(from: number): number {
-    const { bytes } = this.window;
-    const { trims, delimiter, quote } = this.syntax;
-    let at = from;
-    while (bytes[at] === Ascii.Space && trims && delimiter !== Ascii.Space) at++;
-    return bytes[at] === quote ? at : -1;
-  }
-
-  private closingQuote(fieldEnd: number): number {
-    let at = fieldEnd - 1;
-    while (this.window.bytes[at] !== this.syntax.quote) at--;
-    return at;
-  }
-
-  private isNullAt(start: number): boolean {
-    const { nullBytes, window } = this;
-    for (let i = 0; i < nullBytes.length; i++) if (window.bytes[start + i] !== nullBytes[i]) return false;
-    return true;
-  }
-
   private isEmptyRow(start: number, end: number): boolean {
     const { bytes } = this.window;
     let at = start;
@@ -245,16 +176,5 @@ export class CsvScanner implements RecordScanner {
     const advice =
       "a quote inside a quoted field must be doubled or follow the ESCAPE character, and QUOTE '' turns quoting off";
     throw malformed(`text follows a closing quote; ${advice}`, offset + at, field);
-  }
-
-  /** Moves a field's text over its escapes, and gives its new end. */
-  private dropEscapes(bytes: Uint8Array, start: number, end: number): number {
-    const { quote, escape } = this.syntax;
-    let to = start;
-    for (let from = start; from < end; from++) {
-      if (bytes[from] === escape && (bytes[from + 1] === quote || bytes[from + 1] === escape)) from++;
-      bytes[to++] = bytes[from];
-    }
-    return to;
   }
 }

@@ -36,6 +36,8 @@ export interface CsvSyntax {
   readonly quote: number;
   readonly escape: number;
   readonly nullText: string;
+  /** Whether a quoted field can be NULL in a text column too, because the writer quoted every field. */
+  readonly quotesNulls?: boolean;
   /** Whether spaces around a field are not part of it. */
   readonly trims: boolean;
   /** Whether a line with no value is passed over. Otherwise it is a row of NULLs, if it has every field. */

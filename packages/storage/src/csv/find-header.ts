@@ -3,6 +3,9 @@ import { hasWidth, type LeadingRecord, MAX_TITLE_RECORDS } from './leading-recor
 /** Roughly a number, a date, a time or a boolean, none of which is likely to be a name. */
 const VALUE =
   /^(?:[-+−]?[.,]?\d[\d\s.,:/'’+-]*(?:(?:e[-+]?|t)\d[\d.:+-]*)?(?:z|[ap]m)?|\d\d?[- ][a-z]{3,9}[- ]\d{4}|true|false)$/i;
+const DAY = /^\d+([-/])\d+\1\d+$/;
+const NUMBER = /^-?\d+([.,]\d+)?$/;
+const REMARK = /^# |:$/;
 const MISSING = /^(?:n\/?a|null|none|nan|\\n|-|\?)$/i;
 
 /** Where the table is among a file's first records. */
@@ -30,12 +33,13 @@ function usualWidth(records: readonly LeadingRecord[]): number {
   return [...counts].reduce((best, next) => (next[1] > best[1] ? next : best))[0];
 }
 
-/** Whether a record has a word where the records below it have only values. */
+/** Whether a record has a word where the records below it have only values, or a date where they have only numbers. */
 function standsOverValues([{ fields }, ...below]: readonly LeadingRecord[]): boolean {
   return fields.some((name, field) => {
-    if (name === '' || isValue(name) || MISSING.test(name)) return false;
+    if (name === '' || MISSING.test(name)) return false;
     const column = below.map((record) => record.fields[field] ?? '').filter((text) => text && !MISSING.test(text));
-    return column.length > 0 && column.every(isValue);
+    if (column.length === 0) return false;
+    return isValue(name) ? DAY.test(name) && column.every((text) => NUMBER.test(text)) : column.every(isValue);
   });
 }
 
@@ -49,24 +53,20 @@ function looksLikeHeader(records: readonly LeadingRecord[]): boolean {
 
 /** Passing over a line loses it, so the fuller the lines above are, the plainer the header below them must be. */
 function isBelowTitle(records: readonly LeadingRecord[], index: number, width: number): boolean {
-  const [header, above] = [records[index], records.slice(0, index)];
-  if (!hasWidth(header, width) && header.fields.length !== width - 1) return false;
-  if (!looksLikeHeader(records.slice(index))) return false;
-  if (
-    above.some(
-      (record) => hasWidth(record, width) && record.fields[0] !== '' && isValue(record.fields[0]) && filled(record) > 1,
-    )
-  )
-    return false;
-  const isPlain = standsOverValues(records.slice(index));
-  const isSparser = (record: LeadingRecord): boolean => filled(record) < filled(header);
-  if (header.followsEmptyRow && isPlain) return true;
-  if (header.followsEmptyRow || isPlain) {
-    const isOddWidth = (record: LeadingRecord): boolean => !hasWidth(record, width);
-    const isLabel = (record: LeadingRecord): boolean => isSparser(record) && filled(record) <= Math.max(2, width / 2);
-    return above.every((record) => isOddWidth(record) || isLabel(record));
-  }
-  return above.every((record) => isSparser(record) && filled(record) === 1 && record.fields[0] !== '');
+  const [header, table] = [records[index], records.slice(index)];
+  if ((!hasWidth(header, width) && header.fields.length !== width - 1) || !looksLikeHeader(table)) return false;
+  const isPlain = standsOverValues(table);
+  const isSetApart = header.followsEmptyRow;
+  return records.slice(0, index).every((line) => {
+    const [first, cells] = [line.fields[0], filled(line)];
+    const isRow = hasWidth(line, width);
+    if (isRow && cells > 1 && isValue(first)) return false;
+    if (cells === 1 && first !== '' && filled(header) > 1) return true;
+    if (!isPlain && !isSetApart) return false;
+    if (!isRow || REMARK.test(first) || (cells < filled(header) && cells <= Math.max(2, width / 2))) return true;
+    // A full line of words is itself the likelier header.
+    return isPlain && isSetApart && (width === 1 || line.fields.some(isValue));
+  });
 }
 
 /** A header may lack the delimiter that ends each row, or have one that they lack. */

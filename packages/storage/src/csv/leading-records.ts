@@ -15,6 +15,7 @@ export interface LeadingRecord {
   /** Trimmed. Of a record that is too wide for a table, only one more than a table can hold. */
   readonly fields: readonly string[];
   readonly followsEmptyRow: boolean;
+  readonly isAllQuoted: boolean;
 }
 
 export interface LeadingRecords {
@@ -34,7 +35,10 @@ export function leadingRecords(head: TextWindow, { syntax, dataStart }: CsvLayou
       if (count === CUT_SHORT) break;
       if (count === 0) continue;
       const fields = Array.from({ length: Math.min(count, MAX_COLUMNS + 1) }, (_, i) => scanner.firstText(i).trim());
-      records.push({ start, end: scanner.at, fields, followsEmptyRow: start > (records.at(-1)?.end ?? dataStart) });
+      if (count <= MAX_COLUMNS && fields.every((field) => field === '')) continue;
+      const followsEmptyRow = start > (records.at(-1)?.end ?? dataStart);
+      const isAllQuoted = fields.every((_, i) => scanner.isFirstQuoted(i));
+      records.push({ start, end: scanner.at, fields, followsEmptyRow, isAllQuoted });
     }
     return { records };
   } catch (error) {

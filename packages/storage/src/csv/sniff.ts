@@ -50,10 +50,15 @@ function readingOf({ syntax, records, error }: Trial, start: number, { header, s
   const table = records.slice(first);
   const names = Array.from({ length: width }, (_, field) => (hasHeader ? table[0].fields[field] : ''));
   const fitting = table.filter((record) => hasWidth(record, width));
+  const quotesNulls = width > 1 && table.every(({ isAllQuoted }) => isAllQuoted);
   const share = fitting.length / (table.length + (error ? 1 : 0));
   const fields = fitting.slice(-10).flatMap((record) => record.fields);
   return {
-    layout: { syntax: { ...syntax, fieldCount: width }, dataStart: hasHeader ? table[0].end : start, names },
+    layout: {
+      syntax: { ...syntax, fieldCount: width, quotesNulls },
+      dataStart: hasHeader ? table[0].end : start,
+      names,
+    },
     merits: [
       width > 1 && share > 0.5 ? fitting.length : 0,
       fields.filter(isValue).length / fields.length,

@@ -6,7 +6,7 @@ import type { TextSource } from './scan-chunk.js';
 import { type ChunkSurvey, surveyChunk } from './survey-chunk.js';
 import type { TextWindow } from './text-window.js';
 
-export const SPLIT_ROWS = 65_536;
+const SPLIT_ROWS = 65_536;
 
 export interface FileSurvey {
   /** Those that have rows. */

@@ -2,12 +2,11 @@ import { nameKey } from '@planisphere/cascades';
 import type { RowBatch } from '@planisphere/runtime';
 import type { ReadRequest } from '../formats/file-format.js';
 import type { Chunk } from './chunks.js';
-import { decodeChunk } from './decode-chunk.js';
+import { decodeBatch } from './decode-chunk.js';
 import { FaultError } from './fault.js';
 import { locateFault } from './locate-fault.js';
 import { scanChunk, type TextSource } from './scan-chunk.js';
 import type { Spelling } from './spelling.js';
-import { SPLIT_ROWS } from './survey-file.js';
 
 /** All that is needed to read a described file. */
 export interface TextLayout extends TextSource {
@@ -39,7 +38,7 @@ export async function* readSplit({
   const wanted = columns.map(({ position, type }) => ({ field: position, type, spelling: layout.spellings[position] }));
   const scan = scanChunk(layout, place, async (offset, length) => (await read([{ offset, length }]))[0]);
   try {
-    yield* decodeChunk(scan, wanted, SPLIT_ROWS);
+    for await (const batch of scan) if (batch.rowCount > 0) yield decodeBatch(batch, wanted);
   } catch (error) {
     throw error instanceof FaultError ? await locateFault(layout.file, error.fault, layout.names) : error;
   }
