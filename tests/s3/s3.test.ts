@@ -24,12 +24,13 @@ test('a star join reads only the months that its dimension selects', async () =>
 
 test('a listing goes past its first page, and a changed object is noticed', async () => {
   for (let start = 0; start < 1050; start += 50)
-    await Promise.all(Array.from({ length: 50 }, (_, i) => put(`many/${start + i}.csv`, 'n\n1\n')));
+    await Promise.all(Array.from({ length: 50 }, (_, i) => put(`many/_marker-${start + i}`, '')));
+  await Promise.all(['a', 'b'].map((name) => put(`many/${name}.csv`, 'n\n1\n')));
   const db = await open();
   const sql = `SELECT sum(n)::INTEGER FROM '${ROOT}/many/*.csv'`;
-  expect(await rowsOf(db, sql)).toEqual([[1050]]);
-  await put('many/7.csv', 'n\n9\n');
-  expect(await rowsOf(db, sql)).toEqual([[1058]]);
+  expect(await rowsOf(db, sql)).toEqual([[2]]);
+  await put('many/b.csv', 'n\n9\n');
+  expect(await rowsOf(db, sql)).toEqual([[10]]);
 });
 
 test('COPY writes objects, large ones in parts, and reads them back', async () => {

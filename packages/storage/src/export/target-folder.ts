@@ -4,11 +4,10 @@ import { nameKey, PlanisphereError, typeName } from '@planisphere/cascades';
 import type { FileStore, StoredFile } from '../files/file-store.js';
 import { readRange, storeOf } from '../files/stores.js';
 import { formatNameOf } from '../formats/formats.js';
+import { MANIFEST_NAME, MANIFEST_VERSION } from '../external/buckets.js';
 import type { ExportPlan } from './export-options.js';
 import type { FileSet } from './file-set.js';
 
-const MANIFEST_NAME = '_planisphere.json';
-const MANIFEST_VERSION = 1;
 /** Readers pass over these. */
 const HIDDEN = /(^|\/)[._]/;
 
@@ -17,7 +16,11 @@ type Folder = NonNullable<ExportPlan['folder']>;
 function manifestOf({ buckets, columns }: ExportPlan): string | undefined {
   if (!buckets) return undefined;
   const keys = buckets.by.map((position) => columns[position]);
-  const layout = { columns: keys.map(({ name }) => name), types: keys.map(({ type }) => typeName(type)), count: buckets.count };
+  const layout = {
+    columns: keys.map(({ name }) => name),
+    types: keys.map(({ type }) => typeName(type)),
+    count: buckets.count,
+  };
   return `${JSON.stringify({ version: MANIFEST_VERSION, buckets: layout })}\n`;
 }
 
@@ -42,7 +45,8 @@ export class TargetFolder {
   /** Fails if the new files cannot join or replace what is there. */
   static async open(plan: ExportPlan, folder: Folder): Promise<TargetFolder> {
     const [store, bare] = [await storeOf(plan.path), plan.path.replace(/[/\\]+$/, '')];
-    if (bare !== '' && (await store.stat(bare))) throw new PlanisphereError('ALREADY_EXISTS', `${bare} is a file, not a folder`);
+    if (bare !== '' && (await store.stat(bare)))
+      throw new PlanisphereError('ALREADY_EXISTS', `${bare} is a file, not a folder`);
     const target = new TargetFolder(plan, folder, store, `${bare}/`, await store.list(`${bare}/`));
     if (target.data.length > 0) await target.checkFilled();
     return target;
@@ -85,11 +89,13 @@ export class TargetFolder {
     const refuse = (reason: string): never => {
       throw new PlanisphereError('ALREADY_EXISTS', `the folder ${root} ${reason}`);
     };
-    if (folder.ifFilled === 'refuse') refuse('is not empty; add OVERWRITE to replace its files, or APPEND to add to them');
+    if (folder.ifFilled === 'refuse')
+      refuse('is not empty; add OVERWRITE to replace its files, or APPEND to add to them');
     const wantedKeys = plan.partitionBy.map((position) => nameKey(plan.columns[position].name)).join('/');
     for (const { name } of this.data) {
       const levels = name.slice(root.length).split('/').slice(0, -1);
-      if (!formatNameOf(name) || levels.some((level) => !level.includes('='))) refuse(`holds ${name}, which is no part of a table`);
+      if (!formatNameOf(name) || levels.some((level) => !level.includes('=')))
+        refuse(`holds ${name}, which is no part of a table`);
       const keys = levels.map((level) => nameKey(unescape(level.split('=')[0]))).join('/');
       if (folder.ifFilled === 'append' && (keys !== wantedKeys || formatNameOf(name) !== plan.style.format)) {
         refuse(`holds ${name}, which has another format or other partition columns`);

@@ -4,7 +4,8 @@ import { readRange, storeOf } from '../files/stores.js';
 import type { FileColumn } from '../formats/file-format.js';
 import type { FoundFiles } from './find-files.js';
 
-const MANIFEST_NAME = '_planisphere.json';
+export const MANIFEST_NAME = '_planisphere.json';
+export const MANIFEST_VERSION = 1;
 const BUCKET_NAME = /(?:^|\/)bucket-(\d+)-of-(\d+)\.[^/]*$/;
 
 /** How `COPY ... TO` dealt a table's rows among its files. */
@@ -34,7 +35,10 @@ async function readManifest(root: string): Promise<Manifest> {
 
 /** Integers of any width hash alike, and so do texts of any length. */
 function hashedAs(typeText: string): string {
-  return typeText.toLowerCase().replace(/^(smallint|integer)$/, 'bigint').replace(/^varchar.*/, 'text');
+  return typeText
+    .toLowerCase()
+    .replace(/^(smallint|integer)$/, 'bigint')
+    .replace(/^varchar.*/, 'text');
 }
 
 /** Undefined unless every file is a bucket, and the keys still have the types that were hashed. */
@@ -46,7 +50,8 @@ export async function bucketsOf(
   const numbers = files.map(({ name }) => BUCKET_NAME.exec(name)?.slice(1).map(Number) ?? []);
   if (kind === 'file' || numbers.length === 0 || numbers.some(({ length }) => length === 0)) return undefined;
   const { version, buckets } = await readManifest(root);
-  if (version !== 1 || !Array.isArray(buckets?.columns) || !Array.isArray(buckets.types)) return undefined;
+  if (version !== MANIFEST_VERSION || !Array.isArray(buckets?.columns) || !Array.isArray(buckets.types))
+    return undefined;
   const positions = buckets.columns.map((key, index) =>
     columns.findIndex(
       ({ name, type }) =>
