@@ -1,4 +1,5 @@
 import { isAscii } from 'node:buffer';
+import { copyWords } from '../values/text.js';
 import type { ColumnData, TextData } from './column-data.js';
 
 /** Shorter runs are copied in a loop, which is faster than making a view for `set`. */
@@ -50,11 +51,12 @@ export function takeText({ offsets, bytes }: TextData, rows: ArrayLike<number>, 
     taken[i + 1] = taken[i] + (nulls?.[i] ? 0 : offsets[rows[i] + 1] - offsets[rows[i]]);
   }
   const target = new Uint8Array(taken[rows.length]);
+  const [sourceView, targetView] = [viewOf(bytes), viewOf(target)];
   for (let i = 0; i < rows.length; i++) {
-    let from = offsets[rows[i]];
-    const end = taken[i + 1];
-    if (end - taken[i] > LONG_RUN_BYTES) target.set(bytes.subarray(from, from + end - taken[i]), taken[i]);
-    else for (let to = taken[i]; to < end; to++) target[to] = bytes[from++];
+    const from = offsets[rows[i]];
+    const length = taken[i + 1] - taken[i];
+    if (length > LONG_RUN_BYTES) target.set(bytes.subarray(from, from + length), taken[i]);
+    else copyWords(sourceView, from, targetView, taken[i], length);
   }
   return { kind: 'text', offsets: taken, bytes: target };
 }

@@ -38,7 +38,7 @@ export class Aggregator implements Consumer {
   ) {
     this.kernels = step.kernels.map((kernel) => task.bind(kernel));
     this.emit = step.emit && task.bind(step.emit);
-    this.accumulators = new Accumulators(step.accumulators, step.stride, task.context.scratch);
+    this.accumulators = new Accumulators(step.accumulators, step.stride, task);
     if (step.lookup.kind === 'dense') this.slots = this.vacantSlots(step.lookup.size);
     if (step.lookup.kind !== 'only') return;
     this.makeRoom(1);

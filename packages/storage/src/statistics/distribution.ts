@@ -22,7 +22,8 @@ export interface Tally {
 function presorted(values: readonly Value[]): NonNullable<Value>[] {
   const present = values.filter((value) => value !== null);
   if (present.every((value) => typeof value === 'number')) return [...new Float64Array(present).sort()];
-  return typeof present[0] === 'string' ? present.sort() : present;
+  // Slices of a longer string compare slowly, and their clones are whole strings.
+  return typeof present[0] === 'string' ? structuredClone(present).sort() : present;
 }
 
 /** The distinct values of a sample, in ascending order and without NULL. */

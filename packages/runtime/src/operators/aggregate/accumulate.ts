@@ -18,7 +18,7 @@ import {
   unless,
 } from '../../codegen/operand.js';
 import type { AccumulatorSpec, MomentsSpec, NumbersSpec } from '../../pipeline/program.js';
-import { FLOAT, type Form, TRANSIENT_TEXT } from '../../values/form.js';
+import { FLOAT, type Form, LASTING_TEXT } from '../../values/form.js';
 import type { PhasedCall } from './split.js';
 import type { Result } from './states.js';
 
@@ -120,10 +120,10 @@ function inTexts(site: Site): Result | undefined {
     appendRow(kernel, store, [...placeOf(separator), ...placeOf(text), ...keys.flatMap(keyFields)]),
   );
   return (emit) => {
-    const writer = emit.textWriter('batch');
-    const isNull = emit.constant('isNull', `+${store}.isEmpty(${GROUP})`);
-    const code = emit.constant('text', orZero(`${store}.join(${GROUP}, ${writer})`, isNull));
-    return { form: TRANSIENT_TEXT, code, length: emit.constant('length', orZero(`${writer}.length`, isNull)), isNull };
+    const length = emit.constant('length', `${store}.lengthOf(${GROUP}, ${emit.textWriter('query')}) | 0`);
+    const isNull = emit.constant('isNull', `+(${length} < 0)`);
+    const code = emit.constant('text', orZero(`${store}.addressOf(${GROUP}, ${length})`, isNull));
+    return { form: LASTING_TEXT, code, length: emit.constant('length', orZero(length, isNull)), isNull };
   };
 }
 

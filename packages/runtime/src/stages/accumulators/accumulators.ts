@@ -1,5 +1,6 @@
 import type { Allocator } from '../../memory/arena.js';
 import type { AccumulatorSpec } from '../../pipeline/program.js';
+import type { Task } from '../../pipeline/task.js';
 import { GroupedMoments } from './grouped-moments.js';
 import { GroupedNumbers } from './grouped-numbers.js';
 import { GroupedTexts } from './grouped-texts.js';
@@ -8,14 +9,14 @@ import { GroupedValues } from './grouped-values.js';
 
 type Store = GroupedMoments | GroupedNumbers | GroupedTexts | GroupedValues;
 
-function storeFor(spec: AccumulatorSpec, heap: HeapCharge): Store {
+function storeFor(spec: AccumulatorSpec, memory: Allocator, heap: HeapCharge): Store {
   switch (spec.kind) {
     case 'moments':
       return new GroupedMoments(spec, heap);
     case 'numbers':
-      return new GroupedNumbers(spec, heap);
+      return new GroupedNumbers(spec, memory);
     case 'texts':
-      return new GroupedTexts(spec, heap);
+      return new GroupedTexts(spec, memory);
     case 'values':
       return new GroupedValues(spec, heap);
   }
@@ -29,10 +30,10 @@ export class Accumulators {
   constructor(
     specs: readonly AccumulatorSpec[],
     readonly stride: number,
-    memory: Allocator,
+    task: Task,
   ) {
-    this.heap = new HeapCharge(memory);
-    this.stores = specs.map((spec) => storeFor(spec, this.heap));
+    this.heap = new HeapCharge(task.context.scratch);
+    this.stores = specs.map((spec) => storeFor(spec, task.scratch, this.heap));
   }
 
   /** Forgets all groups. */

@@ -48,7 +48,15 @@ export class GroupedMoments {
 
   private placeOf(group: number): number {
     const at = group * MOMENT_DOUBLES;
-    if (at >= this.doubles.length) this.doubles = this.heap.grow(this.doubles, at + MOMENT_DOUBLES);
+    if (at >= this.doubles.length) this.grow(at + MOMENT_DOUBLES);
     return at;
+  }
+
+  private grow(atLeast: number): void {
+    const length = Math.max(atLeast, 2 * this.doubles.length);
+    this.heap.add(8 * (length - this.doubles.length));
+    const grown = new Float64Array(length);
+    grown.set(this.doubles);
+    this.doubles = grown;
   }
 }

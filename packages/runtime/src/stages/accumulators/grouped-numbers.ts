@@ -1,7 +1,7 @@
 import { comparatorFor, DOUBLE, rankingOf, type Value } from '@planisphere/cascades';
+import type { Allocator } from '../../memory/arena.js';
 import type { NumbersSpec } from '../../pipeline/program.js';
 import { GroupedRows } from './grouped-rows.js';
-import type { HeapCharge } from './heap-charge.js';
 import { RankedNumbers } from './ranked-numbers.js';
 
 const compareNumbers = comparatorFor(DOUBLE);
@@ -10,8 +10,8 @@ const compareNumbers = comparatorFor(DOUBLE);
 export class GroupedNumbers extends GroupedRows {
   private readonly picks: readonly ((ranked: RankedNumbers) => Value | undefined)[];
 
-  constructor({ readers }: NumbersSpec, heap: HeapCharge) {
-    super(1, heap);
+  constructor({ readers }: NumbersSpec, memory: Allocator) {
+    super(1, memory);
     this.picks = readers.map(({ name, argumentTypes, constants }) => {
       const ranking = rankingOf(name, argumentTypes);
       return (ranked) => ranking?.pick(ranked, constants, compareNumbers);

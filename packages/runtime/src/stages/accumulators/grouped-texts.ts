@@ -1,61 +1,88 @@
 import { checkTextLength, comparatorFor, DOUBLE } from '@planisphere/cascades';
+import type { Allocator } from '../../memory/arena.js';
 import { type Address, offsetOf, slabAt } from '../../memory/slabs.js';
 import type { TextsSpec } from '../../pipeline/program.js';
-import { compareTexts, copyText, type TextWriter } from '../../values/text.js';
+import { compareTexts, copyWords, type TextWriter } from '../../values/text.js';
 import { GroupedRows } from './grouped-rows.js';
-import type { HeapCharge } from './heap-charge.js';
 
 /** A row starts with the address and length of its separator, and then of its text. */
 const TEXT = 2;
 const FIRST_KEY = 4;
 /** A sort key is a null flag and then a number and a zero, or an address and a length. */
 const KEY_DOUBLES = 3;
+const NO_TEXT = -1;
+
+type Visit = (doubles: Float64Array, row: number, group: number) => void;
 
 const compareNumbers = comparatorFor(DOUBLE);
 
 /** The places of the texts that `string_agg` joins for each group. */
 export class GroupedTexts extends GroupedRows {
-  /** Receives a byte of each text ahead of its copy, so that the cache misses overlap. */
-  touched = 0;
   private readonly orderBy: TextsSpec['orderBy'];
+  /** For each group, the length of its result or `NO_TEXT`, and the address where that ends. */
+  private lengths: Float64Array | undefined;
+  private ends = new Float64Array(0);
 
-  constructor({ orderBy }: TextsSpec, heap: HeapCharge) {
-    super(FIRST_KEY + KEY_DOUBLES * orderBy.length, heap);
+  constructor({ orderBy }: TextsSpec, memory: Allocator) {
+    super(FIRST_KEY + KEY_DOUBLES * orderBy.length, memory);
     this.orderBy = orderBy;
   }
 
-  isEmpty(group: number): boolean {
-    return this.startOf(group) === this.startOf(group + 1);
+  /** Of a group's result, or -1 if that is NULL. The first call writes the results of all groups. */
+  lengthOf(group: number, writer: TextWriter): number {
+    this.lengths ??= this.joinAll(writer);
+    return group < this.groups ? this.lengths[group] : NO_TEXT;
   }
 
-  /** Writes the result of a group that is not empty. */
-  join(group: number, writer: TextWriter): Address {
-    const rows = this.rowsInOrder(group);
-    const { doubles } = this;
-    let length = -doubles[rows[0] + 1];
-    for (const row of rows) {
-      length += doubles[row + 1] + doubles[row + TEXT + 1];
-      this.touched ^= slabAt(doubles[row + TEXT]).bytes[offsetOf(doubles[row + TEXT])];
-    }
-    checkTextLength(length);
-    const address = writer.reserve(length);
-    const { bytes } = slabAt(address);
-    let at = offsetOf(address);
-    for (const row of rows) {
-      for (let part = row === rows[0] ? row + TEXT : row; part <= row + TEXT; part += TEXT) {
-        const partLength = doubles[part + 1] | 0;
-        if (partLength > 0) copyText(doubles[part], partLength, bytes, at);
-        at += partLength;
+  addressOf(group: number, length: number): Address {
+    return this.ends[group] - length;
+  }
+
+  override clear(): void {
+    super.clear();
+    this.lengths = undefined;
+  }
+
+  private joinAll(writer: TextWriter): Float64Array {
+    const eachRow = this.orderBy.length > 0 ? this.inOrder() : this.asAppended();
+    const lengths = new Float64Array(this.groups).fill(NO_TEXT);
+    eachRow((doubles, row, group) => {
+      // The first text has no separator.
+      if (lengths[group] === NO_TEXT) doubles[row + 1] = lengths[group] = 0;
+      lengths[group] += doubles[row + 1] + doubles[row + TEXT + 1];
+    });
+    const ends = (this.ends = lengths.map((length) => {
+      checkTextLength(length);
+      return writer.reserve(Math.max(0, length));
+    }));
+    eachRow((doubles, row, group) => {
+      for (let part = row; part <= row + TEXT; part += TEXT) {
+        const from = doubles[part];
+        const to = ends[group];
+        const length = doubles[part + 1] | 0;
+        copyWords(slabAt(from).data, offsetOf(from), slabAt(to).data, offsetOf(to), length);
+        ends[group] += length;
       }
-    }
-    return address;
+    });
+    return lengths;
   }
 
-  private rowsInOrder(group: number): number[] {
-    const rows: number[] = [];
-    const end = this.startOf(group + 1);
-    for (let row = this.startOf(group); row < end; row += this.width) rows.push(row);
-    return this.orderBy.length > 0 ? rows.sort(this.compareRows) : rows;
+  /** Reads the texts in the order in which a scan gave them, which spares a cache miss for each. */
+  private asAppended(): (visit: Visit) => void {
+    return (visit) => {
+      for (const chunk of this.filledChunks())
+        for (let at = 0; at < chunk.length; at += this.width + 1) visit(chunk, at + 1, chunk[at] | 0);
+    };
+  }
+
+  private inOrder(): (visit: Visit) => void {
+    const sorted = Array.from({ length: this.groups }, (_, group) => {
+      const rows: number[] = [];
+      const end = this.startOf(group + 1);
+      for (let row = this.startOf(group); row < end; row += this.width) rows.push(row);
+      return rows.sort(this.compareRows);
+    });
+    return (visit) => sorted.forEach((rows, group) => rows.forEach((row) => visit(this.doubles, row, group)));
   }
 
   private readonly compareRows = (leftRow: number, rightRow: number): number => {

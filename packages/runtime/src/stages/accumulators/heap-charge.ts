@@ -16,15 +16,6 @@ export class HeapCharge {
     }
   }
 
-  /** A copy of the array with room for at least `length` doubles. */
-  grow(doubles: Float64Array, length: number): Float64Array {
-    const grownLength = Math.max(length, 2 * doubles.length);
-    this.add(8 * (grownLength - doubles.length));
-    const grown = new Float64Array(grownLength);
-    grown.set(doubles);
-    return grown;
-  }
-
   /** All that was counted has been dropped. */
   reset(): void {
     this.bytes = 0;
