@@ -4,6 +4,7 @@
 // usage: node tools/benchmarks/learning.js [--sf 1] [--threads N] [--rounds 9] [--data FOLDER]
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Database } from 'planisphere';
 import { percentilesOf } from 'planisphere/cost-learning';
@@ -39,7 +40,7 @@ async function timed(work) {
   const start = performance.now();
   await work();
   const answered = performance.now();
-  await new Promise(setImmediate);
+  for (let turn = 0; turn < 2; turn++) await setImmediate();
   return { ms: answered - start, laterMs: performance.now() - answered };
 }
 
@@ -54,7 +55,11 @@ async function compare(queries, work) {
     }
   }
   const medianOf = (runs, field) => median(runs.map((run) => run[field]));
-  return times.map(({ off, on }) => ({ off: medianOf(off, 'ms'), on: medianOf(on, 'ms'), later: medianOf(on, 'laterMs') }));
+  return times.map(({ off, on }) => ({
+    off: medianOf(off, 'ms'),
+    on: medianOf(on, 'ms'),
+    later: medianOf(on, 'laterMs'),
+  }));
 }
 
 function report(title, rows) {

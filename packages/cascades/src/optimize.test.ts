@@ -56,12 +56,10 @@ describe('an estimator', () => {
 
 describe('a cost model', () => {
   test('may wrap a built-in one', () => {
-    const costModel = (step) => (step.operator === 'MergeJoin' ? Infinity : costModels.default(step));
+    const without = (operator) => (step) => (step.operator === operator ? Infinity : costModels.default(step));
     const sql = 'SELECT * FROM orders JOIN items ON order_id = id';
-    expect([undefined, costModel].map((model) => optimize(sql, { catalog, costModel: model }).root.operator)).toEqual([
-      'MergeJoin',
-      'HashJoin',
-    ]);
+    expect(optimize(sql, { catalog, costModel: without('MergeJoin') }).root.operator).toBe('HashJoin');
+    expect(optimize(sql, { catalog, costModel: without('HashJoin') }).root.operator).toBe('MergeJoin');
   });
 
   test.each([NaN, -1, undefined])('that gives %s is named', (cost) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { costModels, optimize } from '../index.js';
+import { costModels, optimize, timeModel } from '../index.js';
 import { shapeOf, SHOP } from './shop.fixture.js';
 
 const planned = (sql, options) => shapeOf(optimize(sql, { catalog: SHOP, ...options }).root);
@@ -26,13 +26,6 @@ describe('on one partition', () => {
       'SELECT * FROM visits WHERE customer NOT IN (SELECT customer FROM orders)',
       'Filter(HashJoin:mark(visits, orders))',
     ],
-    ['sorted keys merge', 'SELECT * FROM orders JOIN items ON order_id = id', 'MergeJoin(orders, items)'],
-    [
-      'but not beside another key',
-      'SELECT * FROM orders JOIN items ON order_id = id AND price = total',
-      'HashJoin(items, orders)',
-    ],
-    ['one sorted key does not', 'SELECT * FROM orders JOIN items ON product = id', 'HashJoin(items, orders)'],
     ['bounds are searched', 'SELECT * FROM regions JOIN orders ON total > low', 'RangeJoin(orders, regions)'],
     [
       'but not against one row',
@@ -89,6 +82,15 @@ describe('on one partition', () => {
   ])('%s', (_, sql, shape) => {
     expect(planned(sql)).toEqual(typeof shape === 'string' ? shape : expect.stringMatching(shape));
   });
+});
+
+test.each([
+  ['two sorted keys', 'order_id = id', 'MergeJoin'],
+  ['two sorted keys beside others', 'order_id = id AND price = total', 'HashJoin'],
+  ['one sorted key', 'product = id', 'HashJoin'],
+])('where hashing is dear, a join on %s (%s) is a %s', (_, condition, operator) => {
+  const costModel = timeModel({ hashBuild: 100, hashProbe: 100 });
+  expect(planned(`SELECT * FROM orders JOIN items ON ${condition}`, { costModel })).toContain(operator);
 });
 
 describe("a join's filter", () => {

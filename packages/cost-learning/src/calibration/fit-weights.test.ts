@@ -27,10 +27,12 @@ test('a slower machine scales every weight, even those that no plan uses', async
   expect(startUpNanoseconds).toBe(300_000);
 });
 
-test('it finds the one weight that differs', async () => {
-  const sortRow = 5 * DEFAULT_WEIGHTS.sortRow;
-  const { weights } = await fitWeights(plansTimedBy({ sortRow }));
-  expect(weights.sortRow / sortRow).toBeCloseTo(1, 0.5);
+test('it finds the one operator that differs', async () => {
+  const truth = { ...DEFAULT_WEIGHTS, sortRow: 5 * DEFAULT_WEIGHTS.sortRow };
+  const { weights } = await fitWeights(plansTimedBy(truth));
+  // Every sorted row here has eight bytes, so the plans tell only this sum.
+  const sorting = ({ sortRow, sortByte }) => sortRow + 8 * sortByte;
+  expect(sorting(weights) / sorting(truth)).toBeCloseTo(1, 0.5);
   expect(weights.hashBuild / DEFAULT_WEIGHTS.hashBuild).toBeCloseTo(1, 0.3);
 });
 

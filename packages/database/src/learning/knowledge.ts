@@ -19,7 +19,8 @@ export class Knowledge {
 
   /** Captures a statement once its caller has the answer. `capture` must not read the tables, which may be gone. */
   captureLater(capture: (history: History) => void): void {
-    if (this.#pending.push(capture) === 1) setImmediate(() => this.#catchUp());
+    // Two turns of the event loop, since a query may give up one before it answers.
+    if (this.#pending.push(capture) === 1) setImmediate(() => setImmediate(() => this.#catchUp()));
   }
 
   #catchUp(): void {

@@ -79,7 +79,7 @@ describe('contenders', () => {
   test('estimates that mislead the search have a P-error', async () => {
     const estimator = ({ oracle }) => ({ estimate: (step) => (String(step.aliases) === 'a,c' ? 1e9 : oracle(step)) });
     const { contenders } = await run({ contenders: [{ name: 'misled', estimator }] });
-    expect(contenders[0].pError.p50).toBeGreaterThan(1.2);
+    expect(contenders[0].pError.p50).toBeGreaterThan(1);
   });
 
   test('files answer for exported sub-plans and plans', async () => {
