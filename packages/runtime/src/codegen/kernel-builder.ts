@@ -15,6 +15,8 @@ export class KernelBuilder {
   private indent = '  ';
   /** What `remember` has seen in each open block. */
   private readonly blocks = [new Map<unknown, unknown>()];
+  /** The three lanes of each wide integer that was read from them, and the line that joins them. */
+  private readonly wides = new Map<string, { readonly lanes: readonly string[]; readonly line: Gap }>();
   private names = 0;
 
   constructor(
@@ -40,6 +42,19 @@ export class KernelBuilder {
     const name = this.name(hint);
     this.line(`let ${name} = ${code};`);
     return name;
+  }
+
+  /** Names a wide integer. It is put together only if code reads the name, so one that is just moved stays numbers. */
+  wide(parts: readonly string[]): string {
+    const [name, lanes] = [this.name('wide'), parts.map((part) => this.constant('part', part))];
+    const line = [`${this.indent}const ${name} = readWide(${lanes.join(', ')});`];
+    this.lines.push(line);
+    this.wides.set(name, { lanes, line });
+    return name;
+  }
+
+  lanesOfWide(name: string): readonly string[] | undefined {
+    return this.wides.get(name)?.lanes;
   }
 
   block<Result>(header: string, body: () => Result): Result {
@@ -127,7 +142,18 @@ export class KernelBuilder {
   }
 
   finish(result = 'count'): Kernel {
+    if (this.wides.size > 0) this.dropUnreadWides();
     const body = [...this.declarations, ...this.lines.flat(), `  return ${result};`].join('\n');
     return { source: `function ${this.title}(count, bound, state) {\n${body}\n}`, bindings: this.bindings };
+  }
+
+  private dropUnreadWides(): void {
+    const read = new Set(
+      this.lines
+        .flat()
+        .join('\n')
+        .match(/(?<!const )\bwide\d+/g),
+    );
+    for (const [name, { line }] of this.wides) if (!read.has(name)) line.length = 0;
   }
 }

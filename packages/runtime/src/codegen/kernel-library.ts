@@ -1,7 +1,9 @@
 import {
   addIntegers,
   comparatorFor,
+  type DataType,
   type Integer,
+  integerRange,
   INTERVAL,
   outOfRange,
   PlanisphereError,
@@ -29,8 +31,18 @@ function splitWide(value: Integer): void {
   writeWide(PARTS, 0, value);
 }
 
-function addToWide(low: number, middle: number, high: number, value: Integer): void {
-  splitWide(addIntegers(readWide(low, middle, high), value));
+function addToWide(...parts: number[]): void {
+  splitWide(addIntegers(readWide(parts[0], parts[1], parts[2]), readWide(parts[3], parts[4], parts[5])));
+}
+
+/** A function that leaves a sum's parts as `splitWide` would, unless the type cannot hold it. */
+export function wideResult(type: DataType): (low: number, middle: number, high: number) => void {
+  const [least, greatest] = integerRange(type);
+  return (low, middle, high) => {
+    const value = readWide(low, middle, high);
+    if (value < least || value > greatest) throw outOfRange(type);
+    splitWide(value);
+  };
 }
 
 function tooManyRows(): PlanisphereError {
@@ -62,7 +74,6 @@ export const kernelLibrary: () => object = perHeap(() => ({
   bytesOfCharacters,
   matchLike,
   matchTable,
-  outOfRange,
   tooManyRows,
   compareStrings: comparatorFor(TEXT),
   compareIntervals: comparatorFor(INTERVAL),

@@ -56,7 +56,7 @@ export function readLanes(kernel: KernelBuilder, { form, nullable }: Layout, lan
   const [first, second, third] = lanes;
   switch (form.kind) {
     case 'wide':
-      return { form, isNull, code: kernel.constant('wide', `readWide(${first}, ${second}, ${third})`) };
+      return { form, isNull, code: kernel.wide([first, second, third]) };
     case 'interval':
       return { form, isNull, code: kernel.constant('span', `{ months: ${first}, days: ${second}, micros: ${third} }`) };
     case 'text':
@@ -66,11 +66,17 @@ export function readLanes(kernel: KernelBuilder, { form, nullable }: Layout, lan
   }
 }
 
-function valueLanes(kernel: KernelBuilder, { form, code, length = '0', isNull }: Operand): string[] {
+/** Where the library leaves the lanes of a wide integer. */
+export const WIDE_PARTS: readonly string[] = ['PARTS[0]', 'PARTS[1]', 'PARTS[2]'];
+
+export function valueLanes(kernel: KernelBuilder, { form, code, length = '0', isNull }: Operand): readonly string[] {
   switch (form.kind) {
-    case 'wide':
+    case 'wide': {
+      const lanes = kernel.lanesOfWide(code);
+      if (lanes) return lanes.map((lane) => orZero(lane, isNull));
       kernel.line(`splitWide(${orZero(code, isNull)});`);
-      return ['PARTS[0]', 'PARTS[1]', 'PARTS[2]'];
+      return WIDE_PARTS;
+    }
     case 'interval':
       return ['months', 'days', 'micros'].map((field) => orZero(`${code}.${field}`, isNull));
     case 'text':

@@ -25,6 +25,7 @@ export type Binding =
     }
   | { readonly kind: 'cast'; readonly from: DataType; readonly to: DataType }
   | { readonly kind: 'textWriter'; readonly lifetime: 'batch' | 'query' }
+  | { readonly kind: 'wideResult'; readonly type: DataType }
   | { readonly kind: 'textReader' }
   | { readonly kind: 'threshold'; readonly count: number }
   | { readonly kind: 'textThreshold'; readonly count: number; readonly sign: number };

@@ -1,6 +1,6 @@
 import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
 import { kernelFor } from '../codegen/kernel-cache.js';
-import { kernelLibrary } from '../codegen/kernel-library.js';
+import { kernelLibrary, wideResult } from '../codegen/kernel-library.js';
 import { Pages } from '../memory/pages.js';
 import { type Address, int32At } from '../memory/slabs.js';
 import { BITMAPS_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
@@ -116,6 +116,8 @@ export class Task {
         return binding.lifetime === 'query'
           ? this.lastingTexts
           : new TextWriter(new Pages(this.scratch, FIRST_TEXT_PAGE_BYTES));
+      case 'wideResult':
+        return wideResult(binding.type);
       case 'textReader':
         return new TextReader();
       case 'threshold':

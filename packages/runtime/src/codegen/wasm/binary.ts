@@ -62,7 +62,7 @@ const section = (id: number, items: readonly Code[]): Code => [id, sized(list(it
 const signature = (parameters: readonly Code[], result: number): Code => [0x60, list(parameters), list([result])];
 
 /** The numbers that `thread.escape` takes after the callee and how many of them count. */
-export const ESCAPE_ARGUMENTS = 4;
+export const ESCAPE_ARGUMENTS = 6;
 
 /** A module that exports `run(count, frame)`. With `escapes`, function 0 is the import `thread.escape`. */
 export function kernelModule(

@@ -170,6 +170,9 @@ class Translator {
 
   private effect(node: AnyNode): Code {
     if (node.type === 'SequenceExpression') return node.expressions.map((part) => this.effect(part));
+    // A bundler may have written an inlined function's `if` as an expression.
+    if (node.type === 'LogicalExpression' && node.operator === '&&')
+      return [truthy(this.value(node.left)), this.block(wasm.IF, [], () => this.effect(node.right))];
     const isAssignment = node.type === 'AssignmentExpression' || node.type === 'UpdateExpression';
     if (!isAssignment) return [this.number(node).code, wasm.DROP];
     const target = this.variable(node.type === 'UpdateExpression' ? node.argument : node.left);
@@ -205,6 +208,11 @@ class Translator {
         const target = node.type === 'AssignmentExpression' ? node.left : node.prefix ? node.argument : refuse();
         const { type, code } = target.type === 'Identifier' ? this.value(target) : refuse();
         return { type, code: [this.effect(node), code] };
+      }
+      case 'SequenceExpression': {
+        const effects = node.expressions.slice(0, -1).map((part) => this.effect(part));
+        const { type, code } = this.value(node.expressions[effects.length]);
+        return { type, code: [effects, code] };
       }
       case 'CallExpression':
         return this.call(node);

@@ -73,7 +73,7 @@ function prefetchRecords(kernel: KernelBuilder, hashes: Vector): void {
   kernel.line('let touched = 0;');
   kernel.line(`const far = end > ${CACHED_DOUBLES} ? count : 0;`);
   kernel.line(`for (let i = 0; i < far; i++) touched += records[slots[${kernel.element(hashes)} & mask]];`);
-  kernel.line('state.touched = touched;');
+  kernel.line('state.touched = touched | 0;');
 }
 
 /**

@@ -1,7 +1,7 @@
-import { type AggregateCall, integerRange } from '@planisphere/cascades';
+import { type AggregateCall } from '@planisphere/cascades';
 import { comparison } from '../../codegen/compare.js';
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
-import { type Operand, storable } from '../../codegen/operand.js';
+import { type Operand, storable, valueLanes, WIDE_PARTS } from '../../codegen/operand.js';
 import { exactForm, formOfType, FLOAT, integerForm, isTransient, WIDE } from '../../values/form.js';
 import { addField, type Field, readField, recordLane, type RecordLayout, writeField } from './group-lookup.js';
 
@@ -34,23 +34,21 @@ function nullWhenEmpty({ mayBeEmpty, counter }: Update, result: Result): Result 
 }
 
 /** Adds in the low double for as long as that is exact, and carries into the other two only when it is not. */
-const wideSum: State = ({ kernel, record, lane }, { code, form }, { column: { type } }) => {
+const wideSum: State = ({ kernel, record, lane }, value, { column: { type } }) => {
   const field = addField(record, { form: WIDE, nullable: false });
-  const [low, middle, high] = field.offsets.map((offset) => lane(offset));
-  const total = kernel.constant(
-    'total',
-    form.kind === 'wide' ? `typeof ${code} === 'number' ? ${low} + ${code} : Infinity` : `${low} + ${code}`,
-  );
-  kernel.line(`if (Math.abs(${total}) <= ${Number.MAX_SAFE_INTEGER}) ${low} = ${total};`);
-  kernel.line(
-    `else { addToWide(${low}, ${middle}, ${high}, ${code}); ${low} = PARTS[0]; ${middle} = PARTS[1]; ${high} = PARTS[2]; }`,
-  );
+  const lanes = field.offsets.map((offset) => lane(offset));
+  const takeParts = (targets: readonly string[]): string =>
+    targets.map((target, part) => `${target} = ${WIDE_PARTS[part]};`).join(' ');
+  const [low, middle = '0', high = '0'] = valueLanes(kernel, value);
+  const total = kernel.constant('total', `${lanes[0]} + ${low}`);
+  const isNarrow = value.form.kind === 'wide' ? ` && ${middle} === 0 && ${high} === 0` : '';
+  kernel.line(`if (Math.abs(${total}) <= ${Number.MAX_SAFE_INTEGER}${isNarrow}) ${lanes[0]} = ${total};`);
+  kernel.line(`else { addToWide(${[...lanes, low, middle, high].join(', ')}); ${takeParts(lanes)} }`);
   return (emit) => {
-    const result = readField(emit, field);
-    const [least, greatest] = integerRange(type).map((limit) => emit.value('limit', limit));
-    const overflows = `typeof ${result.code} !== 'number' && (${result.code} < ${least} || ${result.code} > ${greatest})`;
-    emit.line(`if (${overflows}) throw outOfRange(${emit.value('type', type)});`);
-    return result;
+    const kept = field.offsets.map((offset) => recordLane(offset));
+    const settle = emit.bind('settle', { kind: 'wideResult', type });
+    emit.line(`if (${kept[1]} !== 0 || ${kept[2]} !== 0) { ${settle}(${kept.join(', ')}); ${takeParts(kept)} }`);
+    return readField(emit, field);
   };
 };
 
