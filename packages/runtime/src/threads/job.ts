@@ -18,6 +18,11 @@ export interface JobContext extends Allocator {
   checkCancelled(): void;
 }
 
+/** A job's result may name buffers in it that the job is done with. They go to the caller without being copied. */
+export interface Movable {
+  readonly movedBuffers?: readonly ArrayBuffer[];
+}
+
 export interface TaskMessage {
   readonly module: string;
   readonly export: string;

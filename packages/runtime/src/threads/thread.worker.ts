@@ -3,7 +3,7 @@ import { PlanisphereError } from '@planisphere/cascades';
 import type { SharedHeap } from '../memory/reachable-memory.js';
 import { type Address, attachSlab, type SharedSlab } from '../memory/slabs.js';
 import { useHeap } from '../simd/heap.js';
-import { type JobContext, Mailbox, type TaskMessage, type WorkerMessage } from './job.js';
+import { type JobContext, Mailbox, type Movable, type TaskMessage, type WorkerMessage } from './job.js';
 
 type JobModule = Record<string, (argument: unknown, context: JobContext) => unknown>;
 
@@ -14,8 +14,8 @@ const setup: { mailbox: SharedArrayBuffer; slabPort: MessagePort; heap: SharedHe
 const mailbox = new Mailbox(setup.mailbox);
 const modules = new Map<string, JobModule>();
 
-function send(message: WorkerMessage): void {
-  parentPort?.postMessage(message);
+function send(message: WorkerMessage, moved?: readonly ArrayBuffer[]): void {
+  parentPort?.postMessage(message, moved);
 }
 
 function attachNewSlabs(): void {
@@ -58,7 +58,8 @@ async function runTask(task: TaskMessage): Promise<void> {
     attachNewSlabs();
     const module: JobModule = modules.get(task.module) ?? (await import(task.module));
     modules.set(task.module, module);
-    send({ kind: 'done', result: await module[task.export](task.argument, contextFor(task)) });
+    const result = await module[task.export](task.argument, contextFor(task));
+    send({ kind: 'done', result }, (result as Movable | undefined)?.movedBuffers);
   } catch (thrown) {
     const error = thrown instanceof Error ? thrown : new Error(String(thrown));
     const code = error instanceof PlanisphereError ? error.code : 'INTERNAL';

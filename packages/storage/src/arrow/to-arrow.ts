@@ -36,6 +36,13 @@ function numbersOf(data: ColumnData): Int32Array | Float64Array {
 function integerWords(data: ColumnData, rowCount: number, words: number): Uint32Array {
   const [values, width] = [numbersOf(data), data.kind === 'triples' ? 3 : 1];
   const target = new Uint32Array(words * rowCount);
+  if (values instanceof Int32Array) {
+    for (let row = 0; row < rowCount; row++) {
+      target[words * row] = values[row];
+      if (values[row] < 0) target.fill(-1, words * row + 1, words * (row + 1));
+    }
+    return target;
+  }
   for (let row = 0; row < rowCount; row++) {
     const low = values[width * row];
     const value = width === 1 ? low : readWide(low, values[3 * row + 1], values[3 * row + 2]);
@@ -71,8 +78,10 @@ function intervalWords(data: ColumnData, rowCount: number): Int32Array {
 function textBuffers(data: ColumnData, rowCount: number): { valueOffsets: Int32Array; data: Uint8Array } {
   if ('values' in data) throw new PlanisphereError('INTERNAL', 'A column of text holds numbers');
   const { offsets, bytes }: TextData = plainText(data);
-  const valueOffsets = offsets.subarray(0, rowCount + 1).map((offset) => offset - offsets[0]);
-  return { valueOffsets, data: new Uint8Array(bytes.subarray(offsets[0], offsets[rowCount])) };
+  const valueOffsets = offsets.slice(0, rowCount + 1);
+  if (offsets[0] > 0) for (let row = 0; row <= rowCount; row++) valueOffsets[row] -= offsets[0];
+  const used = bytes.subarray(offsets[0], offsets[rowCount]);
+  return { valueOffsets, data: data.kind === 'dictionary' ? used : new Uint8Array(used) };
 }
 
 function binaryBuffers(

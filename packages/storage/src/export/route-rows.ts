@@ -1,9 +1,9 @@
 import { PlanisphereError, type Value } from '@planisphere/cascades';
 import { partitionsOfRows, type RowBatch, takeRows, valueReader } from '@planisphere/runtime';
+import { HIVE_NULL } from '../external/partition-folders.js';
 import type { ExportPlan } from './export-options.js';
 import { plainSpeller } from './spell-lines.js';
 
-const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__';
 const MAX_FILES = 10_000;
 
 const USUAL_ESCAPES = /[^\w.-]|\.$/gu;
@@ -12,7 +12,9 @@ const KEY_ESCAPES = /[^\w.-]|^[._]/gu;
 const ALL_CHARACTERS = /./gsu;
 
 function percentEncoded(text: string, escapes: RegExp): string {
-  return text.replace(escapes, (character) => Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'));
+  return text.replace(escapes, (character) =>
+    Buffer.from(character).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  );
 }
 
 /** Gives the `key=value/` folder of each value. No value can add a level, or meet another where case is ignored. */
@@ -38,7 +40,12 @@ interface Group {
 }
 
 /** Splits each group by a value, renumbers `groupOfRow`, and gives the new groups. */
-function refine(groups: readonly Group[], groupOfRow: Int32Array, read: (row: number) => Value, subgroup: (group: Group, value: Value) => Group): Group[] {
+function refine(
+  groups: readonly Group[],
+  groupOfRow: Int32Array,
+  read: (row: number) => Value,
+  subgroup: (group: Group, value: Value) => Group,
+): Group[] {
   const refined: Group[] = [];
   const numbers = groups.map(() => new Map<Value, number>());
   for (let row = 0; row < groupOfRow.length; row++) {
@@ -71,17 +78,32 @@ export function rowRouter(
     let groups: Group[] = [{ folder: '', bucket: 0 }];
     partitionBy.forEach((position, level) => {
       const read = valueReader(batch.columns[position], columns[position].type, rowCount);
-      groups = refine(groups, groupOfRow, read, ({ folder }, value) => ({ folder: folder + namers[level](value), bucket: 0 }));
+      groups = refine(groups, groupOfRow, read, ({ folder }, value) => ({
+        folder: folder + namers[level](value),
+        bucket: 0,
+      }));
     });
     if (buckets) {
       const keys = { rowCount, columns: buckets.by.map((position) => batch.columns[position]) };
-      const hashed = partitionsOfRows(keys, buckets.by.map((position) => columns[position].type), buckets.count);
-      groups = refine(groups, groupOfRow, (row) => hashed[row], ({ folder }, bucket) => ({ folder, bucket: Number(bucket) }));
+      const hashed = partitionsOfRows(
+        keys,
+        buckets.by.map((position) => columns[position].type),
+        buckets.count,
+      );
+      groups = refine(
+        groups,
+        groupOfRow,
+        (row) => hashed[row],
+        ({ folder }, bucket) => ({ folder, bucket: Number(bucket) }),
+      );
     }
     const files = groups.map(({ folder, bucket }) => fileName(folder, bucket));
     for (const name of files) names.add(name);
     if (names.size > MAX_FILES) {
-      throw new PlanisphereError('LIMIT_EXCEEDED', `COPY would write more than ${MAX_FILES} files; partition by columns with fewer values`);
+      throw new PlanisphereError(
+        'LIMIT_EXCEEDED',
+        `COPY would write more than ${MAX_FILES} files; partition by columns with fewer values`,
+      );
     }
     const kept = { rowCount, columns: batch.columns.filter((_, position) => !partitionBy.includes(position)) };
     if (files.length === 1) return [[files[0], kept]];

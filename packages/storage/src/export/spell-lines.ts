@@ -1,11 +1,19 @@
 import { type DataType, formatterFor, type Value } from '@planisphere/cascades';
-import { type ColumnData, type NumberData, type RowBatch, type TextData, textFromStrings, valueReader } from '@planisphere/runtime';
+import {
+  type ColumnData,
+  type NumberData,
+  type RowBatch,
+  type TextData,
+  textFromStrings,
+  valueReader,
+  viewOf,
+} from '@planisphere/runtime';
 import { MAX_NUMBER_BYTES, numberSpeller } from './spell-numbers.js';
-import { TextBuffer } from './text-buffer.js';
+import { SLACK_BYTES, TextBuffer } from './text-buffer.js';
 
 /** Spelling each number of a range once pays when the column is this many times longer than the range. */
 const MIN_ROWS_AN_ENTRY = 4;
-const USUAL_VALUE_BYTES = 12;
+const USUAL_PIECE_BYTES = 8;
 
 /** How one column is written in a line. */
 export interface FieldStyle {
@@ -21,96 +29,135 @@ export interface FieldStyle {
   spell(value: Value): string;
 }
 
-/** Entries with their prefix and suffix. The last one is NULL. */
-interface Spelled {
-  readonly view: DataView;
-  readonly offsets: Int32Array;
-}
-
-/** The entry of each row. */
-type SpelledColumn = Spelled & { readonly codes: Int32Array };
-
 /** As PostgreSQL prints a value, but with booleans in full, which more programs read. */
 export function plainSpeller(type: DataType): (value: Value) => string {
   return type.kind === 'boolean' ? String : formatterFor(type);
 }
 
-function spellEntries(style: FieldStyle, count: number, quote: string, write: (target: TextBuffer, entry: number) => void, bytes = 0): Spelled {
+/** Where each piece lies in the text: piece `i` spans `offsets[i]` to `offsets[i + 1]`. The last is that of NULL. */
+type Pieces = Int32Array;
+
+function spellPieces(
+  target: TextBuffer,
+  style: FieldStyle,
+  count: number,
+  quote: string,
+  write: (piece: number) => void,
+): Pieces {
   const [prefix, suffix] = [Buffer.from(style.prefix + quote), Buffer.from(quote + style.suffix)];
-  const nullEntry = Buffer.from(style.prefix + style.nullText + style.suffix);
-  const target = new TextBuffer(bytes + count * (prefix.length + USUAL_VALUE_BYTES + suffix.length));
+  const nullPiece = Buffer.from(style.prefix + style.nullText + style.suffix);
   const offsets = new Int32Array(count + 2);
-  for (let entry = 0; entry < count; entry++) {
+  for (let piece = 0; piece < count; piece++) {
+    offsets[piece] = target.length;
     target.reserve(prefix.length + MAX_NUMBER_BYTES);
     target.append(prefix);
-    write(target, entry);
+    write(piece);
     target.reserve(suffix.length);
     target.append(suffix);
-    offsets[entry + 1] = target.length;
   }
-  target.reserve(nullEntry.length);
-  target.append(nullEntry);
+  offsets[count] = target.length;
+  target.reserve(nullPiece.length);
+  target.append(nullPiece);
   offsets[count + 1] = target.length;
-  return { view: target.view, offsets };
+  return offsets;
 }
 
-function spellTexts(style: FieldStyle, { offsets, bytes }: TextData, count: number): Spelled {
-  const write = (target: TextBuffer, row: number): void => style.writeText(target, bytes, offsets[row], offsets[row + 1]);
-  return spellEntries(style, count, '', write, offsets[count] - offsets[0]);
+function spellTexts(target: TextBuffer, style: FieldStyle, { offsets, bytes }: TextData, count: number): Pieces {
+  return spellPieces(target, style, count, '', (row) => style.writeText(target, bytes, offsets[row], offsets[row + 1]));
 }
 
-/** Without `values`, each row is its own entry. */
-function withCodes({ view, offsets }: Spelled, { nulls }: ColumnData, rowCount: number, values?: NumberData['values'], least = 0): SpelledColumn {
-  const codes = new Int32Array(rowCount);
-  for (let row = 0; row < rowCount; row++) codes[row] = nulls?.[row] ? offsets.length - 2 : values ? values[row] - least : row;
-  return { view, offsets, codes };
+/** A row's piece is its code less `least`, or without codes the one at its own position. */
+interface SpelledColumn {
+  readonly pieces: Pieces;
+  readonly codes?: NumberData['values'];
+  readonly least?: number;
 }
 
-function spellNumbers(data: ColumnData & NumberData, rowCount: number, style: FieldStyle): SpelledColumn | undefined {
-  const { values, nulls } = data;
-  let [least, greatest] = [Infinity, -Infinity];
+function rangeOf({ values, nulls }: ColumnData & NumberData, rowCount: number): [number, number] {
+  let least = Infinity;
+  let greatest = -Infinity;
   for (let row = 0; row < rowCount; row++) {
     if (nulls?.[row]) continue;
     if (values[row] < least) least = values[row];
     if (values[row] > greatest) greatest = values[row];
   }
-  const size = Math.max(0, greatest - least + 1);
-  if (style.type.kind === 'boolean') {
-    return withCodes(spellTexts(style, textFromStrings(['false', 'true']), 2), data, rowCount, values);
-  }
-  const [spell, quote] = [numberSpeller(style.type, least, greatest), style.numberQuote];
-  if (!spell || quote === undefined) return undefined;
-  if (size * MIN_ROWS_AN_ENTRY > rowCount) {
-    return withCodes(spellEntries(style, rowCount, quote, (target, row) => spell(target, values[row])), data, rowCount);
-  }
-  return withCodes(spellEntries(style, size, quote, (target, entry) => spell(target, least + entry)), data, rowCount, values, least);
+  return [least, greatest];
 }
 
-function spellColumn(data: ColumnData, rowCount: number, style: FieldStyle): SpelledColumn {
-  if (data.kind === 'text' && style.type.kind !== 'bytea') return withCodes(spellTexts(style, data, rowCount), data, rowCount);
+function spellNumbers(
+  target: TextBuffer,
+  style: FieldStyle,
+  data: ColumnData & NumberData,
+  rowCount: number,
+): SpelledColumn | undefined {
+  const { values } = data;
+  if (style.type.kind === 'boolean')
+    return { pieces: spellTexts(target, style, textFromStrings(['false', 'true']), 2), codes: values };
+  const [least, greatest] = rangeOf(data, rowCount);
+  const [spell, quote] = [numberSpeller(style.type, least, greatest), style.numberQuote];
+  if (!spell || quote === undefined) return undefined;
+  const size = Math.max(0, greatest - least + 1);
+  if (size * MIN_ROWS_AN_ENTRY > rowCount)
+    return { pieces: spellPieces(target, style, rowCount, quote, (row) => spell(target, values[row])) };
+  return {
+    pieces: spellPieces(target, style, size, quote, (piece) => spell(target, least + piece)),
+    codes: values,
+    least,
+  };
+}
+
+function spellColumn(target: TextBuffer, style: FieldStyle, data: ColumnData, rowCount: number): SpelledColumn {
+  if (data.kind === 'text' && style.type.kind !== 'bytea') return { pieces: spellTexts(target, style, data, rowCount) };
   if (data.kind === 'dictionary' && style.type.kind !== 'bytea') {
-    return withCodes(spellTexts(style, textFromStrings(data.entries), data.entries.length), data, rowCount, data.codes);
+    return { pieces: spellTexts(target, style, textFromStrings(data.entries), data.entries.length), codes: data.codes };
   }
-  const numbers = data.kind === 'numbers' && spellNumbers(data, rowCount, style);
+  const numbers = data.kind === 'numbers' && spellNumbers(target, style, data, rowCount);
   if (numbers) return numbers;
   const read = valueReader(data, style.type, rowCount);
   const texts = Array.from({ length: rowCount }, (_, row) => (data.nulls?.[row] ? '' : style.spell(read(row))));
-  return withCodes(spellTexts(style, textFromStrings(texts), rowCount), data, rowCount);
+  return { pieces: spellTexts(target, style, textFromStrings(texts), rowCount) };
+}
+
+/** Notes where each row's piece starts and ends, at every `stride` numbers of `spans`. Gives their total length. */
+function placeColumn(
+  { pieces, codes, least = 0 }: SpelledColumn,
+  nulls: Uint8Array | undefined,
+  spans: Int32Array,
+  stride: number,
+): number {
+  let length = 0;
+  for (let row = 0, at = 0; at < spans.length; row++, at += stride) {
+    const piece = nulls?.[row] ? pieces.length - 2 : codes ? (codes[row] - least) | 0 : row;
+    spans[at] = pieces[piece];
+    spans[at + 1] = pieces[piece + 1];
+    length += pieces[piece + 1] - pieces[piece];
+  }
+  return length;
+}
+
+/** Copies eight bytes at a time. What it copies past a span, the next one covers. */
+function joinSpans(source: DataView, spans: Int32Array, length: number): Uint8Array {
+  const bytes = new Uint8Array(length + SLACK_BYTES);
+  const target = viewOf(bytes);
+  for (let at = 0, next = 0; at < spans.length; at += 2) {
+    const end = spans[at + 1];
+    for (let from = spans[at], to = next; from < end; from += 8, to += 8) {
+      target.setInt32(to, source.getInt32(from, true), true);
+      target.setInt32(to + 4, source.getInt32(from + 4, true), true);
+    }
+    next += end - spans[at];
+  }
+  return bytes.subarray(0, length);
 }
 
 /** Spells a column at a time, which keeps each loop to one type, and then deals the pieces into lines. */
 export function spellLines({ columns, rowCount }: RowBatch, styles: readonly FieldStyle[]): Uint8Array {
-  const spelled = columns.map((data, position) => spellColumn(data, rowCount, styles[position]));
-  let size = 0;
-  for (const { offsets, codes } of spelled) {
-    for (let row = 0; row < rowCount; row++) size += offsets[codes[row] + 1] - offsets[codes[row]];
-  }
-  const target = new TextBuffer(size);
-  for (let row = 0; row < rowCount; row++) {
-    for (let position = 0; position < spelled.length; position++) {
-      const { view, offsets, codes } = spelled[position];
-      target.copy(view, offsets[codes[row]], offsets[codes[row] + 1]);
-    }
-  }
-  return target.written();
+  const text = new TextBuffer(USUAL_PIECE_BYTES * rowCount * columns.length);
+  const spans = new Int32Array(2 * rowCount * columns.length);
+  let length = 0;
+  columns.forEach((data, position) => {
+    const spelled = spellColumn(text, styles[position], data, rowCount);
+    length += placeColumn(spelled, data.nulls, spans.subarray(2 * position), 2 * columns.length);
+  });
+  return joinSpans(viewOf(text.bytes), spans, length);
 }

@@ -1,28 +1,23 @@
-import { viewOf } from '@planisphere/runtime';
-
 const ZERO = 0x30;
 const BILLION = 1e9;
 
-/** `copy` moves this many bytes at a time, so its source needs as many to spare. */
-export const COPY_STRIDE = 8;
+/** Spare bytes at the end, so that the text can be read a word at a time. */
+export const SLACK_BYTES = 8;
 
 /** Appends bytes to a buffer. Callers `reserve` room before they write. */
 export class TextBuffer {
   length = 0;
   bytes: Uint8Array;
-  view: DataView;
 
   constructor(capacity: number) {
-    this.bytes = new Uint8Array(capacity + COPY_STRIDE);
-    this.view = viewOf(this.bytes);
+    this.bytes = new Uint8Array(capacity + SLACK_BYTES);
   }
 
   reserve(count: number): void {
-    if (this.length + count + COPY_STRIDE <= this.bytes.length) return;
-    const written = this.written();
-    this.bytes = new Uint8Array(2 * this.length + count + COPY_STRIDE);
+    if (this.length + count + SLACK_BYTES <= this.bytes.length) return;
+    const written = this.bytes.subarray(0, this.length);
+    this.bytes = new Uint8Array(2 * this.length + count + SLACK_BYTES);
     this.bytes.set(written);
-    this.view = viewOf(this.bytes);
   }
 
   byte(value: number): void {
@@ -54,18 +49,5 @@ export class TextBuffer {
     let width = 1;
     for (let limit = 10; limit <= value; limit *= 10) width++;
     this.digits(value, width < minWidth ? minWidth : width);
-  }
-
-  copy(source: DataView, start: number, end: number): void {
-    const { view } = this;
-    for (let from = start, to = this.length; from < end; from += COPY_STRIDE, to += COPY_STRIDE) {
-      view.setInt32(to, source.getInt32(from, true), true);
-      view.setInt32(to + 4, source.getInt32(from + 4, true), true);
-    }
-    this.length += end - start;
-  }
-
-  written(): Uint8Array {
-    return this.bytes.subarray(0, this.length);
   }
 }

@@ -11,7 +11,7 @@ import {
   type Value,
 } from '@planisphere/cascades';
 
-const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__';
+export const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__';
 /** Older versions of DuckDB write this. Among text it is text. */
 const SPELLED_NULL = 'NULL';
 
@@ -43,7 +43,9 @@ function parses(text: string, type: DataType): boolean {
 
 export function partitionType(texts: Iterable<string>): DataType {
   const present = [...new Set(texts)].filter((text) => text !== HIVE_NULL && text !== SPELLED_NULL);
-  const fitting = SPELLINGS.find(([spelling, type]) => present.every((text) => spelling.test(text) && parses(text, type)));
+  const fitting = SPELLINGS.find(([spelling, type]) =>
+    present.every((text) => spelling.test(text) && parses(text, type)),
+  );
   return fitting && present.length > 0 ? fitting[1] : TEXT;
 }
 

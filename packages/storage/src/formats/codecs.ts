@@ -5,26 +5,14 @@ import { PbfReader } from 'pbf';
 /** Expands a block that holds at most `maxBytes`. */
 export type Decompressor = (block: Uint8Array, maxBytes: number) => Uint8Array;
 
-const ZSTD_FLAGS_BYTE = 4;
-/** The window that every Zstandard decoder is expected to allow. */
-const ZSTD_USUAL_WINDOW = 2 ** 27;
+/** At best, four bytes stand for a block of 128 KB. */
+const MAX_ZSTD_RATIO = 2 ** 15;
+/** The decoder's memory ends at 2 GB. */
+const MAX_ZSTD_BYTES = 2 ** 30;
 
 function checkSize(bytes: number, maxBytes: number): number {
   if (!(bytes <= maxBytes)) throw new Error(`a compressed block claims ${bytes} bytes, of at most ${maxBytes}`);
   return bytes;
-}
-
-/** The decoder allocates what a frame's header asks for: its content size, or else its window. */
-function checkZstdHeader(frame: Uint8Array, maxBytes: number): void {
-  const flags = frame[ZSTD_FLAGS_BYTE];
-  const hasWindow = (flags & 0x20) === 0;
-  const sizeBytes = [hasWindow ? 0 : 1, 2, 4, 8][flags >> 6];
-  const sizeAt = ZSTD_FLAGS_BYTE + 1 + Number(hasWindow) + [0, 1, 2, 4][flags & 3];
-  checkSize(
-    frame.subarray(sizeAt, sizeAt + sizeBytes).reduceRight((size, byte) => 256 * size + byte, 0),
-    maxBytes,
-  );
-  if (hasWindow) checkSize(2 ** (10 + (frame[ZSTD_FLAGS_BYTE + 1] >> 3)), ZSTD_USUAL_WINDOW);
 }
 
 /** Each loads its library when it is first asked for. */
@@ -48,10 +36,9 @@ export const CODECS = {
     return (block) => decompressFrameSync(bufferOf(block));
   },
   zstd: async () => {
-    const { decompress } = await import('fzstd');
-    return (block, maxBytes) => {
-      checkZstdHeader(block, maxBytes);
-      return decompress(block);
-    };
+    const { default: zstd } = await import('@foxglove/wasm-zstd');
+    await zstd.isLoaded;
+    return (block, maxBytes) =>
+      zstd.decompress(block, Math.min(maxBytes, MAX_ZSTD_RATIO * block.length, MAX_ZSTD_BYTES));
   },
 } satisfies Record<string, () => Promise<Decompressor>>;

@@ -1,8 +1,13 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Database } from '@planisphere/database';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { writeTables } from '../generator/write-tables.js';
 import { QUERY_NUMBERS, tpchQuery } from '../queries/query.js';
 import { compareWithBaseline, toBaseline } from './baseline.js';
 import { checkRuns } from './check.js';
+import { scaleFactorOfData } from './data-folder.js';
 import { timingOf } from './report.js';
 import { runBenchmark } from './run-benchmark.js';
 
@@ -31,6 +36,22 @@ describe('runBenchmark', () => {
       [21, 22],
       [6, 22],
     ]);
+  });
+
+  test.each(['parquet', 'arrow', 'tbl'])('gets known answers from %s files in place', async (format) => {
+    const data = mkdtempSync(join(tmpdir(), 'planisphere-data-'));
+    onTestFinished(() => rmSync(data, { recursive: true }));
+    await writeTables({ scaleFactor: 0.01, format, folder: data, threads: 1 });
+    const report = await benchmark({ data, queries: [9] }, { threads: 1 });
+    expect([report.settings.files, ...checksOf(report)]).toEqual([
+      format,
+      { status: 'ok', against: ['known answers'] },
+    ]);
+    const db = await Database.open({ threads: 1 });
+    onTestFinished(() => db.close());
+    expect(await scaleFactorOfData(db, data)).toBe(0.01);
+    rmSync(join(data, `part.${format}`));
+    await expect(benchmark({ data })).rejects.toThrow(`part.${format}`);
   });
 
   test('reports every run, and the same plans and row counts each time', async () => {
