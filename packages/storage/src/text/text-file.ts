@@ -71,13 +71,14 @@ async function* asUtf8({ stored, encoding }: TextFile, pieces: AsyncIterable<Uin
   if (decoder) yield recode(decoder);
 }
 
-/** Gives windows of a file's text, in the order of their offsets. */
+/** Gives windows of a file's text, in the order of their offsets. Each is valid until the next is asked for. */
 export class TextReader {
   private readonly pieces: AsyncGenerator<Uint8Array> | undefined;
   /** The pieces from `heldStart` to `heldEnd`, which the next window may need. */
   private readonly held: Uint8Array[] = [];
   private heldStart = 0;
   private heldEnd = 0;
+  private last: TextWindow | undefined;
 
   constructor(
     private readonly file: TextFile,
@@ -92,7 +93,8 @@ export class TextReader {
     if (this.pieces) return this.streamedWindow(this.pieces, offset, offset + wanted);
     const { size } = this.file.stored;
     const length = Math.min(wanted, size - offset);
-    return windowOf(length > 0 ? [await this.read(offset, length)] : [], offset, offset + length === size);
+    const parts = length > 0 ? [await this.read(offset, length)] : [];
+    return (this.last = windowOf(parts, offset, offset + length === size, this.last));
   }
 
   async close(): Promise<void> {
@@ -114,7 +116,7 @@ export class TextReader {
       at += piece.length;
       return part;
     });
-    return windowOf(parts, offset, this.heldEnd <= end);
+    return (this.last = windowOf(parts, offset, this.heldEnd <= end, this.last));
   }
 }
 

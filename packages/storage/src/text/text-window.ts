@@ -17,9 +17,17 @@ export interface TextWindow {
   readonly endsFile: boolean;
 }
 
-export function windowOf(parts: readonly Uint8Array[], offset: number, endsFile: boolean): TextWindow {
+/** It takes over the memory of `spent`, if that is large enough. */
+export function windowOf(
+  parts: readonly Uint8Array[],
+  offset: number,
+  endsFile: boolean,
+  spent?: TextWindow,
+): TextWindow {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
-  const bytes = Buffer.allocUnsafeSlow(length + PADDING).fill(Ascii.LineFeed, length);
+  const size = length + PADDING;
+  const memory = spent && spent.bytes.buffer.byteLength >= size ? spent.bytes : Buffer.allocUnsafeSlow(size);
+  const bytes = Buffer.from(memory.buffer, 0, size).fill(Ascii.LineFeed, length);
   let at = 0;
   for (const part of parts) {
     bytes.set(part, at);
