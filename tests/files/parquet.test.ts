@@ -95,3 +95,15 @@ test('a damaged file gives all of its rows or an error that names it', async () 
   });
   await fc.assert(survives, { seed: 8, numRuns: 400 });
 });
+
+test('a value that has no equal here is refused, and the other columns stay readable', async () => {
+  const file = `'${folderWith()}/x.parquet'`;
+  await writeWithDuckDB(
+    `COPY (SELECT 1 AS n, 'infinity'::DATE AS d, '-infinity'::TIMESTAMP AS t, [1]::VARIANT AS v) TO ${file}`,
+  );
+  const db = await open();
+  expect(await rowsOf(db, `SELECT n FROM ${file}`)).toEqual([[1]]);
+  for (const column of ['d', 't'])
+    await expect(db.query(`SELECT ${column} FROM ${file}`)).rejects.toThrow('out of range');
+  await expect(db.query(`SELECT v FROM ${file}`)).rejects.toThrow('VARIANT is not supported');
+});

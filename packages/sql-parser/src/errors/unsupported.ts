@@ -49,6 +49,7 @@ const FEATURES: readonly (readonly [pattern: string, name?: string])[] = [
   ['ARRAY »\\( ', 'an array made from a subquery'],
   ['[\\w)\\]] »\\[ ', 'an array subscript'],
   ['\\) »\\. ', 'selecting a field of a row'],
+  ['READ_\\w+ \\( »\\[ ', 'a list of files in place of a glob'],
   ['»=> ', 'a named argument'],
   ['»(->>?|#>>?|@>|<@|&&|@@) '],
 ];

@@ -5,7 +5,7 @@ import type { FileFormat, FileOption } from '../formats/file-format.js';
 import { formatNameOf, FORMATS } from '../formats/formats.js';
 import type { FoundFiles } from './find-files.js';
 
-const TABLE_OPTIONS = ['format', 'hive_partitioning', 'statistics', 'filename'];
+const TABLE_OPTIONS = ['format', 'hive_partitioning', 'statistics', 'filename', 'union_by_name'];
 
 /** How to read a table's files. */
 export interface TableOptions {
@@ -25,7 +25,9 @@ export interface TableOptions {
 function givenFormat(options: readonly FileOption[]): string | undefined {
   const option = options.find(({ name }) => name === 'format');
   if (!option) return undefined;
-  const written = String(option.value).toLowerCase().replace(/_auto$/, '');
+  const written = String(option.value)
+    .toLowerCase()
+    .replace(/_auto$/, '');
   const name = formatNameOf(`.${written}`);
   if (name) return name;
   const names = Object.keys(FORMATS);
@@ -41,7 +43,8 @@ export function formatOfLocation({ path, options }: FileTable['files']): string 
 function onlyFormat({ root, files }: FoundFiles): string {
   const names = [...new Set(files.flatMap(({ name }) => formatNameOf(name) ?? []))];
   if (names.length === 1) return names[0];
-  const fault = names.length > 1 ? `holds ${names.sort().join(' and ')} files` : 'has no extension that tells its format';
+  const fault =
+    names.length > 1 ? `holds ${names.sort().join(' and ')} files` : 'has no extension that tells its format';
   const advice = `name the format, as in read_${names[0] ?? 'csv'}('...')`;
   throw new PlanisphereError('BAD_FILE', `${root} ${fault}; ${advice}`);
 }
@@ -75,6 +78,8 @@ export async function tableOptionsOf(options: readonly FileOption[], found: Foun
       throw new PlanisphereError('INVALID_ARGUMENT', `the option ${name} is given more than once`);
     }
   });
+  if (!flagOf(options, 'union_by_name', true))
+    throw new PlanisphereError('UNSUPPORTED', 'columns are always matched by name');
   return {
     formatName,
     format,

@@ -100,6 +100,8 @@ export function addSeries(
 /** A call in FROM. Its arguments may read the items to its left. */
 export function bindTableFunction({ call, ordinality, alias }: TableFunction, scope: Scope): FromClause {
   if (call.name.text !== SERIES_FUNCTION) {
+    if (/^read_/i.test(call.name.text))
+      fail('UNSUPPORTED', `the path of ${call.name.text} must be a string literal`, call);
     at(call.name, () => refuseArrayFunction(call.name.text));
     failUnknown('UNKNOWN_FUNCTION', `table function ${call.name.text} does not exist`, call.name, [SERIES_FUNCTION]);
   }
