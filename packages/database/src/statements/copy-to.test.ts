@@ -132,6 +132,17 @@ describe('CSV', () => {
     expect(String(await written(query, ending, options))).toBe(text);
   });
 
+  test('rows of nothing but NULL come back', async () => {
+    const path = fresh('.csv');
+    await db.query(`COPY (VALUES (NULL), (''), ('x'), (NULL)) TO '${path}'`);
+    expect(await rowsOf(`SELECT * FROM read_csv('${path}', keep_empty_rows => true)`)).toEqual([
+      [null],
+      [''],
+      ['x'],
+      [null],
+    ]);
+  });
+
   test("a table's columns can be chosen", async () => {
     expect(String(await written('sales (item, id)', '.csv', 'WITH CSV HEADER'))).toMatch(/^item,id\nitem 1,1\n/);
   });
@@ -212,7 +223,7 @@ describe('failures', () => {
 
   test.each([
     ['sales', '.csv', '(HEADR)', /no option "headr"/],
-    ['sales', '.parquet', "(DELIMITER ';')", /PARQUET has no option "delimiter"/],
+    ['sales', '.parquet', "(DELIMITER ';')", /no option "delimiter"/],
     ['sales', '.orc', '', /cannot write \.orc/],
     ['sales', '.parquet.gz', '', /only CSV and JSON/],
     ['sales', '', '(PARTITION_BY (regon))', /column "regon"/],

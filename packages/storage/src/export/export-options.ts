@@ -1,11 +1,22 @@
 import { type BoundCopy, MAX_PARTITIONS, nameKey, PlanisphereError, suggest } from '@planisphere/cascades';
+import { OPTION_ALIASES } from '../csv/dialect.js';
 import type { FileColumn, FileOption } from '../formats/file-format.js';
 import { formatNameOf } from '../formats/formats.js';
+import { TextOptions } from '../text/text-options.js';
 import { type CsvStyle, type FileStyle, PARQUET_COMPRESSIONS } from './encoding.js';
-import { OptionList } from './option-list.js';
 
 const FORMAT_NAMES = ['csv', 'tsv', 'json', 'jsonl', 'ndjson', 'arrow', 'parquet'] as const;
 type FormatName = (typeof FORMAT_NAMES)[number];
+
+const FORMATS_BY_NAME: Readonly<Record<FormatName, FileStyle['format']>> = {
+  csv: 'csv',
+  tsv: 'csv',
+  json: 'json',
+  jsonl: 'json',
+  ndjson: 'json',
+  arrow: 'arrow',
+  parquet: 'parquet',
+};
 
 const COMMON_OPTIONS = ['format', 'compression', 'partition_by', 'bucket_by', 'buckets', 'overwrite', 'append'];
 const OPTIONS_BY_FORMAT = {
@@ -46,25 +57,51 @@ function positionsOf(option: FileOption | undefined, columns: readonly FileColum
   const positions = names.map(({ text, span }) => {
     const position = columns.findIndex(({ name }) => nameKey(name) === nameKey(text));
     if (position >= 0) return position;
-    const suggestion = suggest(text, columns.map(({ name }) => name));
-    throw new PlanisphereError('UNKNOWN_COLUMN', `column "${text}" is not among those that COPY writes to its files`, { span, suggestion });
+    const suggestion = suggest(
+      text,
+      columns.map(({ name }) => name),
+    );
+    throw new PlanisphereError('UNKNOWN_COLUMN', `column "${text}" is not among those that COPY writes to its files`, {
+      span,
+      suggestion,
+    });
   });
   if (new Set(positions).size < positions.length) refuse(`${option.name.toUpperCase()} names a column twice`, option);
   return positions;
 }
 
-function formatOf(path: string, options: OptionList): FormatName {
+function characterOf(options: TextOptions, name: string): string | undefined {
+  const byte = options.byte(name, false);
+  return byte === undefined ? undefined : String.fromCharCode(byte);
+}
+
+function countOf(options: TextOptions, name: string, most: number): number | undefined {
+  const count = options.count(name);
+  if (count === undefined || (count >= 1 && count <= most)) return count;
+  refuse(`option ${name.toUpperCase()} must be from 1 to ${most}`, options.get(name));
+}
+
+function formatOf(path: string, written: readonly FileOption[]): FormatName {
   const foreign = FOREIGN_ENDING.exec(path.toLowerCase());
-  if (foreign) throw new PlanisphereError('UNSUPPORTED', `COPY cannot write ${foreign[0]} files; it writes CSV, JSON, Arrow and Parquet`);
+  if (foreign)
+    throw new PlanisphereError(
+      'UNSUPPORTED',
+      `COPY cannot write ${foreign[0]} files; it writes CSV, JSON, Arrow and Parquet`,
+    );
+  const options = new TextOptions(
+    written.filter(({ name }) => name === 'format'),
+    ['format'],
+  );
   return options.choice('format', FORMAT_NAMES) ?? FORMAT_NAMES.find((name) => name === formatNameOf(path)) ?? 'csv';
 }
 
-function csvStyle(options: OptionList, columns: readonly FileColumn[], ending: string): CsvStyle {
+function csvStyle(options: TextOptions, columns: readonly FileColumn[], ending: string): CsvStyle {
   options.choice('encoding', ['utf8', 'utf-8']);
-  const delimiter = options.character('delimiter') ?? DELIMITERS_BY_ENDING[ending] ?? ',';
-  const quote = options.character('quote') ?? '"';
-  const [escape, nullText] = [options.character('escape') ?? quote, options.text('null') ?? ''];
-  if (delimiter === quote || delimiter === escape) refuse('COPY needs a DELIMITER that differs from its QUOTE and ESCAPE');
+  const delimiter = characterOf(options, 'delimiter') ?? DELIMITERS_BY_ENDING[ending] ?? ',';
+  const quote = characterOf(options, 'quote') ?? '"';
+  const [escape, nullText] = [characterOf(options, 'escape') ?? quote, options.text('null') ?? ''];
+  if (delimiter === quote || delimiter === escape)
+    refuse('COPY needs a DELIMITER that differs from its QUOTE and ESCAPE');
   if ([delimiter, quote, '\r', '\n'].some((character) => nullText.includes(character))) {
     refuse('COPY needs a NULL without the DELIMITER, the QUOTE or a line break', options.get('null'));
   }
@@ -75,9 +112,14 @@ function csvStyle(options: OptionList, columns: readonly FileColumn[], ending: s
 }
 
 /** `ending` is that of the files, without `.gz`. */
-function styleOf(name: FormatName, options: OptionList, columns: readonly FileColumn[], ending: string, isGzipName: boolean): FileStyle {
-  const format = name === 'tsv' ? 'csv' : name === 'jsonl' || name === 'ndjson' ? 'json' : name;
-  options.checkNames([...COMMON_OPTIONS, ...OPTIONS_BY_FORMAT[format]], `COPY to ${name.toUpperCase()}`);
+function styleOf(
+  name: FormatName,
+  options: TextOptions,
+  columns: readonly FileColumn[],
+  ending: string,
+  isGzipName: boolean,
+): FileStyle {
+  const format = FORMATS_BY_NAME[name];
   if (format === 'csv' || format === 'json') {
     const gzip = (options.choice('compression', ['gzip', 'none']) ?? (isGzipName ? 'gzip' : 'none')) === 'gzip';
     if (format === 'json') return { format, columns, gzip, isArray: options.flag('array') ?? false };
@@ -89,43 +131,62 @@ function styleOf(name: FormatName, options: OptionList, columns: readonly FileCo
     return { format, columns, isStream: ending === 'arrows' };
   }
   const interval = columns.find(({ type }) => type.kind === 'interval');
-  if (interval) throw new PlanisphereError('UNSUPPORTED', `Parquet cannot hold the INTERVAL "${interval.name}" exactly; cast it to TEXT`);
+  if (interval)
+    throw new PlanisphereError(
+      'UNSUPPORTED',
+      `Parquet cannot hold the INTERVAL "${interval.name}" exactly; cast it to TEXT`,
+    );
   const compression = options.choice('compression', [...PARQUET_COMPRESSIONS, 'uncompressed']) ?? 'snappy';
   return { format, columns, compression: compression === 'uncompressed' ? 'none' : compression };
 }
 
-function bucketsOf(options: OptionList, columns: readonly FileColumn[], partitionBy: readonly number[]): ExportPlan['buckets'] {
-  const [by, count] = [positionsOf(options.get('bucket_by'), columns), options.count('buckets', MAX_PARTITIONS)];
+function bucketsOf(
+  options: TextOptions,
+  columns: readonly FileColumn[],
+  partitionBy: readonly number[],
+): ExportPlan['buckets'] {
+  const [by, count] = [positionsOf(options.get('bucket_by'), columns), countOf(options, 'buckets', MAX_PARTITIONS)];
   if (by.length > 0 !== (count !== undefined)) refuse('BUCKET_BY (columns) and BUCKETS n go together');
-  if (by.some((position) => partitionBy.includes(position))) refuse('a column cannot be in both PARTITION_BY and BUCKET_BY');
+  if (by.some((position) => partitionBy.includes(position)))
+    refuse('a column cannot be in both PARTITION_BY and BUCKET_BY');
   return count === undefined ? undefined : { by, count };
 }
 
 function checkDistinctNames(columns: readonly FileColumn[]): void {
   const seen = new Set<string>();
   for (const { name } of columns) {
-    if (seen.has(nameKey(name))) throw new PlanisphereError('AMBIGUOUS_NAME', `COPY would write two columns named "${name}"; rename one with AS`);
+    if (seen.has(nameKey(name)))
+      throw new PlanisphereError('AMBIGUOUS_NAME', `COPY would write two columns named "${name}"; rename one with AS`);
     seen.add(nameKey(name));
   }
 }
 
 export function planExport({ path, columns, options: written }: ExportRequest): ExportPlan {
   if (path === '') refuse('COPY needs the name of a file');
-  const options = new OptionList(written);
+  if (/^~[/\\]/.test(path)) refuse('~ does not stand for the home folder here; give the path in full');
+  const format = formatOf(path, written);
+  const options = new TextOptions(
+    written,
+    [...COMMON_OPTIONS, ...OPTIONS_BY_FORMAT[FORMATS_BY_NAME[format]]],
+    OPTION_ALIASES,
+  );
   const partitionBy = positionsOf(options.get('partition_by'), columns);
   const stored = columns.filter((_, position) => !partitionBy.includes(position));
   if (stored.length === 0) refuse('PARTITION_BY must leave a column for the files', options.get('partition_by'));
   const buckets = bucketsOf(options, columns, partitionBy);
-  const format = formatOf(path, options);
   const isFolder = partitionBy.length > 0 || buckets !== undefined || /[/\\]$/.test(path);
   const [, pathEnding = '', gz] = /(?:\.(?!gz$)(\w+))?(\.gz)?$/.exec(path.toLowerCase()) ?? [];
   const style = styleOf(format, options, stored, isFolder ? format : pathEnding, gz !== undefined);
   if (style.format !== 'csv' || style.header) checkDistinctNames(columns);
   const [overwrite, append] = [options.flag('overwrite'), options.flag('append')];
-  if (append && (overwrite || !isFolder)) refuse('APPEND adds files to a folder, and does not go with OVERWRITE', options.get('append'));
+  if (append && (overwrite || !isFolder))
+    refuse('APPEND adds files to a folder, and does not go with OVERWRITE', options.get('append'));
   if (overwrite === false && !isFolder) refuse('a single file is always replaced', options.get('overwrite'));
-  const partRows = options.count('row_group_size', MAX_ROW_GROUP_ROWS) ?? ('gzip' in style ? TEXT_PART_ROWS : ROW_GROUP_ROWS);
+  const partRows =
+    countOf(options, 'row_group_size', MAX_ROW_GROUP_ROWS) ?? ('gzip' in style ? TEXT_PART_ROWS : ROW_GROUP_ROWS);
   const ending = 'gzip' in style && style.gzip ? `${format}.gz` : format;
-  const folder = isFolder ? ({ ending, ifFilled: overwrite ? 'overwrite' : append ? 'append' : 'refuse' } as const) : undefined;
+  const folder = isFolder
+    ? ({ ending, ifFilled: overwrite ? 'overwrite' : append ? 'append' : 'refuse' } as const)
+    : undefined;
   return { path, columns, style, partRows, partitionBy, buckets, folder };
 }

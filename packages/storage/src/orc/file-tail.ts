@@ -14,7 +14,7 @@ import {
 } from './field-numbers.js';
 import { Message } from './message.js';
 import { type OrcColumn, rootColumn, topColumns } from './schema.js';
-import { splitColumnOf } from './statistics.js';
+import { countsAllRows, splitColumnOf } from './statistics.js';
 import type { StripePlace } from './stripe.js';
 
 const MAGIC = 'ORC';
@@ -86,7 +86,8 @@ function splitsOf({ postscript, footer, metadata, start }: Tail, columns: readon
     const [offset, rowCount] = [field('offset'), field('numberOfRows')];
     const footer = { offset: offset + field('indexLength') + field('dataLength'), length: field('footerLength') };
     if (footer.offset + footer.length > start) throw new Error(`stripe ${index + 1} lies outside the file`);
-    const known = statistics.length === stripes.length ? statistics[index].messages(METADATA.colStats) : [];
+    const stated = statistics.length === stripes.length ? statistics[index].messages(METADATA.colStats) : [];
+    const known = countsAllRows(stated[0], rowCount) ? stated : [];
     return {
       rowCount,
       bytes: footer.offset + footer.length - offset,

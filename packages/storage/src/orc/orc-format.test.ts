@@ -104,12 +104,12 @@ test.each([{ version: 1 }, { compression: ZLIB }])('reads every type with %o', a
   expect(rows).toEqual([SPELLED, NULLS, SPELLED, NULLS, ...Array(20).fill(SPELLED)]);
 });
 
-test('reads only the wanted columns, and gives the statistics of each stripe', async () => {
+test("reads only the wanted columns, and gives a stripe's statistics if they count all its rows", async () => {
   const [read, bytes] = [reader(), writeOrc(COLUMNS, STRIPES)];
   const [all, some] = [await read(bytes), await read(bytes, [4, 0])];
   expect(some.rows[0]).toEqual(['Zürich', '-7']);
   expect(some.bytesRead).toBeLessThan(all.bytesRead / 2);
-  expect(all.splits.map(({ columns }) => columns[0])).toEqual(Array(2).fill({ min: -7, max: 0, nullCount: 1 }));
+  expect(all.splits.map(({ columns }) => columns[0])).toEqual([{ min: -7, max: 0, nullCount: 1 }, {}]);
 });
 
 describe('times', () => {

@@ -61,6 +61,11 @@ function boundsOf(statistics: Message, column: OrcColumn, writerVersion: number)
   }
 }
 
+/** Some writers that kept no row index left every count at zero, which shows in that of the root. */
+export function countsAllRows(root: Message | undefined, rowCount: number): boolean {
+  return root?.number(STATISTICS.numberOfValues) === rowCount;
+}
+
 /** What a stripe's statistics can be trusted to say of one of the table's columns. */
 export function splitColumnOf(
   statistics: Message | undefined,

@@ -28,6 +28,16 @@ export class TextOptions {
     }
   }
 
+  get(name: string): FileOption | undefined {
+    return this.named.get(name);
+  }
+
+  choice<Choice extends string>(name: string, choices: readonly Choice[]): Choice | undefined {
+    const find = (text: string | undefined): Choice | undefined =>
+      choices.find((choice) => choice === text?.toLowerCase());
+    return find(this.text(name, (text) => find(text) !== undefined, choices.join(' or ')));
+  }
+
   text(name: string, isValid?: (text: string) => boolean, expected = 'given a value'): string | undefined {
     const option = this.named.get(name);
     if (!option) return undefined;
