@@ -93,6 +93,11 @@ const STATEMENTS = [
   ['SELECT FROM t'],
   ['TABLE t', 'SELECT * FROM t'],
   ["SELECT * FROM 'a.parquet' AS p (x)"],
+  ["DESCRIBE read_csv('a', header = true)", "DESCRIBE read_csv('a', header => 'true')"],
+  [
+    "CREATE EXTERNAL TABLE t (a INTEGER) PARTITIONED BY (b DATE) STORED AS orc LOCATION 'f'",
+    "CREATE EXTERNAL TABLE t (a integer, b date) LOCATION 'f' WITH (format 'orc')",
+  ],
   ['SELECT 1 GROUP BY DISTINCT (), (a, b), ROLLUP (a, (b, c)), GROUPING SETS (CUBE (a), ()) HAVING grouping(a) = 0'],
   ['SELECT 1 WINDOW w AS (), v AS (w ORDER BY a)'],
   ['SELECT 1 OFFSET 2 ROWS FETCH NEXT ROW ONLY', 'SELECT 1 LIMIT 1 OFFSET 2'],

@@ -34,6 +34,11 @@ const type = fc.record({
   array: fc.boolean(),
 });
 
+const fileOptions = fc.array(
+  fc.record({ name: oneOf('format', 'null', 'header'), value: oneOf('csv', 'file', "it's") }),
+  { maxLength: 2 },
+);
+
 const trees = fc.letrec((tie) => {
   const [expression, query, body, from] = ['expression', 'query', 'body', 'from'].map(tie);
   const recursive = (leaf, ...branches) =>
@@ -128,7 +133,7 @@ const trees = fc.letrec((tie) => {
     from: recursive(
       fc.oneof(
         node('table', { table: path, alias: maybe(alias) }),
-        node('file', { path: fc.string(), alias: maybe(alias) }),
+        node('file', { path: fc.string(), options: fileOptions, alias: maybe(alias) }),
       ),
       node('derived', { lateral: fc.boolean(), query, alias: maybe(alias) }),
       node('join', { ...join, type: oneOf('cross') }),
