@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { nameKey, PlanisphereError, typeName } from '@planisphere/cascades';
-import { MANIFEST_NAME } from '../external/buckets.js';
 import type { FileStore, StoredFile } from '../files/file-store.js';
 import { readRange, storeOf } from '../files/stores.js';
 import { formatNameOf } from '../formats/formats.js';
