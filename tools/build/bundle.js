@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { assembleSimd } from './assemble-simd.js';
 import { trimChevrotain } from './trim-chevrotain.js';
 import { MANIFEST, packageEntry, packageNames, PACKAGES, ROOT } from './workspace.js';
 
@@ -30,7 +31,7 @@ export async function bundle(entryPoints, outdir, imported = {}) {
     target: 'node20',
     alias: imported,
     external: [...Object.keys({ ...MANIFEST.dependencies, ...MANIFEST.peerDependencies }), ...Object.values(imported)],
-    plugins: [trimChevrotain],
+    plugins: [trimChevrotain, assembleSimd],
     // Inlines numeric constants. A bundle declares them with `var`, which V8 loads at each use and cannot fold.
     minifySyntax: true,
     metafile: true,

@@ -1,8 +1,6 @@
 import { perHeap } from '../simd/heap.js';
 import { kernelLibrary } from './kernel-library.js';
-import type { Surroundings } from './wasm/frame.js';
-import { translate } from './wasm/translate.js';
-import { WasmKernel } from './wasm/wasm-kernel.js';
+import { type Surroundings, type Translation, WasmKernel } from './wasm/wasm-kernel.js';
 
 /** A loop over one batch. `state` belongs to the stage that calls it. */
 type KernelFunction = (count: number, bound: Surroundings['bound'], state: object) => number;
@@ -17,13 +15,20 @@ export function compileFunction<Compiled>(source: string): Compiled {
   return new Function('library', `'use strict'; const { ${names} } = library; return (${source});`)(library);
 }
 
+let translate: ((source: string, surroundings: Surroundings) => Translation | undefined) | undefined;
+
+/** Until then all kernels stay JavaScript. A process that sees few rows need not load the parser. */
+export async function loadTranslator(): Promise<void> {
+  translate ??= (await import('./wasm/translate.js')).translate;
+}
+
 /**
  * A kernel starts as JavaScript. One that works on numbers alone goes on as WebAssembly once it has seen some rows:
  * that is fast at once, where JavaScript is fast only after each thread has profiled and optimized it.
  */
 export class CachedKernel {
-  private script: KernelFunction | undefined;
-  private translated: WasmKernel | undefined;
+  translated: WasmKernel | undefined;
+  private compiled: KernelFunction | undefined;
   private mayTranslate: boolean;
   private rows = 0;
 
@@ -31,16 +36,20 @@ export class CachedKernel {
     this.mayTranslate = source.length <= MAX_TRANSLATED_CHARACTERS;
   }
 
-  run(count: number, surroundings: Surroundings, scriptedRows: number): number {
-    if (this.mayTranslate && (this.rows += count) > scriptedRows) {
-      const translation = translate(this.source, surroundings);
-      this.translated = translation && new WasmKernel(translation);
-      this.mayTranslate = false;
-    }
-    const result = this.translated ? this.translated.run(count, surroundings) : -1;
-    if (result >= 0) return result;
-    this.script ??= compileFunction<KernelFunction>(this.source);
-    return this.script(count, surroundings.bound, surroundings.state);
+  get script(): KernelFunction {
+    return (this.compiled ??= compileFunction<KernelFunction>(this.source));
+  }
+
+  /** Counts a batch, and gives whether to translate the kernel before it. */
+  isDue(count: number, scriptedRows: number): boolean {
+    return this.mayTranslate && (this.rows += count) > scriptedRows;
+  }
+
+  translate(surroundings: Surroundings): void {
+    if (!translate) return;
+    const translation = translate(this.source, surroundings);
+    this.translated = translation && new WasmKernel(translation);
+    this.mayTranslate = false;
   }
 }
 

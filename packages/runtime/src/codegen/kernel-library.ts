@@ -10,6 +10,7 @@ import {
   TEXT,
 } from '@planisphere/cascades';
 import { F64, I32, PARTS, perHeap } from '../simd/heap.js';
+import { countBits } from '../values/bits.js';
 import * as hash from '../values/hash.js';
 import { firstUnseen, SKIP_MARK } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
@@ -56,6 +57,7 @@ function tooManyRows(): PlanisphereError {
 export const kernelLibrary: () => object = perHeap(() => ({
   firstUnseen,
   SKIP_MARK,
+  countBits,
   I32,
   F64,
   PARTS,

@@ -1,1 +1,5 @@
+import { loadTranslator } from '../codegen/kernel-cache.js';
+
+await loadTranslator();
+
 export * from './query-jobs.js';

@@ -46,7 +46,7 @@ function describeAction(action: Action): string[] {
     case 'clear':
       return [`// ${nameOf(action.target)} = 0 where ${nameOf(action.nulls)}`];
     case 'search':
-      return [`// ${nameOf(action.target)} = SIMD search of ${nameOf(action.addresses)}`];
+      return [`// ${nameOf(action.target)} = SIMD search of ${laneName(action.addresses)}`];
     case 'spread':
       return [`// ${nameOf(action.target)} = SIMD hash of ${laneName(action.values)}`];
     case 'count':

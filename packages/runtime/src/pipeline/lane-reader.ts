@@ -35,7 +35,7 @@ export class LaneReader {
     const { places, task } = this;
     if (!places) return;
     const shift = plainShift(places, task.segment, this.type);
-    if (shift < 0) return this.load(places, count);
+    if (shift < 0) return this.load(count);
     this.shift = shift;
     this.at = reach(
       places[PLACE_FIELDS * task.segment + 2] + task.start * (1 << shift),
@@ -46,10 +46,13 @@ export class LaneReader {
 
   /** Makes the located values as wide as the vector's. */
   widen(count: number): void {
-    if (this.shift < 2 && this.places) this.load(this.places, count);
+    if (this.shift < 2) this.load(count);
   }
 
-  private load(places: Float64Array, count: number): void {
+  /** Brings the values into the vector. */
+  load(count: number): void {
+    const { places } = this;
+    if (!places) return;
     this.shift = this.type === 'int32' ? 2 : 3;
     this.at = this.vectorByte;
     loadLane(places, this.task, count, -1, this.vectorByte >> this.shift, this.type);

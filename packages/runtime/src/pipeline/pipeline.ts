@@ -12,6 +12,7 @@ import { isSearchable } from '../simd/text-search.js';
 import { rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { lanesOf, type LaneType } from '../values/form.js';
 import { type ActionSink, BatchColumns, type VectorColumn } from './batch-columns.js';
+import type { TestedLane } from './lane-reader.js';
 import type { Action, Program, Stage, Step, Vector } from './program.js';
 
 /** Compiles the operators between a source and a sink, one after another, into a program of stages. */
@@ -171,12 +172,16 @@ export class Pipeline implements ActionSink {
 
   private search(kernel: KernelBuilder, text: Scalar, pattern: string): Operand | undefined {
     if (!isSearchable(pattern)) return undefined;
-    const [addresses, lengths, nulls] = this.vectorsOf(text).vectors;
-    const target = this.vector('int32');
-    this.addAction({ kind: 'search', pattern, addresses, lengths, target });
+    const [addresses, lengths, nulls] =
+      text.kind === 'column'
+        ? this.columns.testedLanes(text.id)
+        : this.vectorsOf(text).vectors.map((vector): TestedLane => ({ vector }));
+    if (nulls?.places) this.addAction({ kind: 'load', places: nulls.places, target: nulls.vector });
+    const [starts, ends, target] = [this.vector('int32'), this.vector('int32'), this.vector('int32')];
+    this.addAction({ kind: 'search', pattern, addresses, lengths, starts, ends, target });
     return flag(
       kernel.constant('matches', kernel.element(target)),
-      nulls && kernel.constant('isNull', kernel.element(nulls)),
+      nulls && kernel.constant('isNull', kernel.element(nulls.vector)),
     );
   }
 }

@@ -35,6 +35,17 @@ export interface Kernel {
   readonly bindings: readonly Binding[];
 }
 
+/** Matches a LIKE pattern. It works in `starts` and `ends`. */
+export interface SearchAction {
+  readonly kind: 'search';
+  readonly pattern: string;
+  readonly addresses: TestedLane;
+  readonly lengths: TestedLane;
+  readonly starts: Vector;
+  readonly ends: Vector;
+  readonly target: Vector;
+}
+
 /** Work on a batch that leaves its rows as they are. Without an `index`, a load takes all of the source's batch. */
 export type Action =
   | { readonly kind: 'compute'; readonly kernel: Kernel }
@@ -42,13 +53,7 @@ export type Action =
   | { readonly kind: 'fetch'; readonly address: Address; readonly index: Vector; readonly target: Vector }
   | { readonly kind: 'gather'; readonly source: Vector; readonly index: Vector; readonly target: Vector }
   | { readonly kind: 'clear'; readonly nulls: Vector; readonly target: Vector }
-  | {
-      readonly kind: 'search';
-      readonly pattern: string;
-      readonly addresses: Vector;
-      readonly lengths: Vector;
-      readonly target: Vector;
-    }
+  | SearchAction
   | { readonly kind: 'spread'; readonly values: TestedLane; readonly bits: number; readonly target: Vector }
   | { readonly kind: 'count'; readonly counter: number };
 

@@ -1,3 +1,4 @@
+import { loadTranslator } from '../codegen/kernel-cache.js';
 import type { Query } from '../execution/query.js';
 import type { Arena } from '../memory/arena.js';
 import { int32At } from '../memory/slabs.js';
@@ -94,6 +95,7 @@ export async function runPipeline(
   settings: RunSettings,
 ): Promise<TaskResult[]> {
   const program = pipeline.finish(sink, query.isSmall(1) ? SCRIPTED_ROWS : 0);
+  if (pipeline.sourceRows > program.scriptedRows) await loadTranslator();
   if (!settings.unlisted) query.profile?.code?.push(describeProgram(program));
   const results = await runTasks(query, pipeline, program, scratch, settings);
   for (const { counts } of results) pipeline.counters.forEach((report, counter) => report(counts[counter]));

@@ -23,7 +23,7 @@ function bindAction(action: Action, task: Task): BoundAction {
   if (action.kind === 'count') return (count) => void (task.counts[action.counter] += count);
   const [target, { type }] = [task.indexOf(action.target), action.target];
   if (action.kind === 'search') {
-    const search = new TextSearch(action.pattern, task.indexOf(action.addresses), task.indexOf(action.lengths), target);
+    const search = new TextSearch(action, task);
     return (count) => search.run(count);
   }
   if (action.kind === 'clear') {

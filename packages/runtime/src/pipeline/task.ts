@@ -1,10 +1,12 @@
 import { implementCall, implementCast, PlanisphereError } from '@planisphere/cascades';
 import { kernelFor } from '../codegen/kernel-cache.js';
 import { kernelLibrary, wideResult } from '../codegen/kernel-library.js';
+import { SLOT_BYTES, WasmCall } from '../codegen/wasm/wasm-kernel.js';
 import { Pages } from '../memory/pages.js';
 import { type Address, int32At } from '../memory/slabs.js';
-import { BITMAPS_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
-import { reach } from '../simd/reach.js';
+import { RESERVES_AT, MAX_BATCH_ROWS, VECTORS_AT } from '../simd/heap.js';
+import { RESERVE_BYTES } from '../simd/heap-layout.js';
+import { byteOfAddress, isReachable, reach } from '../simd/reach.js';
 import { laneAt } from '../sources/relation.js';
 import { TextThreshold, Threshold } from '../stages/threshold.js';
 import type { JobContext } from '../threads/job.js';
@@ -26,6 +28,10 @@ export interface Consumer {
 
 export type BoundKernel = (count: number, state: object) => number;
 
+function tooLarge(): PlanisphereError {
+  return new PlanisphereError('LIMIT_EXCEEDED', 'The query carries too many columns through too many steps');
+}
+
 /** One thread's run of a pipeline: where its vectors lie, and where in the source it is. */
 export class Task {
   readonly batchRows: number;
@@ -44,17 +50,16 @@ export class Task {
   private readonly vectorBytes: number[] = [];
   private readonly lastingTexts: TextWriter;
   private readonly scriptedRows: number;
-  private nextBitmap = BITMAPS_AT;
+  private reservedTo = RESERVES_AT;
 
   constructor(
     { program, progress }: PipelineTask,
     readonly context: JobContext,
   ) {
     const rowBytes = program.vectors.reduce((sum, { type }) => sum + laneBytes(type), 1);
-    const fittingRows = Math.floor((BITMAPS_AT - VECTORS_AT) / rowBytes) - SPARE_ROWS;
+    const fittingRows = Math.floor((RESERVES_AT - VECTORS_AT) / rowBytes) - SPARE_ROWS;
     this.batchRows = Math.min(MAX_BATCH_ROWS, fittingRows & -MIN_BATCH_ROWS);
-    if (this.batchRows <= 0)
-      throw new PlanisphereError('LIMIT_EXCEEDED', 'The query carries too many columns through too many steps');
+    if (this.batchRows <= 0) throw tooLarge();
     let next = VECTORS_AT;
     for (const { type } of program.vectors) {
       this.vectorBytes.push(next);
@@ -78,9 +83,7 @@ export class Task {
 
   /** Gives the byte at which kernels find a bitmap, for as long as the task runs. */
   holdBitmap(address: Address, bytes: number): number {
-    const at = reach(address, bytes, this.nextBitmap);
-    this.nextBitmap += bytes;
-    return at;
+    return isReachable(address) ? byteOfAddress(address) : reach(address, bytes, this.reserve(bytes));
   }
 
   bind({ source, bindings }: Kernel): BoundKernel {
@@ -92,12 +95,26 @@ export class Task {
       (value): value is TextWriter => value instanceof TextWriter && value !== this.lastingTexts,
     );
     const readers = bound.filter((value) => value instanceof TextReader);
-    const library = kernelLibrary();
+    let call: WasmCall | undefined;
     return (count, state) => {
+      if (kernel.isDue(count, this.scriptedRows)) kernel.translate({ bound, state, library: kernelLibrary() });
+      if (!call && kernel.translated) {
+        const frame = this.reserve(SLOT_BYTES * kernel.translated.slots.length);
+        call = new WasmCall(kernel.translated, { bound, state, library: kernelLibrary() }, frame);
+      }
+      const result = call ? call.run(count, state) : -1;
+      if (result >= 0) return result;
       for (const reader of readers) reader.forget();
       batchTexts?.pages.reset();
-      return kernel.run(count, { bound, state, library }, this.scriptedRows);
+      return kernel.script(count, bound, state);
     };
+  }
+
+  /** Takes a multiple of 8 bytes of the heap, for as long as the task runs. */
+  reserve(bytes: number): number {
+    this.reservedTo += bytes;
+    if (this.reservedTo > RESERVES_AT + RESERVE_BYTES) throw tooLarge();
+    return this.reservedTo - bytes;
   }
 
   private resolve(binding: Binding): unknown {

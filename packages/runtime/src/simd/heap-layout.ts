@@ -12,7 +12,7 @@ export const SCRATCH = POSITIONS + 256 * 8 * 4;
 export const STAGING = SCRATCH + 64;
 export const STAGING_BYTES = 256 * 1024;
 export const VECTORS = STAGING + STAGING_BYTES + 64;
-/** From here to the end, a task keeps its copies of the bitmaps that it cannot reach. */
-export const BITMAPS = 32 * MEGABYTE;
-export const BITMAP_BYTES = 40 * MEGABYTE;
-export const HEAP_BYTES = BITMAPS + BITMAP_BYTES;
+/** From here to the end, a task keeps its kernels' frames, and copies of the bitmaps that it cannot reach. */
+export const RESERVES = 32 * MEGABYTE;
+export const RESERVE_BYTES = 40 * MEGABYTE;
+export const HEAP_BYTES = RESERVES + RESERVE_BYTES;

@@ -1,5 +1,5 @@
 import type { SharedHeap } from '../memory/reachable-memory.js';
-import { BITMAPS, HEAP_BYTES, SCRATCH, STAGING, VECTORS } from './heap-layout.js';
+import { RESERVES, HEAP_BYTES, SCRATCH, STAGING, VECTORS } from './heap-layout.js';
 
 /*
  * The working memory of the pipelines that run on this thread: a stretch of the WebAssembly memory that holds their
@@ -17,7 +17,7 @@ let kindsOwned = 0;
 export let BYTES: Buffer, I32: Int32Array, F64: Float64Array;
 /** Where a function leaves the three lanes of a wide integer for a kernel. */
 export let PARTS: Float64Array;
-export let HEAP_AT: number, SCRATCH_AT: number, STAGING_AT: number, VECTORS_AT: number, BITMAPS_AT: number;
+export let HEAP_AT: number, SCRATCH_AT: number, STAGING_AT: number, VECTORS_AT: number, RESERVES_AT: number;
 
 export function useHeap(heap: SharedHeap | undefined): void {
   if (heap === current) return;
@@ -25,7 +25,7 @@ export function useHeap(heap: SharedHeap | undefined): void {
   owned = (heap && belongings.get(heap)) ?? [];
   if (heap) belongings.set(heap, owned);
   HEAP_AT = heap?.start ?? 0;
-  [SCRATCH_AT, STAGING_AT, VECTORS_AT, BITMAPS_AT] = [SCRATCH, STAGING, VECTORS, BITMAPS].map(
+  [SCRATCH_AT, STAGING_AT, VECTORS_AT, RESERVES_AT] = [SCRATCH, STAGING, VECTORS, RESERVES].map(
     (offset) => HEAP_AT + offset,
   );
   const [buffer, end] = heap ? [heap.memory.buffer, HEAP_AT + HEAP_BYTES] : [NO_BYTES, 0];

@@ -1,10 +1,6 @@
-import { compile } from 'watr';
 import { HEAP_AT, I32, instantiate, perHeap } from './heap.js';
-import { MAX_WASM_PAGES, POSITIONS } from './heap-layout.js';
-import { maskKernels } from './kernels/masks.js';
-import { moveKernels } from './kernels/moves.js';
-import { numberKernels } from './kernels/numbers.js';
-import { find } from './kernels/text.js';
+import { POSITIONS } from './heap-layout.js';
+import { assembleKernels } from './kernels/assemble.js';
 
 type Widen = (source: number, target: number, count: number) => void;
 type Gather = (source: number, index: number, target: number, count: number) => void;
@@ -37,23 +33,22 @@ export interface SimdKernels extends SizedKernels {
   readonly spreadFloat64: Spread;
   readonly extremesInt32: Extremes;
   readonly extremesFloat64: Extremes;
-  readonly find: (text: number, at: number, last: number, term: number, length: number) => number;
+  readonly searchRows: (
+    text: number,
+    starts: number,
+    ends: number,
+    matches: number,
+    count: number,
+    terms: number,
+  ) => void;
 }
 
 const SIZED: readonly (keyof SizedKernels)[] = ['widen', 'gather', 'between', 'less', 'equal', 'members'];
 
 let module: WebAssembly.Module | undefined;
 
-function simdSource(): string {
-  return `(module
-    (import "thread" "memory" (memory 1 ${MAX_WASM_PAGES} shared))
-    (import "thread" "heap" (global $heap i32))
-    ${[...moveKernels(), ...maskKernels(), ...numberKernels(), find()].join('\n')})`;
-}
-
-/** Assembled on first use, since a short-lived process may never need it. */
 export function simdModule(): WebAssembly.Module {
-  return (module ??= new WebAssembly.Module(new Uint8Array(compile(simdSource()))));
+  return (module ??= new WebAssembly.Module(assembleKernels()));
 }
 
 /** Takes another thread's module, and with it the machine code that V8 has made. */

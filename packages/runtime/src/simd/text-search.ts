@@ -1,92 +1,98 @@
+import type { Address } from '../memory/slabs.js';
+import { LaneReader } from '../pipeline/lane-reader.js';
+import { ELEMENTS, PLACE_FIELDS, TRANSFORMS } from '../pipeline/place.js';
+import type { SearchAction } from '../pipeline/program.js';
+import type { Task } from '../pipeline/task.js';
 import { compileLike, matchLike, searchTerms } from '../values/like.js';
 import { BYTES, F64, I32, STAGING_AT } from './heap.js';
 import { STAGING_BYTES } from './heap-layout.js';
-import { reach } from './reach.js';
+import { byteOfAddress, isReachable, reach } from './reach.js';
 import { simd } from './simd.js';
 
-const MAX_TERM_BYTES = 1024;
-const TEXT_BYTES = STAGING_BYTES - 2 * MAX_TERM_BYTES;
+const MAX_PATTERN_BYTES = 1024;
+const MAX_STRETCH_BYTES = STAGING_BYTES - 64;
 /** Reading this many bytes of other rows costs less than starting another search. */
 const MAX_GAP_BYTES = 512;
+const [ROW, LOOKUP] = [ELEMENTS.indexOf('row'), TRANSFORMS.indexOf('lookup')];
 
 export function isSearchable(pattern: string): boolean {
-  return Buffer.byteLength(pattern) <= MAX_TERM_BYTES && searchTerms(pattern) !== undefined;
+  return Buffer.byteLength(pattern) <= MAX_PATTERN_BYTES && searchTerms(pattern) !== undefined;
 }
 
-/**
- * Matches a pattern like `%a%b%` against a text vector. Rows that lie close together, as a scan's do, form one
- * stretch, and the search for the first term runs through it without stopping at each row.
- */
+/** Writes terms to the heap as `searchRows` reads them, and gives where. */
+function holdTerms(terms: readonly Uint8Array[], task: Task): number {
+  const list = task.reserve(8 * (terms.length + 1));
+  terms.forEach((term, position) => {
+    const at = task.reserve(8 * Math.ceil(term.length / 8));
+    BYTES.set(term, at);
+    I32.set([at, term.length], list / 4 + 2 * position);
+  });
+  I32[list / 4 + 2 * terms.length] = 0;
+  return list;
+}
+
+/** Matches a pattern like `%a%b%` against a batch. Rows that lie close together are searched as one stretch. */
 export class TextSearch {
   private readonly pattern: Int16Array;
-  private readonly termBytes: Uint8Array;
-  private readonly termLengths: readonly number[];
-  private readonly find = simd().find;
+  private readonly terms: number;
+  private readonly addresses: LaneReader;
+  private readonly lengths: LaneReader;
 
-  /** The three vectors are given by the index of their first element. */
   constructor(
-    pattern: string,
-    private readonly addresses: number,
-    private readonly lengths: number,
-    private readonly matches: number,
+    private readonly action: SearchAction,
+    private readonly task: Task,
   ) {
-    const terms = searchTerms(pattern) ?? [];
-    this.pattern = compileLike(pattern);
-    this.termBytes = Buffer.concat(terms);
-    this.termLengths = terms.map((term) => term.length);
+    this.pattern = compileLike(action.pattern);
+    this.terms = holdTerms(searchTerms(action.pattern) ?? [], task);
+    this.addresses = new LaneReader(action.addresses, task);
+    this.lengths = new LaneReader(action.lengths, task);
   }
 
   run(count: number): void {
-    BYTES.set(this.termBytes, STAGING_AT);
-    I32.fill(0, this.matches, this.matches + count);
+    if (this.searchCell(count)) return;
+    this.addresses.load(count);
+    this.lengths.load(count);
     for (let row = 0; row < count;) row = this.searchFrom(row, count);
+  }
+
+  /** A cell's own offsets say where its rows start and end. */
+  private searchCell(count: number): boolean {
+    const { task, action } = this;
+    const [places, at] = [action.addresses.places, PLACE_FIELDS * task.segment];
+    if (places?.[at] !== ROW || places[at + 1] !== LOOKUP) return false;
+    const [offsets, text]: Address[] = [places[at + 3] + 4 * task.start, places[at + 4]];
+    if (!isReachable(offsets) || !isReachable(text)) return false;
+    const starts = byteOfAddress(offsets);
+    simd().searchRows(byteOfAddress(text), starts, (starts + 4) | 0, task.byteOf(action.target), count, this.terms);
+    return true;
   }
 
   /** Searches the stretch that starts at a row, and gives the row after it. */
   private searchFrom(first: number, count: number): number {
-    const { addresses, lengths } = this;
+    const { task, action } = this;
+    const [addresses, lengths] = [this.addresses.at >> 3, this.lengths.at >> 2];
+    const [starts, ends, matches] = [
+      task.indexOf(action.starts),
+      task.indexOf(action.ends),
+      task.indexOf(action.target),
+    ];
     const start = F64[addresses + first];
     let end = start;
     let after = first;
     for (; after < count; after++) {
       const length = I32[lengths + after];
-      if (length === 0 && after > first) continue;
-      const address = F64[addresses + after];
-      if (address < end || address > end + MAX_GAP_BYTES || address + length > start + TEXT_BYTES) break;
+      const address = length === 0 ? end : F64[addresses + after];
+      if (address < end || address > end + MAX_GAP_BYTES || address + length > start + MAX_STRETCH_BYTES) break;
       end = address + length;
+      I32[starts + after] = address - start;
+      I32[ends + after] = end - start;
     }
     if (after <= first + 2) {
-      I32[this.matches + first] = matchLike(this.pattern, start, I32[lengths + first]);
+      I32[matches + first] = matchLike(this.pattern, start, I32[lengths + first]);
       return first + 1;
     }
-    const at = reach(start, end - start, STAGING_AT + MAX_TERM_BYTES);
-    this.searchStretch(first, after, start, at, (end - start) | 0);
+    const text = reach(start, end - start, STAGING_AT);
+    simd().searchRows(text, 4 * (starts + first), 4 * (ends + first), 4 * (matches + first), after - first, this.terms);
     return after;
-  }
-
-  /** The stretch of `bytes` from address `start` is at byte `at` for the kernels. Other places count from its start. */
-  private searchStretch(first: number, after: number, start: number, at: number, bytes: number): void {
-    const { addresses, lengths, termLengths, find } = this;
-    let hit = -1;
-    for (let row = first; row < after; row++) {
-      const length = I32[lengths + row];
-      if (length === 0) continue;
-      const rowStart = (F64[addresses + row] - start) | 0;
-      if (hit < rowStart) hit = find(at, rowStart, bytes - termLengths[0], STAGING_AT, termLengths[0]);
-      if (hit < 0) return;
-      if (hit + termLengths[0] <= rowStart + length)
-        I32[this.matches + row] = this.hasLaterTerms(at, hit, rowStart + length);
-    }
-  }
-
-  private hasLaterTerms(at: number, firstHit: number, end: number): number {
-    const { termLengths } = this;
-    let hit = firstHit;
-    let term = STAGING_AT;
-    for (let index = 1; index < termLengths.length && hit >= 0; index++) {
-      term += termLengths[index - 1];
-      hit = this.find(at, hit + termLengths[index - 1], end - termLengths[index], term, termLengths[index]);
-    }
-    return +(hit >= 0);
   }
 }

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ReachableMemory } from '../../memory/reachable-memory.js';
-import { F64, I32, useHeap, VECTORS_AT } from '../../simd/heap.js';
+import { F64, I32, STAGING_AT, useHeap, VECTORS_AT } from '../../simd/heap.js';
 import { compileFunction } from '../kernel-cache.js';
 import { kernelLibrary } from '../kernel-library.js';
 import { translate } from './translate.js';
-import { WasmKernel } from './wasm-kernel.js';
+import { WasmCall, WasmKernel } from './wasm-kernel.js';
 
 useHeap(new ReachableMemory().callerHeap);
 const [INTEGERS, DOUBLES, RESULTS] = [VECTORS_AT / 4, VECTORS_AT / 8 + 100, VECTORS_AT / 8 + 200];
@@ -29,6 +29,7 @@ const { any } = fc.letrec((tie) => ({
     called(['Math.imul', 'Math.min', 'Math.max', 'hashInt32'], tie('int'), tie('int')),
     called(['hashExact'], tie('int'), tie('whole')),
     called(['~'], tie('whole')),
+    called(['countBits'], tie('int')),
     called(['+!'], tie('any')).map((test) => `(${test})`),
   ),
   whole: fc.oneof(
@@ -50,9 +51,9 @@ const { any } = fc.letrec((tie) => ({
 
 function outcomes(source, bound) {
   const surroundings = { bound, state: { kept: 5 }, library: kernelLibrary() };
-  const translated = new WasmKernel(translate(source, surroundings));
+  const translated = new WasmCall(new WasmKernel(translate(source, surroundings)), surroundings, STAGING_AT);
   const script = compileFunction(source);
-  return [(state) => translated.run(81, { ...surroundings, state }), (state) => script(81, bound, state)].map((run) => {
+  return [(state) => translated.run(81, state), (state) => script(81, bound, state)].map((run) => {
     const state = { kept: 5 };
     F64.fill(0, RESULTS, RESULTS + 81);
     return [run(state), state, [...F64.subarray(RESULTS, RESULTS + 81)]];

@@ -11,7 +11,8 @@ import {
 import { INLINED_FUNCTIONS, RARE_FUNCTIONS } from '../kernel-library.js';
 import * as wasm from './binary.js';
 import { type Code, Untranslatable } from './binary.js';
-import { Frame, type Slot, type Surroundings } from './frame.js';
+import { Frame } from './frame.js';
+import type { Surroundings, Translation } from './wasm-kernel.js';
 import {
   binary,
   choose,
@@ -36,11 +37,6 @@ interface Escape {
 }
 
 type Meaning = Variable | TypedArray | Escape;
-
-export interface Translation {
-  readonly bytes: Uint8Array<ArrayBuffer>;
-  readonly slots: readonly Slot[];
-}
 
 const heapView = (type: number): TypedArray => ({ kind: 'array', type, length: integer(null) });
 const GLOBALS = new Map<string, Meaning>([
@@ -251,6 +247,8 @@ class Translator {
   }
 
   private call({ callee, arguments: given }: CallExpression): Value {
+    if (callee.type === 'Identifier' && callee.name === 'countBits')
+      return integer([wrap(this.value(given[0])), wasm.I32.countBits]);
     if (callee.type !== 'MemberExpression')
       return this.inline(INLINED_FUNCTIONS.get(nameOf(callee)) ?? refuse(), given);
     const operands = given.map((argument) => this.value(argument));

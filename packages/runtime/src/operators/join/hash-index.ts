@@ -9,11 +9,15 @@ import { type Address, clear, int32At } from '../../memory/slabs.js';
 import { drain } from '../../pipeline/run-pipeline.js';
 import type { Form } from '../../values/form.js';
 import type { BuildSide } from './build-side.js';
+import { type KeyRanks, markPlace, rankedLength, rankOf } from './key-ranks.js';
 
 const MAX_DENSE_SLOTS = 2 ** 27;
 const DENSE_SLOTS_A_ROW = 8;
 /** An array this long stays in the cache, and is worth clearing for as many probes. */
 const CACHED_SLOTS = 2 ** 18;
+/** Ranks cost a quarter of a byte for each possible key, and spare each probe a hash and a comparison. */
+const RANKED_PLACES_A_ROW = 256;
+const RANKS_A_ROW_OF_WORK = 16;
 const INSERT_WORK_SHARE = 1 / 4;
 const MIN_PARALLEL_ROWS = 2 ** 18;
 
@@ -21,6 +25,8 @@ const MIN_PARALLEL_ROWS = 2 ** 18;
 export interface HashIndex {
   /** Present when keys index `heads` directly, so that all rows of a chain have the same key. */
   readonly dense: DenseKeys | undefined;
+  /** Present when a key's slot is not its place among the possible keys, but its rank among those of the rows. */
+  readonly ranks: KeyRanks | undefined;
   readonly slots: number;
   readonly heads: Address;
   readonly next: Address;
@@ -45,12 +51,17 @@ export function indexedKey(kernel: KernelBuilder, key: Operand, form: Form): Ope
 /** The slot for some keys, and a test that is 1 if they can have a match, and 0 if not. The slot is always in range. */
 export function slotOf(
   kernel: KernelBuilder,
-  index: Omit<HashIndex, 'unique'>,
+  index: Pick<HashIndex, 'dense' | 'ranks' | 'slots' | 'forms'>,
   keys: readonly JoinKey[],
   operands: readonly Operand[],
 ): { slot: string; valid?: string } {
   const indexed = operands.map((operand, position) => indexedKey(kernel, operand, index.forms[position]));
-  if (index.dense) return checkedDenseSlot(kernel, index.dense, indexed);
+  if (index.dense) {
+    const place = checkedDenseSlot(kernel, index.dense, indexed);
+    if (!index.ranks) return place;
+    const { slot, valid } = rankOf(kernel, index.ranks, place.slot);
+    return { slot, valid: place.valid ? `(${place.valid} & ${valid})` : valid };
+  }
   const isNull = anyNull(
     kernel,
     indexed.filter((_, position) => keys[position].nulls !== 'equal'),
@@ -108,6 +119,29 @@ async function insertRows(
   });
 }
 
+/** Also gives how many distinct keys there are. */
+async function rankKeys(
+  query: Query,
+  build: BuildSide,
+  { dense, forms }: { dense: DenseKeys; forms: readonly Form[] },
+  keys: readonly JoinKey[],
+  memory: Arena,
+): Promise<{ ranks: KeyRanks; count: number }> {
+  const length = rankedLength(dense.size);
+  const ranks = { address: memory.allocate(4 * length), length };
+  clear(ranks.address, 4 * length);
+  const { pipeline, keys: columns } = build.scanKeys(query);
+  pipeline.forEachRow('markKeys', ({ kernel, read }) => {
+    const places = { dense, forms, ranks: undefined, slots: dense.size };
+    const { slot, valid = '1' } = slotOf(kernel, places, keys, columns.map(read));
+    markPlace(kernel, ranks, slot, valid);
+  });
+  pipeline.serial = true;
+  await drain(query, pipeline, { repeatable: true, workShare: INSERT_WORK_SHARE / 2 });
+  const [count] = await query.run('countKeys', [ranks], length / RANKS_A_ROW_OF_WORK);
+  return { ranks, count };
+}
+
 /** The build side's index for keys of the probe's forms, made on first use. */
 export async function hashIndex(query: Query, build: BuildSide, probe: Probe, memory: Arena): Promise<HashIndex> {
   const forms = comparedForms(build, probe);
@@ -117,13 +151,17 @@ export async function hashIndex(query: Query, build: BuildSide, probe: Probe, me
   const { rowCount } = build;
   const layouts = forms.map((form, position) => ({ form, nullable: probe.keys[position].nulls === 'equal' }));
   const affordable = Math.max(64, DENSE_SLOTS_A_ROW * rowCount, Math.min(probe.rowBound, CACHED_SLOTS));
-  const dense = denseKeys(layouts, Math.min(affordable, MAX_DENSE_SLOTS));
+  const rankable = RANKED_PLACES_A_ROW * Math.min(rowCount, probe.rowBound);
+  const dense = denseKeys(layouts, Math.min(Math.max(affordable, rankable), MAX_DENSE_SLOTS));
+  const ranked =
+    dense && dense.size > affordable ? await rankKeys(query, build, { dense, forms }, probe.keys, memory) : undefined;
   const spread = rowCount < CACHED_SLOTS / 8 ? 4 : 2;
-  const slots = dense?.size ?? Math.min(2 ** 28, 2 ** Math.ceil(Math.log2(spread * rowCount + 1)));
+  const hashedSlots = Math.min(2 ** 28, 2 ** Math.ceil(Math.log2(spread * rowCount + 1)));
+  const slots = ranked ? ranked.count + 1 : (dense?.size ?? hashedSlots);
   const [heads, next, collisions] = [4 * slots, 4 * rowCount + 4, 8].map((bytes) => memory.allocate(bytes));
   clear(heads, 4 * slots);
   clear(collisions, 8);
-  const table = { dense, slots, heads, next, forms };
+  const table = { dense, ranks: ranked?.ranks, slots, heads, next, forms };
   if (rowCount > 0) await insertRows(query, build, table, probe.keys, collisions);
   const index = { ...table, unique: rowCount <= 1 || (dense !== undefined && int32At(collisions, 1)[0] === 0) };
   build.indexes.set(signature, index);

@@ -7,7 +7,7 @@ import { Pipeline } from '../../pipeline/pipeline.js';
 import type { Vector } from '../../pipeline/program.js';
 import { drain } from '../../pipeline/run-pipeline.js';
 import { bitmapBytes } from '../../simd/heap.js';
-import { BITMAP_BYTES } from '../../simd/heap-layout.js';
+import { RESERVE_BYTES } from '../../simd/heap-layout.js';
 import type { MaskTest } from '../../simd/mask.js';
 import { samplePieces } from '../../sources/morsels.js';
 import { domainOf, type Form, integerForm } from '../../values/form.js';
@@ -39,7 +39,7 @@ interface KeySet {
 const MIN_FILTERED_ROWS = 4096;
 const MAX_FILTERS = 4;
 /** Of a bit's number, such that a scan's bitmaps fit in the heap together. */
-const MAX_BITMAP_BITS = Math.floor(Math.log2((8 * BITMAP_BYTES) / MAX_FILTERS));
+const MAX_BITMAP_BITS = Math.floor(Math.log2((8 * RESERVE_BYTES) / MAX_FILTERS));
 const BITS_A_PROBE = 16;
 const BITS_A_KEY = 24;
 const MIN_HASHED_BITS = 2 ** 16;

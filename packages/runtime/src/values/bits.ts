@@ -1,0 +1,6 @@
+/** The set bits of a 32-bit integer. A translated kernel has one instruction for it. */
+export function countBits(word: number): number {
+  const pairs = (word - ((word >> 1) & 0x55555555)) | 0;
+  const nibbles = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >> 4)) & 0x0f0f0f0f, 0x01010101) >> 24;
+}
