@@ -13,7 +13,10 @@ export interface JobFile {
   readonly tasks: readonly unknown[];
 }
 
-async function withRuntime<Result>(threads: number | undefined, work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+async function withRuntime<Result>(
+  threads: number | undefined,
+  work: (runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
   const runtime = new Runtime(settingsOf({ threads }));
   try {
     return await work(runtime);
@@ -23,7 +26,11 @@ async function withRuntime<Result>(threads: number | undefined, work: (runtime: 
 }
 
 /** Runs a job once for each task on threads of its own, with no database, and gives the results in order. */
-export function runJob<Result>(job: Job, tasks: readonly unknown[], { threads, signal, onTaskDone }: JobOptions = {}): Promise<Result[]> {
+export function runJob<Result>(
+  job: Job,
+  tasks: readonly unknown[],
+  { threads, signal, onTaskDone }: JobOptions = {},
+): Promise<Result[]> {
   return withRuntime(threads, ({ workers }) => workers.run<Result>(job, tasks, { signal, onTaskDone }));
 }
 

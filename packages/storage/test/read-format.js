@@ -1,3 +1,4 @@
+import { Buffer } from 'node:buffer';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -23,7 +24,13 @@ async function readFormat(format, path, positions) {
     return readRanges(file, ranges);
   };
   for (const { place, rowCount } of columns.length > 0 ? description.splits : []) {
-    const request = { ...structuredClone({ layout: description.layout, place }), file, rowCount, columns, read };
+    const request = {
+      ...globalThis.structuredClone({ layout: description.layout, place }),
+      file,
+      rowCount,
+      columns,
+      read,
+    };
     for await (const batch of format.read(request)) {
       const values = batch.columns.map((data, i) => valuesOfColumn(data, columns[i].type, batch.rowCount));
       for (let row = 0; row < batch.rowCount; row++) {

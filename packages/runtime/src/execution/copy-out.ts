@@ -60,7 +60,11 @@ function measureBatch(
 }
 
 /** Copies a relation out of shared memory, a batch at a time. `onText` is told of each batch's text before it is copied. */
-export async function* copyBatches(query: Query, relation: Relation, onText?: (bytes: number) => void): AsyncGenerator<RowBatch> {
+export async function* copyBatches(
+  query: Query,
+  relation: Relation,
+  onText?: (bytes: number) => void,
+): AsyncGenerator<RowBatch> {
   const columns = relation.columns.map((column) => viewColumn(column, relation.rowCount));
   for (let start = 0; start < relation.rowCount;) {
     const { end, textBytes } = measureBatch(columns, start, relation.rowCount);
@@ -76,7 +80,8 @@ export async function copyOut(query: Query, memory: MemoryPool, relation: Relati
   const batches: RowBatch[] = [];
   const reservations: (() => void)[] = [];
   try {
-    for await (const batch of copyBatches(query, relation, (bytes) => reservations.push(memory.reserve(bytes)))) batches.push(batch);
+    for await (const batch of copyBatches(query, relation, (bytes) => reservations.push(memory.reserve(bytes))))
+      batches.push(batch);
     return batches;
   } finally {
     for (const release of reservations) release();

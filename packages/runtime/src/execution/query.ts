@@ -42,6 +42,7 @@ export interface QuerySettings {
 export class Query {
   readonly ids: IdSource = new InternalIds();
   readonly threads: number;
+  readonly memory: MemoryPool;
   readonly uploads: Uploads;
   readonly profile: QuerySettings['profile'];
   /** Holds text and lookup tables, which any later step may point into. */
@@ -52,6 +53,7 @@ export class Query {
 
   constructor(private readonly settings: QuerySettings) {
     this.threads = settings.workers.size;
+    this.memory = settings.memory;
     this.profile = settings.profile;
     this.lasting = this.newArena();
     this.uploads = new Uploads(this.lasting);

@@ -13,6 +13,8 @@ import { morselsOf, runPipeline, type RunSettings } from './run-pipeline.js';
 /** Copying or scattering this many values takes about as long as one row takes in a pipeline. */
 const COPIES_A_ROW = 16;
 const SCATTERS_A_ROW = 4;
+/** Of the memory limit, for the rows of one turn. Collecting them takes a few times as much. */
+const TURN_SHARE = 1 / 8;
 const MAX_EARLY_LIMIT = 2 ** 28;
 
 export interface CollectOptions {
@@ -116,14 +118,20 @@ export async function collect(
 }
 
 /** As `collect`, for a few morsels at a time. Each relation, with its text, lasts until the next is asked for. */
-export async function* collectInTurns(query: Query, pipeline: Pipeline, scalars: readonly Scalar[]): AsyncGenerator<Relation> {
+export async function* collectInTurns(
+  query: Query,
+  pipeline: Pipeline,
+  scalars: readonly Scalar[],
+): AsyncGenerator<Relation> {
   const collection = collectionOf(pipeline, scalars, {});
   const inputs = pipeline.memory.splice(0);
   const morsels = morselsOf(pipeline, query.threads);
-  const turn = query.isSmall(pipeline.rowBound) ? morsels.length : query.threads;
-  for (let start = 0; start < morsels.length; start += turn) {
-    const text = query.newArena();
-    const relation = await query.allocatingIn(text, () => runCollection(query, pipeline, collection, morsels.slice(start, start + turn)));
+  let width = query.isSmall(pipeline.rowBound) ? morsels.length : 1;
+  while (morsels.length > 0) {
+    const [turn, text, before] = [morsels.splice(0, width), query.newArena(), query.memory.usedBytes];
+    const relation = await query.allocatingIn(text, () => runCollection(query, pipeline, collection, turn));
+    const morselBytes = Math.max(1, query.memory.usedBytes - before) / turn.length;
+    width = Math.max(1, Math.min(query.threads, Math.floor((TURN_SHARE * query.memory.limit) / morselBytes)));
     yield relation;
     query.release(relation.memory);
     query.release(text);

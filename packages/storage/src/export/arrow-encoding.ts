@@ -12,7 +12,12 @@ const PREFIX_BYTES = 8;
 const END_MARK = Buffer.from(Int32Array.of(-1, 0).buffer);
 
 function tableOf(columns: readonly FileColumn[], batches: readonly RowBatch[]): arrow.Table {
-  return toArrowTable(arrow, columns.map(({ name }) => name), columns.map(({ type }) => type), batches);
+  return toArrowTable(
+    arrow,
+    columns.map(({ name }) => name),
+    columns.map(({ type }) => type),
+    batches,
+  );
 }
 
 /** A whole IPC stream: the schema, the batch unless it is empty, and the end mark. */
@@ -30,10 +35,14 @@ function frame({ columns, isStream }: FileStyle<'arrow'>): Frame {
   let position = 0;
   return {
     add: (part) => {
-      const [schema, batch] = [part.subarray(0, metadataBytes(part)), part.subarray(metadataBytes(part), -END_MARK.length)];
+      const [schema, batch] = [
+        part.subarray(0, metadataBytes(part)),
+        part.subarray(metadataBytes(part), -END_MARK.length),
+      ];
       const head = position > 0 ? [] : isStream ? [schema] : [PADDED_MAGIC, schema];
       for (const { length } of head) position += length;
-      if (batch.length > 0) blocks.push(new FileBlock(metadataBytes(batch), batch.length - metadataBytes(batch), position));
+      if (batch.length > 0)
+        blocks.push(new FileBlock(metadataBytes(batch), batch.length - metadataBytes(batch), position));
       position += batch.length;
       return [...head, batch];
     },

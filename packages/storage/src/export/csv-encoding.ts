@@ -28,12 +28,22 @@ function textWriter(style: FileStyle<'csv'>, isQuoted: boolean, escapesFormulas:
   const nullText = Buffer.from(style.nullText);
   return (target, bytes, start, end) => {
     target.reserve(2 * (end - start) + 3);
-    const isFormula = escapesFormulas && FORMULA_FIRST[bytes[start]] === 1 && looksLikeFormula(bufferOf(bytes).toString('utf8', start, end));
+    const isFormula =
+      escapesFormulas &&
+      FORMULA_FIRST[bytes[start]] === 1 &&
+      looksLikeFormula(bufferOf(bytes).toString('utf8', start, end));
     const output = target.bytes;
     let [to, unsafe] = [target.length, 0];
     for (let from = start; from < end; from++) unsafe |= special[(output[to++] = bytes[from])];
     const readsAsNull = end === start || (end - start === nullText.length && nullText.compare(bytes, start, end) === 0);
-    if (!(unsafe || isQuoted || isFormula || readsAsNull || UNSAFE_FIRST[bytes[start]] || UNSAFE_LAST[bytes[end - 1]])) {
+    if (!(
+      unsafe ||
+      isQuoted ||
+      isFormula ||
+      readsAsNull ||
+      UNSAFE_FIRST[bytes[start]] ||
+      UNSAFE_LAST[bytes[end - 1]]
+    )) {
       target.length = to;
       return;
     }
@@ -67,7 +77,10 @@ function fieldStyle(style: FileStyle<'csv'>, position: number, type: DataType, i
 export function csvEncoding(style: FileStyle<'csv'>): Encoding {
   const { columns, header, quoted, gzip } = style;
   const names = { rowCount: Number(header), columns: columns.map(({ name }) => textFromStrings([name])) };
-  const head = spellLines(names, columns.map((_, position) => fieldStyle(style, position, TEXT, false)));
+  const head = spellLines(
+    names,
+    columns.map((_, position) => fieldStyle(style, position, TEXT, false)),
+  );
   const fields = columns.map(({ type }, position) => fieldStyle(style, position, type, quoted.includes(position)));
   return textEncoding(fields, { head, between: '', tail: '' }, gzip);
 }

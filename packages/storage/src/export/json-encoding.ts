@@ -7,7 +7,9 @@ import { textEncoding } from './text-encoding.js';
 
 const [QUOTE, BACKSLASH, SPACE] = Buffer.from('"\\ ');
 const LONGEST_ESCAPE = '\\u0000'.length;
-const ESCAPES = Array.from({ length: BACKSLASH + 1 }, (_, byte) => Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)));
+const ESCAPES = Array.from({ length: BACKSLASH + 1 }, (_, byte) =>
+  Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
+);
 
 function writeString(target: TextBuffer, bytes: Uint8Array, start: number, end: number): void {
   target.reserve(LONGEST_ESCAPE * (end - start) + 2);

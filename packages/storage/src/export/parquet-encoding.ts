@@ -12,7 +12,12 @@ const TRAILER_BYTES = 4 + MAGIC.length;
 const FILE = { schema: 'field_2', numRows: 'field_3', rowGroups: 'field_4' } as const;
 const SCHEMA_ELEMENT = { logicalType: 'field_10' } as const;
 const LOGICAL_TYPE = { integer: 'field_10' } as const;
-const ROW_GROUP = { columns: 'field_1', fileOffset: 'field_5', totalCompressedSize: 'field_6', ordinal: 'field_7' } as const;
+const ROW_GROUP = {
+  columns: 'field_1',
+  fileOffset: 'field_5',
+  totalCompressedSize: 'field_6',
+  ordinal: 'field_7',
+} as const;
 const COLUMN_CHUNK = { metaData: 'field_3', pageIndexes: ['field_4', 'field_5', 'field_6', 'field_7'] } as const;
 const PAGE_OFFSETS = ['field_9', 'field_10', 'field_11'] as const;
 

@@ -1,4 +1,12 @@
-import { type DataType, dateFromParts, dayOfDate, isExactType, monthOfDate, scaleOf, yearOfDate } from '@planisphere/cascades';
+import {
+  type DataType,
+  dateFromParts,
+  dayOfDate,
+  isExactType,
+  monthOfDate,
+  scaleOf,
+  yearOfDate,
+} from '@planisphere/cascades';
 import type { TextBuffer } from './text-buffer.js';
 
 const [MINUS, POINT, COLON, SPACE, ZERO] = Buffer.from('-.: 0');

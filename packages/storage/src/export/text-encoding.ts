@@ -11,7 +11,11 @@ export interface Surroundings {
 }
 
 /** Each piece is a gzip member of its own, so that threads can compress them. Readers take the members as one stream. */
-export function textEncoding(fields: readonly FieldStyle[], { head, between, tail }: Surroundings, gzip: boolean): Encoding {
+export function textEncoding(
+  fields: readonly FieldStyle[],
+  { head, between, tail }: Surroundings,
+  gzip: boolean,
+): Encoding {
   const packed = (bytes: Uint8Array): Uint8Array => (gzip ? gzipSync(bytes) : bytes);
   const unlessEmpty = (bytes: Uint8Array): Uint8Array[] => (bytes.length > 0 ? [packed(bytes)] : []);
   return {

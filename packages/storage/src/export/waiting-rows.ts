@@ -1,4 +1,12 @@
-import { type ColumnData, concatBatches, plainBytesOf, plainText, type RowBatch, sliceBatch, withNulls } from '@planisphere/runtime';
+import {
+  type ColumnData,
+  concatBatches,
+  plainBytesOf,
+  plainText,
+  type RowBatch,
+  sliceBatch,
+  withNulls,
+} from '@planisphere/runtime';
 import type { FileSet } from './file-set.js';
 
 const MAX_PART_BYTES = 2 ** 26;
@@ -11,7 +19,9 @@ interface Waiting {
 
 /** A dictionary may be that of a whole table, and too large to send with each part. */
 function portable(data: ColumnData): ColumnData {
-  return data.kind === 'dictionary' && data.entries.length > data.codes.length / 8 ? withNulls(plainText(data), data.nulls) : data;
+  return data.kind === 'dictionary' && data.entries.length > data.codes.length / 8
+    ? withNulls(plainText(data), data.nulls)
+    : data;
 }
 
 /** Gathers each file's rows into parts of `partRows`, or into smaller ones when more than `maxBytes` would wait. */
@@ -26,7 +36,7 @@ export class WaitingRows {
   ) {}
 
   async add(name: string, batch: RowBatch): Promise<void> {
-    for (let start = 0; start < batch.rowCount; ) {
+    for (let start = 0; start < batch.rowCount;) {
       const waiting = this.files.get(name) ?? { batches: [], rowCount: 0, bytes: 0 };
       this.files.set(name, waiting);
       const slice = sliceBatch(batch, start, Math.min(batch.rowCount, start + this.partRows - waiting.rowCount));

@@ -1,6 +1,19 @@
 import {
-  BIGINT, BOOLEAN, BYTEA, type DataType, decimal, DOUBLE, fromPublicValue, INTEGER, MAX_DECIMAL_PRECISION, PlanisphereError, REAL, SMALLINT,
-  TEXT, TIMESTAMPTZ, type Value,
+  BIGINT,
+  BOOLEAN,
+  BYTEA,
+  type DataType,
+  decimal,
+  DOUBLE,
+  fromPublicValue,
+  INTEGER,
+  MAX_DECIMAL_PRECISION,
+  PlanisphereError,
+  REAL,
+  SMALLINT,
+  TEXT,
+  TIMESTAMPTZ,
+  type Value,
 } from '@planisphere/cascades';
 import { type ColumnData, columnFromValues } from '@planisphere/runtime';
 import { types } from 'node:util';
@@ -69,13 +82,17 @@ function columnOfValues(name: string, source: ArrayLike<unknown>, declared?: Dat
   const rowCount = source.length;
   let [type, row] = [declared, 0];
   try {
-    for (; !declared && row < rowCount; row++) if (source[row] != null) type = commonType(type, typeOfValue(source[row]));
+    for (; !declared && row < rowCount; row++)
+      if (source[row] != null) type = commonType(type, typeOfValue(source[row]));
     type ??= TEXT;
     const values = new Array<Value>(rowCount);
     for (row = 0; row < rowCount; row++) values[row] = valueOf(source[row], type);
     return { type, data: columnFromValues(values, type), rowCount };
   } catch (error) {
-    throw new PlanisphereError('INVALID_VALUE', `column "${name}", row ${row}: ${error instanceof Error ? error.message : String(error)}`);
+    throw new PlanisphereError(
+      'INVALID_VALUE',
+      `column "${name}", row ${row}: ${error instanceof Error ? error.message : String(error)}`,
+    );
   }
 }
 
@@ -86,7 +103,11 @@ export function columnOfArray(name: string, source: unknown): ArrayColumn {
   const rowCount = source.length;
   if (types.isBigUint64Array(source)) return columnOfValues(name, source, decimal(20, 0));
   if (types.isBigInt64Array(source)) {
-    return { type: BIGINT, data: columnOfInt64s(new Int32Array(source.buffer, source.byteOffset, 2 * rowCount), rowCount), rowCount };
+    return {
+      type: BIGINT,
+      data: columnOfInt64s(new Int32Array(source.buffer, source.byteOffset, 2 * rowCount), rowCount),
+      rowCount,
+    };
   }
   const type = TYPED_ARRAYS[source[Symbol.toStringTag]] ?? DOUBLE;
   const values = type === SMALLINT || type === INTEGER ? new Int32Array(source) : new Float64Array(source);

@@ -5,7 +5,8 @@ import type { FileColumn } from '../formats/file-format.js';
 import { columnOfArray } from './array-column.js';
 
 /** An apache-arrow Table or RecordBatch, an object with an array for each column, or an object for each row. */
-export type RowSource = Arrow.Table | Arrow.RecordBatch | Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
+export type RowSource =
+  Arrow.Table | Arrow.RecordBatch | Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
 
 export interface ProgramRows {
   readonly columns: readonly FileColumn[];

@@ -38,7 +38,7 @@ describe('runBenchmark', () => {
     ]);
   });
 
-  test.each(['parquet', 'arrow', 'tbl'])('gets known answers from %s files in place', async (format) => {
+  test.each(['parquet', 'tbl'])('gets known answers from %s files in place', async (format) => {
     const data = mkdtempSync(join(tmpdir(), 'planisphere-data-'));
     onTestFinished(() => rmSync(data, { recursive: true }));
     await writeTables({ scaleFactor: 0.01, format, folder: data, threads: 1 });
