@@ -162,6 +162,39 @@ test.each([
   await expect(read(content)).rejects.toThrow(message);
 });
 
+test.each([
+  ['name,\nann,x\nbob,y', 1],
+  ['name,,\nann,x,u\nbob,y,v', 1],
+  ['name,\nann,\nbob,y\ncy,z', 2],
+  ['name,town,\n\nann,x,u\nbob,y,v', 2],
+  ['name,\r\r\nann,x\r\r\nbob,y\r\r\n', 2],
+  ['code\nx\n\ny\n3', 3],
+])('in %j a title cannot be told from a header until SKIP is given', async (content, skip) => {
+  const lines = content.split(/\r\n?|\n/);
+  const rowsBelow = (header) => lines.slice(header + 1).filter(Boolean);
+  await expect(read(content)).rejects.toThrow(new RegExp(`line ${skip + 1}: .*SKIP ${skip} .*SKIP 0`));
+  for (const header of [0, skip]) {
+    const { rows } = await read(content, { skip: `${header}` });
+    expect(rows.map((row) => row.join())).toEqual(rowsBelow(header));
+  }
+});
+
+test.each([
+  ['People\nname,town\nann,x', [['ann', 'x']]],
+  ['People,\n,\nname,town\nann,x', [['ann', 'x']]],
+  ['code\r\r\nx\r\r\n1\r\r\n', [['x'], ['1']]],
+  [
+    '1,\n2,\n3,4',
+    [
+      ['1', null],
+      ['2', null],
+      ['3', '4'],
+    ],
+  ],
+])('%j loses no row to a title', async (content, rows) => {
+  expect((await read(content)).rows).toEqual(rows);
+});
+
 test('a split knows the ranges of integers and dates, and the NULLs that no type changes', async () => {
   const { splits } = await read('a,b,c,d\n-5,02/01/1970,"",x\n7,25/01/1970,1,\n,,2,y');
   expect(splits[0].columns).toEqual([

@@ -10,7 +10,7 @@ import { distinctNames, readSplit, type TextLayout } from '../text/text-layout.j
 import type { TextWindow } from '../text/text-window.js';
 import { declaredLayout } from './declared-layout.js';
 import { conventionsOf, type CsvOptions, csvOptionsOf, OPTION_ALIASES, OPTION_NAMES } from './dialect.js';
-import { type SniffedLayout, sniffLayout } from './sniff.js';
+import { requireClearHeader, type SniffedLayout, sniffLayout } from './sniff.js';
 
 /** Declared columns are found by name if the header has them all or differs in number, and otherwise by position. */
 function layoutFor(
@@ -36,7 +36,9 @@ async function describe(request: DescribeRequest): Promise<FileDescription<TextL
   const file = await openTextFile(stored, options.encoding);
   const head = await readWindow(file, 0, HEAD_BYTES);
   const layout = await locatingFaults(file, [], () =>
-    declared ? layoutFor(head, stored.name, declared, options) : sniffLayout(head, stored.name, options),
+    declared
+      ? layoutFor(head, stored.name, declared, options)
+      : requireClearHeader(head, sniffLayout(head, stored.name, options)),
   );
   const source = { file, syntax: layout.syntax };
   const names = distinctNames(layout.names);

@@ -14,6 +14,8 @@ export interface TableStart {
   readonly first: number;
   readonly width: number;
   readonly hasHeader: boolean;
+  /** Whether the title could as well be the header, and the header a row. */
+  readonly isInDoubt: boolean;
 }
 
 export function isValue(field: string): boolean {
@@ -51,22 +53,36 @@ function looksLikeHeader(records: readonly LeadingRecord[]): boolean {
   return values.length > 1 && values.every(isNextYear) && !records[1]?.fields.includes(values[0]);
 }
 
+/** In a file with an empty row after every line, one more says nothing. */
+function isSetApart([header, ...below]: readonly LeadingRecord[]): boolean {
+  return header.followsEmptyRow && !(below.length > 0 && below.every((record) => record.followsEmptyRow));
+}
+
 /** Passing over a line loses it, so the fuller the lines above are, the plainer the header below them must be. */
 function isBelowTitle(records: readonly LeadingRecord[], index: number, width: number): boolean {
   const [header, table] = [records[index], records.slice(index)];
   if ((!hasWidth(header, width) && header.fields.length !== width - 1) || !looksLikeHeader(table)) return false;
   const isPlain = standsOverValues(table);
-  const isSetApart = header.followsEmptyRow;
+  const isApart = isSetApart(table);
   return records.slice(0, index).every((line) => {
     const [first, cells] = [line.fields[0], filled(line)];
     const isRow = hasWidth(line, width);
-    if (isRow && cells > 1 && isValue(first)) return false;
+    if (isRow && isValue(first) && (cells > 1 || isValue(header.fields[0]))) return false;
     if (cells === 1 && first !== '' && filled(header) > 1) return true;
-    if (!isPlain && !isSetApart) return false;
+    if (!isPlain && !isApart) return false;
     if (!isRow || REMARK.test(first) || (cells < filled(header) && cells <= Math.max(2, width / 2))) return true;
     // A full line of words is itself the likelier header.
-    return isPlain && isSetApart && (width === 1 || line.fields.some(isValue));
+    return isPlain && isApart && (width === 1 || line.fields.some(isValue));
   });
+}
+
+/** Where only text lies below it, a header looks like any row, and the title alone must show that it is none. */
+function isDoubtful(title: readonly LeadingRecord[], table: readonly LeadingRecord[], width: number): boolean {
+  if (width === 1) return title.length > 1;
+  if (standsOverValues(table)) return false;
+  const mayBeNames = (line: LeadingRecord): boolean =>
+    filled(line) > 1 ? !REMARK.test(line.fields[0]) : hasWidth(line, width) && !isSetApart(table);
+  return title.some(mayBeNames);
 }
 
 /** A header may lack the delimiter that ends each row, or have one that they lack. */
@@ -95,5 +111,6 @@ export function findTable(
     }
   }
   const table = records.slice(first);
-  return { first, width: widthFrom(table), hasHeader: header ?? looksLikeHeader(table) };
+  const isInDoubt = first > 0 && isDoubtful(records.slice(0, first), table, width);
+  return { first, width: widthFrom(table), hasHeader: header ?? looksLikeHeader(table), isInDoubt };
 }

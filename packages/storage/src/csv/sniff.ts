@@ -1,7 +1,7 @@
 import { MAX_COLUMNS } from '@planisphere/cascades';
 import { Ascii } from '../text/ascii.js';
 import { malformed } from '../text/fault.js';
-import { checkUtf8, type TextWindow } from '../text/text-window.js';
+import { checkUtf8, nextLine, type TextWindow } from '../text/text-window.js';
 import { type CsvLayout, type CsvOptions, type CsvSyntax, readPreamble } from './dialect.js';
 import { findTable, isValue } from './find-header.js';
 import { hasWidth, type LeadingRecords, leadingRecords } from './leading-records.js';
@@ -11,6 +11,8 @@ const SAMPLE_RECORDS = 100;
 export interface SniffedLayout extends CsvLayout {
   /** As the header has them, or empty for each field. */
   readonly names: readonly string[];
+  /** Where the header starts, if it could as well be a row. */
+  readonly doubtfulHeader?: number | undefined;
 }
 
 interface Trial extends LeadingRecords {
@@ -46,7 +48,7 @@ function tryDelimiter(head: TextWindow, dataStart: number, delimiter: number, op
 }
 
 function readingOf({ syntax, records, error }: Trial, start: number, { header, skip }: CsvOptions): Reading {
-  const { first, width, hasHeader } = findTable(records, header, skip === undefined);
+  const { first, width, hasHeader, isInDoubt } = findTable(records, header, skip === undefined);
   const table = records.slice(first);
   const names = Array.from({ length: width }, (_, field) => (hasHeader ? table[0].fields[field] : ''));
   const fitting = table.filter((record) => hasWidth(record, width));
@@ -58,6 +60,7 @@ function readingOf({ syntax, records, error }: Trial, start: number, { header, s
       syntax: { ...syntax, fieldCount: width, quotesNulls },
       dataStart: hasHeader ? table[0].end : start,
       names,
+      doubtfulHeader: isInDoubt ? table[0].start : undefined,
     },
     merits: [
       width > 1 && share > 0.5 ? fitting.length : 0,
@@ -86,4 +89,14 @@ export function sniffLayout(head: TextWindow, fileName: string, options: CsvOpti
   if (layout.names.length > MAX_COLUMNS) throw malformed(`a record has more than ${MAX_COLUMNS} fields`, start);
   checkUtf8(head, start, layout.dataStart);
   return layout;
+}
+
+/** For a file with no declared columns, whose names would settle it. */
+export function requireClearHeader(head: TextWindow, layout: SniffedLayout): SniffedLayout {
+  const start = layout.doubtfulHeader;
+  if (start === undefined) return layout;
+  let lines = 0;
+  for (let at = 0; at < start; at = nextLine(head, at)) lines++;
+  const cause = 'this line could be the header below a title, or a row below the header';
+  throw malformed(`${cause}; add SKIP ${lines} if it is the header, or SKIP 0 if the file has no title`, start);
 }
