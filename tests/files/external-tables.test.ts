@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { planNodes } from '@planisphere/cascades';
 import { expect, test } from 'vitest';
-import { folderWith, open, rowsOf } from './scratch.js';
+import { folderWith, open, rowsOf, writeWithDuckDB } from './scratch.js';
 
 test('a folder is a table: columns by name, types widened, folders as columns, markers skipped', async () => {
   const folder = folderWith({
@@ -57,7 +57,9 @@ test('views and external tables follow their files', async () => {
   expect((await db.query('SELECT * FROM v')).toObjects()).toEqual([{ b: 'y', c: 'z', a: 2 }]);
   expect(await rowsOf(db, 'SELECT a FROM t UNION ALL SELECT a FROM w')).toEqual([[2], [2]]);
   expect((await db.run(await db.explain('SELECT c FROM v'))).rows()).toEqual([['z']]);
-  await db.query(`CREATE EXTERNAL TABLE loaded LOCATION '${folder}'; CREATE OR REPLACE TABLE loaded AS SELECT * FROM loaded`);
+  await db.query(
+    `CREATE EXTERNAL TABLE loaded LOCATION '${folder}'; CREATE OR REPLACE TABLE loaded AS SELECT * FROM loaded`,
+  );
   rmSync(`${folder}/1.csv`);
   expect(await rowsOf(db, 'SELECT a FROM loaded')).toEqual([[2]]);
   await expect(db.query('SELECT * FROM t')).rejects.toMatchObject({ code: 'BAD_FILE' });
@@ -120,4 +122,33 @@ test('fileAccess: false shuts SQL out of files, and SET cannot undo it', async (
   await expect(db.query('SET file_access = true')).rejects.toThrow('only be given to Database.open');
   const plan = await (await open()).explain(`SELECT * FROM '${file}'`);
   await expect(db.run(plan)).rejects.toMatchObject({ code: 'NOT_ALLOWED' });
+});
+
+test('long ids keep their digits beside floats, and notes are not rows', async () => {
+  const folder = folderWith({
+    'a.csv': 'id\n9007199254740993\n',
+    'b.csv': 'id\n1e-300\n',
+    'README.txt': 'About\nthe ids\n',
+  });
+  await writeWithDuckDB(
+    `COPY (SELECT 9007199254740993 AS id) TO '${folder}/_1.parquet'; COPY (SELECT 0.5::DOUBLE AS id) TO '${folder}/_2.parquet'`,
+  );
+  const db = await open();
+  expect(await rowsOf(db, `SELECT * FROM '${folder}'`)).toEqual([['9007199254740993'], ['1e-300']]);
+  expect(await rowsOf(db, `SELECT * FROM '${folder}/_*.parquet'`)).toEqual([['9007199254740993'], ['0.5']]);
+});
+
+test("only a declared table's folder may have no files", async () => {
+  const folder = folderWith();
+  const db = await open();
+  await db.query(
+    `CREATE TABLE t (a INTEGER); CREATE EXTERNAL TABLE later (a INTEGER) STORED AS parquet LOCATION '${folder}'`,
+  );
+  expect(await rowsOf(db, 'SELECT * FROM later')).toEqual([]);
+  const missing = [
+    `COPY t FROM '${folder}/x.parquet'`,
+    `COPY t FROM '${folder}/*.json'`,
+    `CREATE EXTERNAL TABLE u (a INTEGER) LOCATION '${folder}/x.orc'`,
+  ];
+  for (const sql of missing) await expect(db.query(sql), sql).rejects.toMatchObject({ code: 'BAD_FILE' });
 });

@@ -1,6 +1,7 @@
-import { type FileTable, nameKey, PlanisphereError } from '@planisphere/cascades';
+import { type FileTable, nameKey, PlanisphereError, tableOfFile } from '@planisphere/cascades';
 import type { MemoryPool } from '@planisphere/runtime';
 import type { StoredFile } from '../files/file-store.js';
+import { formatNameOf } from '../formats/formats.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import type { StorageOptions } from '../tables/draft.js';
 import { bucketsOf } from './buckets.js';
@@ -34,6 +35,11 @@ function areSame(before: readonly StoredFile[], now: readonly StoredFile[]): boo
   return before.length === now.length && before.every((file, index) => identityOf(file) === identityOf(now[index]));
 }
 
+/** A declared table's folder may have no files yet. One file, and whatever `COPY` names, must exist. */
+function mayBeEmpty({ name, columns, files }: FileTable, { kind }: FoundFiles): boolean {
+  return columns.length > 0 && name !== tableOfFile(files).name && (kind === 'glob' || !formatNameOf(files.path));
+}
+
 /** Only the files that are new or changed are read. */
 async function describeFiles(
   table: FileTable,
@@ -45,8 +51,13 @@ async function describeFiles(
   const known = new Map(earlier.map(({ file, description }) => [identityOf(file), description]));
   const describe = async (file: StoredFile): Promise<DescribedFile> => {
     const keys = partitioned ? folderValues(file.name).map(({ key }) => nameKey(key)) : [];
-    const declared = table.columns.length > 0 ? table.columns.filter(({ name }) => !keys.includes(nameKey(name))) : undefined;
-    return { file, description: known.get(identityOf(file)) ?? (await format.describe({ file, options: formatOptions, declared, jobs })) };
+    const declared =
+      table.columns.length > 0 ? table.columns.filter(({ name }) => !keys.includes(nameKey(name))) : undefined;
+    return {
+      file,
+      description:
+        known.get(identityOf(file)) ?? (await format.describe({ file, options: formatOptions, declared, jobs })),
+    };
   };
   const described: DescribedFile[] = [];
   for (let start = 0; start < files.length; start += FILES_AT_ONCE) {
@@ -95,7 +106,7 @@ export class ExternalTables {
     jobs: JobRunner,
   ): Promise<TableState> {
     const columns = declared.columns.length > 0 ? declared.columns : undefined;
-    if (found.files.length === 0 && !columns) {
+    if (found.files.length === 0 && !mayBeEmpty(declared, found)) {
       const fault = found.kind === 'glob' ? 'no file matches it' : 'there is no such file, or folder with files';
       throw new PlanisphereError('BAD_FILE', `cannot read ${declared.files.path}: ${fault}`);
     }

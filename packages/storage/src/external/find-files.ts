@@ -2,6 +2,7 @@ import { sep } from 'node:path';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { StoredFile } from '../files/file-store.js';
 import { storeOf } from '../files/stores.js';
+import { formatNameOf } from '../formats/formats.js';
 
 const WILDCARD = /[*?[{]/;
 
@@ -27,6 +28,12 @@ function sorted(files: StoredFile[]): StoredFile[] {
   return files.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
+/** Beside files of a known format, a `.txt` file is taken for a note about them. */
+function withoutNotes(files: StoredFile[]): StoredFile[] {
+  const others = files.filter(({ name }) => !/\.txt$/i.test(name));
+  return others.some(({ name }) => formatNameOf(name)) ? others : files;
+}
+
 async function matchGlob(glob: string): Promise<FoundFiles> {
   const cut = glob.lastIndexOf('/', glob.search(WILDCARD)) + 1;
   const [root, pattern] = [glob.slice(0, cut) || './', glob.slice(cut)];
@@ -50,5 +57,9 @@ export async function findFiles(written: string): Promise<FoundFiles> {
   if (file) return { kind: 'file', root: path, files: [file] };
   const inside = await store.list(path);
   if (inside.length === 0 && WILDCARD.test(path)) return matchGlob(path);
-  return { kind: 'folder', root: path, files: sorted(inside.filter((file) => !isHidden(beneath(path, file)))) };
+  return {
+    kind: 'folder',
+    root: path,
+    files: sorted(withoutNotes(inside.filter((file) => !isHidden(beneath(path, file))))),
+  };
 }

@@ -2,6 +2,9 @@ import {
   canCast,
   commonType,
   type DataType,
+  DOUBLE,
+  isExactType,
+  isFloatType,
   nameKey,
   PlanisphereError,
   suggest,
@@ -60,8 +63,17 @@ function isVacant({ splits }: FileDescription, position: number): boolean {
   return splits.every(({ rowCount, columns }) => rowCount === 0 || columns[position]?.nullCount === rowCount);
 }
 
+/** False if a column of exact numbers may hold one past 2^53. A text file states no range for long integers. */
+function fitsDouble({ splits }: FileDescription, position: number, isText: boolean): boolean {
+  const fits = (bound: Value | undefined): boolean => (bound === undefined ? !isText : typeof bound !== 'bigint');
+  return splits.every(({ columns, rowCount }) => {
+    const { min, max, nullCount } = columns[position] ?? {};
+    return rowCount === 0 || nullCount === rowCount || (fits(min) && fits(max));
+  });
+}
+
 /** Every stored column in the order in which they first appear, and then the folders' own. */
-function inferColumns(files: readonly DescribedFile[], names: readonly FileNames[]): FileColumn[] {
+function inferColumns(files: readonly DescribedFile[], names: readonly FileNames[], isText: boolean): FileColumn[] {
   const columns = new Map<string, FileColumn & { vacant: boolean }>();
   names.forEach(({ stored }, index) => {
     for (const [key, { name, type, position }] of stored) {
@@ -70,6 +82,14 @@ function inferColumns(files: readonly DescribedFile[], names: readonly FileNames
       else if (!vacant) columns.set(key, { ...known, type: commonType(known.type, type) ?? TEXT });
     }
   });
+  for (const [key, column] of columns) {
+    if (!isFloatType(column.type)) continue;
+    const exact = names.flatMap(({ stored }, index) => {
+      const own = stored.get(key);
+      return own && isExactType(own.type) ? fitsDouble(files[index].description, own.position, isText) : [];
+    });
+    if (exact.length > 0) columns.set(key, { ...column, type: exact.includes(false) ? TEXT : DOUBLE });
+  }
   for (const { folders } of names) {
     for (const [key, { key: name }] of folders) {
       if (columns.has(key)) continue;
@@ -116,6 +136,9 @@ export function matchColumns(
 ): MatchedColumns {
   const own = files.map((file) => namesOf(file, options));
   const names = declared && files.length > 0 ? withDeclaredNames(declared, own, files[0].file.name) : own;
-  const columns = declared ?? inferColumns(files, names);
-  return { columns, origins: files.map((file, index) => columns.map((column) => originOf(column, names[index], file))) };
+  const columns = declared ?? inferColumns(files, names, options.format.parsesText);
+  return {
+    columns,
+    origins: files.map((file, index) => columns.map((column) => originOf(column, names[index], file))),
+  };
 }
