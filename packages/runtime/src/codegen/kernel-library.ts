@@ -12,6 +12,7 @@ import {
 import { F64, I32, PARTS, perHeap } from '../simd/heap.js';
 import { countBits } from '../values/bits.js';
 import * as hash from '../values/hash.js';
+import { rankOf } from '../operators/join/key-places.js';
 import { firstUnseen, SKIP_MARK } from '../operators/join/seen-rows.js';
 import { matchLike } from '../values/like.js';
 import * as numberText from '../values/number-text.js';
@@ -58,6 +59,7 @@ export const kernelLibrary: () => object = perHeap(() => ({
   firstUnseen,
   SKIP_MARK,
   countBits,
+  rankOf,
   I32,
   F64,
   PARTS,
@@ -82,7 +84,7 @@ export const kernelLibrary: () => object = perHeap(() => ({
 }));
 
 /** These work on numbers alone and give a 32-bit integer, so their own source is translated with a kernel's. */
-const INLINED = { hashInt32: hash.hashInt32, hashExact: hash.hashExact, firstUnseen };
+const INLINED = { hashInt32: hash.hashInt32, hashExact: hash.hashExact, firstUnseen, rankOf };
 
 /** By the name that kernels use, and by the one that a bundler may have given them. */
 export const INLINED_FUNCTIONS = new Map<string, unknown>([

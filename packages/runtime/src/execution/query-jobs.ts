@@ -1,4 +1,4 @@
-export { countKeys } from '../operators/join/key-ranks.js';
+export { chainRows, markPlaces, rankPlaces } from '../operators/join/key-places.js';
 export { sortRanges } from '../operators/sort/radix-sort.js';
 export { computeWindow } from '../operators/window/compute-window.js';
 export { assemble } from '../pipeline/assemble.js';

@@ -114,15 +114,10 @@ export class Query {
     return results;
   }
 
-  /** Gives up on a task that may be repeated if it turns out to be slow. */
-  tryInPlace<Name extends JobName>(
-    job: Name,
-    task: JobArgument<Name>,
-    scratch: Arena,
-    repeatable: boolean,
-  ): JobResult<Name>[] | undefined {
+  /** Gives up on a task if it turns out to be slow, so running part of it twice must do no harm. */
+  tryInPlace<Name extends JobName>(job: Name, task: JobArgument<Name>, scratch: Arena): JobResult<Name>[] | undefined {
     try {
-      return [JOBS[job](task, this.inPlaceContext(scratch, repeatable ? performance.now() + MAX_BUSY_MS : Infinity))];
+      return [JOBS[job](task, this.inPlaceContext(scratch, performance.now() + MAX_BUSY_MS))];
     } catch (error) {
       if (error instanceof TooSlow) return undefined;
       throw error;

@@ -146,7 +146,7 @@ async function runCollection(
   morsels?: RunSettings['morsels'],
 ): Promise<Relation> {
   const scratch = query.newArena();
-  const results = await runPipeline(query, pipeline, step, scratch, { repeatable: true, morsels });
+  const results = await runPipeline(query, pipeline, step, scratch, { morsels });
   const collected = results.flatMap((result) => result.collected ?? []);
 
   const rangeOf = (lane: number): Range => [

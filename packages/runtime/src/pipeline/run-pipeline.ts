@@ -15,11 +15,9 @@ const PATIENCE_MS = 4;
 const SCRIPTED_ROWS = 4000;
 
 export interface RunSettings {
-  /** Whether running part of it twice does no harm, so that a slow start on the caller's thread can be abandoned. */
-  readonly repeatable: boolean;
   /** For a pipeline known to be light, its work for each row as a share of the usual. */
   readonly workShare?: number;
-  /** Undoes an abandoned start. */
+  /** Undoes a slow start on the caller's thread, which is abandoned. */
   readonly reset?: () => void;
   /** Keeps its code out of the profile. */
   readonly unlisted?: boolean;
@@ -74,7 +72,7 @@ async function runTasks(
   let morsels = query.isSmall(work) ? packMorsels(settings.morsels ?? wholeMorsels(pipeline)) : shared();
   const startsHere = query.isSmall(pipeline.serial || settings.morsels ? work : work / MIDDLING_FACTOR);
   const task = { program, morsels, progress, patience: PATIENCE_MS };
-  const started = startsHere ? query.tryInPlace('runPipelineTask', task, scratch, settings.repeatable) : [];
+  const started = startsHere ? query.tryInPlace('runPipelineTask', task, scratch) : [];
   if (!started) {
     settings.reset?.();
     counters.fill(0);

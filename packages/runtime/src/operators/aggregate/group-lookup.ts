@@ -59,6 +59,15 @@ export interface Grouping {
   finish(stride: number): Kernel;
 }
 
+export function hasFewGroups(pipeline: Pipeline, keys: readonly Column[]): boolean {
+  return (
+    denseKeys(
+      keys.map(({ id }) => pipeline.columns.layoutOf(id)),
+      FEW_GROUPS,
+    ) !== undefined
+  );
+}
+
 export function hashKeys(pipeline: Pipeline, keys: readonly Column[]): Vector {
   return pipeline.computeInt32('hashKeys', (scope) =>
     hashOf(
@@ -101,7 +110,7 @@ export function findGroups(
         fields.map(({ layout }) => layout),
         affordable,
       );
-  const copies = output.kind === 'partial' && dense && dense.size <= FEW_GROUPS ? RECORDS_A_GROUP : 1;
+  const copies = output.kind === 'partial' && hasFewGroups(pipeline, keys) ? RECORDS_A_GROUP : 1;
   kernel.line('const { records, slots } = state;');
   kernel.line('const mask = slots.length - 1;');
   const declareStride = kernel.gap();

@@ -29,6 +29,12 @@ function isPresent(pipeline: Pipeline, { id }: Column): Lowered {
   return { kind: 'between', values: lanes[lanes.length - 1], low: 0, high: 0 };
 }
 
+/** A test of a column's values that no NULL passes. */
+export function whenPresent(pipeline: Pipeline, column: Column, test: MaskTest): MaskTest {
+  const present = isPresent(pipeline, column);
+  return typeof present === 'boolean' ? test : { kind: 'all', parts: [present, test] };
+}
+
 function isWithin(pipeline: Pipeline, { column, low, high }: Range): Lowered {
   const domain = domainOf(pipeline.columns.layoutOf(column.id).form);
   if (domain && low <= domain.min && high >= domain.max) return true;
@@ -48,7 +54,7 @@ function lower(pipeline: Pipeline, test: RangeTest): Lowered {
     case 'range':
       return all([negate(pipeline, isWithin(pipeline, test), test.outside), isPresent(pipeline, test.column)]);
     case 'among':
-      return all([isAmong(pipeline, test.column, test.values), isPresent(pipeline, test.column)]);
+      return whenPresent(pipeline, test.column, isAmong(pipeline, test.column, test.values));
     case 'null':
       return negate(pipeline, isPresent(pipeline, test.column), !test.negated);
     case 'less':

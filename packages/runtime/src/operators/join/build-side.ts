@@ -2,12 +2,18 @@ import { type Column, type ColumnId, INTEGER, type PlanNode, type Scalar } from 
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { type Operand, readLanes } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
+import type { Arena } from '../../memory/arena.js';
+import type { Address } from '../../memory/slabs.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
+import type { Vector } from '../../pipeline/program.js';
+import { drain } from '../../pipeline/run-pipeline.js';
 import { borrowed, columnsById, type Relation, type StoredColumn } from '../../sources/relation.js';
-import { sequenceColumn, sourceOfRelations } from '../../sources/source.js';
+import { sourceOfRelations } from '../../sources/source.js';
 import { lanesOf } from '../../values/form.js';
 import { alternativeKeys } from './alternative-keys.js';
 import type { HashIndex } from './hash-index.js';
+
+const NUMBERING_WORK_SHARE = 1 / 4;
 
 export type JoinNode = Extract<PlanNode, { operator: 'HashJoin' | 'MergeJoin' | 'RangeJoin' | 'NestedLoopJoin' }>;
 
@@ -53,12 +59,24 @@ export class BuildSide {
     );
   }
 
-  /** A pipeline over the keys, with each row's number. */
-  scanKeys(query: Query): { pipeline: Pipeline; keys: Column[]; row: Column } {
+  /** Stores an Int32 for each row, which `compute` makes of its keys. */
+  async numberRows(
+    query: Query,
+    memory: Arena,
+    compute: (pipeline: Pipeline, keys: readonly Column[]) => Vector,
+  ): Promise<Address> {
     // Only the layouts of these columns are read, never their types.
-    const [row, ...keys] = [undefined, ...this.keys].map(() => query.ids.column('key', INTEGER));
-    const source = sourceOfRelations([{ ...borrowed(this.relation), columns: this.keys }], keys);
-    const columns = new Map([...source.columns, [row.id, sequenceColumn([0], this.rowCount)]]);
-    return { pipeline: new Pipeline({ ...source, columns }, query.uploads), keys, row };
+    const keys = this.keys.map(() => query.ids.column('key', INTEGER));
+    const pipeline = new Pipeline(
+      sourceOfRelations([{ ...borrowed(this.relation), columns: this.keys }], keys),
+      query.uploads,
+    );
+    const [computed, address] = [compute(pipeline, keys), memory.allocate(4 * this.rowCount)];
+    pipeline.forEachRow('storeNumbers', ({ kernel }) => {
+      const numbers = kernel.array('numbers', 'int32', address, this.rowCount);
+      kernel.line(`${numbers}[(state.start + i) | 0] = ${kernel.element(computed)};`);
+    });
+    await drain(query, pipeline, { workShare: NUMBERING_WORK_SHARE });
+    return address;
   }
 }

@@ -5,11 +5,10 @@ import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { anyNull, asCodeOf, asText, type Operand } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
 import type { Arena } from '../../memory/arena.js';
-import { type Address, clear, int32At } from '../../memory/slabs.js';
-import { drain } from '../../pipeline/run-pipeline.js';
-import type { Form } from '../../values/form.js';
+import { type Address, clear } from '../../memory/slabs.js';
+import { domainOf, type Form } from '../../values/form.js';
 import type { BuildSide } from './build-side.js';
-import { type KeyRanks, markPlace, rankedLength, rankOf } from './key-ranks.js';
+import { type KeyPlaces, rankLength } from './key-places.js';
 
 const MAX_DENSE_SLOTS = 2 ** 27;
 const DENSE_SLOTS_A_ROW = 8;
@@ -17,16 +16,15 @@ const DENSE_SLOTS_A_ROW = 8;
 const CACHED_SLOTS = 2 ** 18;
 /** Ranks cost a quarter of a byte for each possible key, and spare each probe a hash and a comparison. */
 const RANKED_PLACES_A_ROW = 256;
-const RANKS_A_ROW_OF_WORK = 16;
 const INSERT_WORK_SHARE = 1 / 4;
-const MIN_PARALLEL_ROWS = 2 ** 18;
+const RANKS_WORK_SHARE = 1 / 16;
 
 /** Chains of a build side's rows by key. `heads` and `next` hold 1 more than a row's number, or 0 at the end. */
 export interface HashIndex {
   /** Present when keys index `heads` directly, so that all rows of a chain have the same key. */
   readonly dense: DenseKeys | undefined;
   /** Present when a key's slot is not its place among the possible keys, but its rank among those of the rows. */
-  readonly ranks: KeyRanks | undefined;
+  readonly ranks: Address | undefined;
   readonly slots: number;
   readonly heads: Address;
   readonly next: Address;
@@ -35,6 +33,8 @@ export interface HashIndex {
   /** The form in which each key is compared. */
   readonly forms: readonly Form[];
 }
+
+type Addressing = Pick<HashIndex, 'dense' | 'ranks' | 'slots' | 'forms'>;
 
 export interface Probe {
   readonly keys: readonly JoinKey[];
@@ -51,7 +51,7 @@ export function indexedKey(kernel: KernelBuilder, key: Operand, form: Form): Ope
 /** The slot for some keys, and a test that is 1 if they can have a match, and 0 if not. The slot is always in range. */
 export function slotOf(
   kernel: KernelBuilder,
-  index: Pick<HashIndex, 'dense' | 'ranks' | 'slots' | 'forms'>,
+  index: Addressing,
   keys: readonly JoinKey[],
   operands: readonly Operand[],
 ): { slot: string; valid?: string } {
@@ -59,8 +59,8 @@ export function slotOf(
   if (index.dense) {
     const place = checkedDenseSlot(kernel, index.dense, indexed);
     if (!index.ranks) return place;
-    const { slot, valid } = rankOf(kernel, index.ranks, place.slot);
-    return { slot, valid: place.valid ? `(${place.valid} & ${valid})` : valid };
+    const ranks = kernel.array('ranks', 'int32', index.ranks, rankLength(index.dense.size));
+    return { ...place, slot: kernel.constant('slot', `rankOf(${ranks}, ${place.slot})`) };
   }
   const isNull = anyNull(
     kernel,
@@ -79,67 +79,34 @@ function comparedForms(build: BuildSide, probe: Probe): Form[] {
   });
 }
 
-/** Threads insert into separate ranges of slots, so each reads all the keys and none needs a lock. */
-async function insertRows(
+/** Each row's place among the possible keys, or its hash's slot. A single small integer is its own. */
+async function placesOfRows(
   query: Query,
   build: BuildSide,
-  index: Omit<HashIndex, 'unique'>,
-  keys: readonly JoinKey[],
-  collisions: Address,
-): Promise<void> {
-  const { pipeline, keys: columns, row } = build.scanKeys(query);
-  const parts = build.rowCount >= MIN_PARALLEL_ROWS || !query.isSmall(1) ? query.threads : 1;
-  const slots = pipeline.vector('int32');
-  pipeline.select('placeKeys', (scope, kept) => {
-    const { kernel } = scope;
-    const { slot, valid = '1' } = slotOf(
-      kernel,
-      index,
-      keys,
-      columns.map((column) => scope.read(column)),
-    );
-    const place = kernel.constant('place', slot);
-    kernel.line(`${kernel.element(slots, kept)} = ${place};`);
-    const span = kernel.number('span', Math.ceil(index.slots / parts));
-    return parts === 1 ? valid : `(${valid} & ((${place} - Math.imul(state.morsel, ${span})) >>> 0 < ${span}))`;
-  });
-  pipeline.forEachRow('insertRows', (scope) => {
-    const { kernel } = scope;
-    const head = `${kernel.array('heads', 'int32', index.heads, index.slots)}[${kernel.constant('slot', kernel.element(slots))}]`;
-    const [previous, { code }] = [kernel.constant('previous', head), scope.read(row)];
-    kernel.line(`${kernel.array('next', 'int32', index.next, build.rowCount + 1)}[${code}] = ${previous};`);
-    kernel.line(`${head} = (${code} + 1) | 0;`);
-    const flag = `${kernel.array('collisions', 'int32', collisions, 1)}[0]`;
-    if (index.dense) kernel.line(`if (${previous} !== 0 && ${flag} === 0) ${flag} = 1;`);
-  });
-  await drain(query, pipeline, {
-    repeatable: false,
-    workShare: INSERT_WORK_SHARE,
-    morsels: Array(parts).fill(pipeline.source.pieces),
-  });
-}
-
-/** Also gives how many distinct keys there are. */
-async function rankKeys(
-  query: Query,
-  build: BuildSide,
-  { dense, forms }: { dense: DenseKeys; forms: readonly Form[] },
+  index: Addressing,
   keys: readonly JoinKey[],
   memory: Arena,
-): Promise<{ ranks: KeyRanks; count: number }> {
-  const length = rankedLength(dense.size);
-  const ranks = { address: memory.allocate(4 * length), length };
-  clear(ranks.address, 4 * length);
-  const { pipeline, keys: columns } = build.scanKeys(query);
-  pipeline.forEachRow('markKeys', ({ kernel, read }) => {
-    const places = { dense, forms, ranks: undefined, slots: dense.size };
-    const { slot, valid = '1' } = slotOf(kernel, places, keys, columns.map(read));
-    markPlace(kernel, ranks, slot, valid);
-  });
-  pipeline.serial = true;
-  await drain(query, pipeline, { repeatable: true, workShare: INSERT_WORK_SHARE / 2 });
-  const [count] = await query.run('countKeys', [ranks], length / RANKS_A_ROW_OF_WORK);
-  return { ranks, count };
+): Promise<KeyPlaces> {
+  const {
+    rowCount,
+    keys: [{ layout, lanes }],
+  } = build;
+  const domain = domainOf(layout.form);
+  if (index.dense && keys.length === 1 && !layout.nullable && domain?.lane === 'int32')
+    return { numbers: lanes[0], rowCount, min: domain.min, size: index.slots };
+  const numbers = await build.numberRows(query, memory, (pipeline, columns) =>
+    pipeline.computeInt32('placeKeys', ({ kernel, read }) => {
+      const { slot, valid } = slotOf(kernel, index, keys, columns.map(read));
+      return valid ? `(${slot}) | (${valid} - 1)` : slot;
+    }),
+  );
+  return { numbers, rowCount, min: 0, size: index.slots };
+}
+
+function cleared(memory: Arena, length: number): Address {
+  const address = memory.allocate(4 * length);
+  clear(address, 4 * length);
+  return address;
 }
 
 /** The build side's index for keys of the probe's forms, made on first use. */
@@ -153,17 +120,28 @@ export async function hashIndex(query: Query, build: BuildSide, probe: Probe, me
   const affordable = Math.max(64, DENSE_SLOTS_A_ROW * rowCount, Math.min(probe.rowBound, CACHED_SLOTS));
   const rankable = RANKED_PLACES_A_ROW * Math.min(rowCount, probe.rowBound);
   const dense = denseKeys(layouts, Math.min(Math.max(affordable, rankable), MAX_DENSE_SLOTS));
-  const ranked =
-    dense && dense.size > affordable ? await rankKeys(query, build, { dense, forms }, probe.keys, memory) : undefined;
   const spread = rowCount < CACHED_SLOTS / 8 ? 4 : 2;
-  const hashedSlots = Math.min(2 ** 28, 2 ** Math.ceil(Math.log2(spread * rowCount + 1)));
-  const slots = ranked ? ranked.count + 1 : (dense?.size ?? hashedSlots);
-  const [heads, next, collisions] = [4 * slots, 4 * rowCount + 4, 8].map((bytes) => memory.allocate(bytes));
-  clear(heads, 4 * slots);
-  clear(collisions, 8);
-  const table = { dense, ranks: ranked?.ranks, slots, heads, next, forms };
-  if (rowCount > 0) await insertRows(query, build, table, probe.keys, collisions);
-  const index = { ...table, unique: rowCount <= 1 || (dense !== undefined && int32At(collisions, 1)[0] === 0) };
+  const size = dense?.size ?? Math.min(2 ** 28, 2 ** Math.ceil(Math.log2(spread * rowCount + 1)));
+  const scratch = query.newArena();
+  const places = await placesOfRows(query, build, { dense, forms, ranks: undefined, slots: size }, probe.keys, scratch);
+  const work = rowCount * INSERT_WORK_SHARE;
+  const ranks = dense && size > affordable ? cleared(memory, rankLength(size)) : undefined;
+  const slots = ranks
+    ? 1 + (await query.run('rankPlaces', [{ places, ranks }], work + rankLength(size) * RANKS_WORK_SHARE))[0]
+    : size;
+  const table = { ranks, slots, heads: cleared(memory, slots), next: memory.allocate(4 * rowCount + 4) };
+  // Each thread reads all the keys and takes a range of them, so none needs a lock.
+  const parts = query.isSmall(work) ? 1 : query.threads;
+  const span = Math.ceil(size / parts);
+  const tasks = Array.from({ length: parts }, (_, part) => ({
+    ...table,
+    places,
+    first: part * span,
+    count: Math.max(0, Math.min(span, size - part * span)),
+  }));
+  const repeats = await query.run('chainRows', tasks, work);
+  query.release(scratch);
+  const index = { ...table, dense, forms, unique: rowCount <= 1 || (dense !== undefined && !repeats.includes(true)) };
   build.indexes.set(signature, index);
   return index;
 }

@@ -11,7 +11,7 @@ import { RESERVE_BYTES } from '../../simd/heap-layout.js';
 import type { MaskTest } from '../../simd/mask.js';
 import { samplePieces } from '../../sources/morsels.js';
 import { domainOf, type Form, integerForm } from '../../values/form.js';
-import { applyRanges } from '../filter/mask-test.js';
+import { applyRanges, whenPresent } from '../filter/mask-test.js';
 import { allOf, range, type RangeTest } from '../filter/range-test.js';
 import type { BuildSide } from './build-side.js';
 import { indexedKey } from './hash-index.js';
@@ -23,7 +23,7 @@ export interface JoinFilter {
   readonly key: number;
 }
 
-/** How a build side's keys map to a bitmap. It may let other values through, NULL among them. */
+/** How a build side's keys map to a bitmap. It may let other values through. */
 interface KeySet {
   /** A bit for each value from `min` on. */
   readonly min: number;
@@ -32,8 +32,8 @@ interface KeySet {
   readonly usefulShare: number;
   /** Whether the scanned values stand for themselves, and so are tested where they lie. */
   readonly isExact: boolean;
-  /** Gives the Int32 that stand for a column of either side, unless its own values do. */
-  readonly translate: (pipeline: Pipeline, column: Column) => Vector | undefined;
+  /** Gives the Int32 that stand for a column of either side. */
+  readonly translate: (pipeline: Pipeline, column: Column) => Vector;
 }
 
 const MIN_FILTERED_ROWS = 4096;
@@ -44,6 +44,7 @@ const BITS_A_PROBE = 16;
 const BITS_A_KEY = 24;
 const MIN_HASHED_BITS = 2 ** 16;
 const [SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE] = [16, 16];
+const SURELY_USEFUL_SHARE = 0.1;
 const FILL_WORK_SHARE = 1 / 8;
 
 /** What the filters say of their columns' least and greatest values. */
@@ -62,15 +63,9 @@ function exactKeys(scanned: Form, built: Form, scannedRows: number): KeySet | un
   const { min, max } =
     built.kind === 'integer' ? integerForm(Math.max(domain.min, built.min), Math.min(domain.max, built.max)) : domain;
   if (max - min >= Math.min(2 ** MAX_BITMAP_BITS, BITS_A_PROBE * scannedRows)) return undefined;
-  const translate: KeySet['translate'] = (pipeline, column) => {
-    const { form } = pipeline.columns.layoutOf(column.id);
-    if (form === scanned || (form.kind === 'integer' && form.lane === 'int32')) return undefined;
-    // A key that no Int32 can hold wraps round, which at worst sets a bit too many.
-    return pipeline.computeInt32(
-      'translateKeys',
-      (scope) => indexedKey(scope.kernel, scope.read(column), scanned).code,
-    );
-  };
+  // A key that no Int32 can hold wraps round, which at worst sets a bit too many.
+  const translate: KeySet['translate'] = (pipeline, column) =>
+    pipeline.computeInt32('translateKeys', (scope) => indexedKey(scope.kernel, scope.read(column), scanned).code);
   return { min, size: max - min + 1, usefulShare: 0.75, isExact: true, translate };
 }
 
@@ -98,20 +93,24 @@ function keySetFor(scanned: Form, scannedRows: number, { build, key }: JoinFilte
   return exactKeys(scanned, built, scannedRows) ?? hashedKeys(scanned, built, build.rowCount);
 }
 
-async function fillBitmap(query: Query, { build, key }: JoinFilter, set: KeySet, memory: Arena): Promise<Address> {
-  const bytes = bitmapBytes(set.size);
-  const address = memory.allocate(bytes);
-  clear(address, bytes);
-  const { pipeline, keys } = build.scanKeys(query);
-  const values = set.translate(pipeline, keys[key]) ?? pipeline.vectorsOf(keys[key]).vectors[0];
-  pipeline.forEachRow('fillJoinFilter', ({ kernel }) => {
-    const bit = kernel.constant('bit', `(${kernel.element(values)} - ${kernel.number('min', set.min)}) | 0`);
-    const words = kernel.array('words', 'int32', address, bytes / 4);
-    kernel.line(`if (${bit} >>> 0 < ${kernel.number('size', set.size)}) ${words}[${bit} >> 5] |= 1 << ${bit};`);
-  });
-  pipeline.serial = true;
-  await drain(query, pipeline, { repeatable: true, workShare: FILL_WORK_SHARE });
-  return address;
+async function fillBitmap(
+  query: Query,
+  { build, key }: JoinFilter,
+  scanned: Form,
+  set: KeySet,
+  memory: Arena,
+): Promise<Address> {
+  const [{ rowCount }, { layout, lanes }] = [build, build.keys[key]];
+  const { form } = layout;
+  const standsForItself = set.isExact && (form === scanned || (form.kind === 'integer' && form.lane === 'int32'));
+  const numbers = standsForItself
+    ? lanes[0]
+    : await build.numberRows(query, memory, (pipeline, keys) => set.translate(pipeline, keys[key]));
+  const bitmap = memory.allocate(bitmapBytes(set.size));
+  clear(bitmap, bitmapBytes(set.size));
+  const places = { numbers, rowCount, min: set.min, size: set.size };
+  await query.run('markPlaces', [{ places, bitmap, stride: 1 }], rowCount * FILL_WORK_SHARE);
+  return bitmap;
 }
 
 /** A filter whose bitmap is filled. */
@@ -122,20 +121,20 @@ interface KeyTest {
 }
 
 function maskTest(pipeline: Pipeline, { filter: { column }, set, bitmap }: KeyTest): MaskTest {
-  const vector = set.translate(pipeline, column);
-  const values = vector ? { vector } : pipeline.columns.testedLanes(column.id)[0];
-  return { kind: 'members', values, bitmap, min: set.min, size: set.size };
+  const values = set.isExact ? pipeline.columns.testedLanes(column.id)[0] : { vector: set.translate(pipeline, column) };
+  return whenPresent(pipeline, column, { kind: 'members', values, bitmap, min: set.min, size: set.size });
 }
 
 async function passingShare(query: Query, scan: Pipeline, test: KeyTest): Promise<number> {
-  // Splits cannot be sampled before they are read, so each key is taken to match its share of the rows.
-  if (scan.source.stream) return test.filter.build.rowCount / (test.set.isExact ? test.set.size : scan.sourceRows);
+  // Each key is taken to match its share of the rows where that settles it, or where splits are yet to be read.
+  const even = test.filter.build.rowCount / (test.set.isExact ? test.set.size : scan.sourceRows);
+  if (scan.source.stream || (test.set.isExact && even < SURELY_USEFUL_SHARE)) return even;
   const pieces = samplePieces(scan.source.pieces, SAMPLE_PLACES, SAMPLE_ROWS_A_PLACE);
   const sample = new Pipeline({ pieces, columns: scan.source.columns, memory: [] }, query.uploads);
   let passing = 0;
   sample.mask(maskTest(sample, test));
   sample.countRows((rows) => (passing += rows));
-  await drain(query, sample, { repeatable: true, unlisted: true });
+  await drain(query, sample, { unlisted: true });
   return passing / sample.sourceRows;
 }
 
@@ -147,8 +146,8 @@ async function usefulTests(query: Query, scan: Pipeline, filters: readonly JoinF
   for (const filter of filters) {
     const scanned = scan.source.columns.get(filter.column.id)?.layout.form;
     const set = scanned && keySetFor(scanned, scan.sourceRows, filter);
-    if (!set) continue;
-    const test = { filter, set, bitmap: await fillBitmap(query, filter, set, memory) };
+    if (!scanned || !set) continue;
+    const test = { filter, set, bitmap: await fillBitmap(query, filter, scanned, set, memory) };
     const share = await passingShare(query, scan, test);
     if (share <= set.usefulShare) shares.set(test, share);
   }

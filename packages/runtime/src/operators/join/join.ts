@@ -70,7 +70,7 @@ export async function applyJoin(
   buildRows.memory.push(memory);
   if (node.type === 'rightSemi' || node.type === 'rightAnti') {
     // A second run would take the rows that the first saw as a sign that their whole chains were seen.
-    await drain(query, pipeline, { repeatable: true, reset: () => clear(seen, 4 * build.rowCount + 4) });
+    await drain(query, pipeline, { reset: () => clear(seen, 4 * build.rowCount + 4) });
     return buildRows;
   }
   const matched = await collect(query, pipeline, node.columns);
