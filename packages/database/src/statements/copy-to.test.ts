@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -177,6 +186,32 @@ describe('folders', () => {
     writeFileSync(join(folder, 'thesis.docx'), 'precious');
     await expect(copy('PARTITION_BY (item), OVERWRITE')).rejects.toThrow(/thesis\.docx, which is no part of a table/);
   });
+
+  test.each(['notes.txt', 'budget.csv', 'package.json'])('OVERWRITE spares %s', async (name) => {
+    const folder = fresh();
+    mkdirSync(folder);
+    writeFileSync(join(folder, name), 'precious');
+    await expect(db.query(`COPY sales TO '${folder}/' (FORMAT arrow, OVERWRITE)`)).rejects.toThrow(
+      /no part of a table/,
+    );
+    expect(entriesIn(folder)).toEqual([name]);
+  });
+
+  test.skipIf(process.platform === 'win32')(
+    'a link to a file is followed, and one to a folder is not emptied',
+    async () => {
+      const [folder, elsewhere, link] = [fresh(), fresh(), fresh('.csv')];
+      mkdirSync(folder);
+      await db.query(`COPY sales TO '${elsewhere}/'`);
+      symlinkSync(elsewhere, join(folder, 'region=1'));
+      await expect(db.query(`COPY sales TO '${folder}' (PARTITION_BY (region), OVERWRITE)`)).rejects.toThrow(
+        /symbolic link/,
+      );
+      symlinkSync(join(elsewhere, 'data.csv'), link);
+      await db.query(`COPY (SELECT 1 AS a) TO '${link}'`);
+      expect(readFileSync(join(elsewhere, 'data.csv'), 'utf8')).toBe('a\n1\n');
+    },
+  );
 
   test('buckets join with no shuffle', async () => {
     const [left, right] = [fresh(), fresh()];

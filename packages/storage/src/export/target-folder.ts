@@ -1,7 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { nameKey, PlanisphereError, typeName } from '@planisphere/cascades';
 import type { FileStore, StoredFile } from '../files/file-store.js';
+import { localStore } from '../files/local-store.js';
 import { readRange, storeOf } from '../files/stores.js';
 import { formatNameOf } from '../formats/formats.js';
 import { MANIFEST_NAME, MANIFEST_VERSION } from '../external/buckets.js';
@@ -10,6 +13,7 @@ import type { FileSet } from './file-set.js';
 
 /** Readers pass over these. */
 const HIDDEN = /(^|\/)[._]/;
+const OWN_NAME = /\/(data|bucket-\d+-of-\d+)(\.[\da-f]{12})?\.\w+(\.gz)?$/;
 
 type Folder = NonNullable<ExportPlan['folder']>;
 
@@ -84,6 +88,12 @@ export class TargetFolder {
     }
   }
 
+  /** A file of another format may be someone's notes or settings, unless an export named it. */
+  private isTableFile(name: string): boolean {
+    const format = /\.txt$/i.test(name) ? undefined : formatNameOf(name);
+    return format !== undefined && (format === this.plan.style.format || OWN_NAME.test(name));
+  }
+
   private async checkFilled(): Promise<void> {
     const { root, plan, folder, manifest } = this;
     const refuse = (reason: string): never => {
@@ -94,8 +104,11 @@ export class TargetFolder {
     const wantedKeys = plan.partitionBy.map((position) => nameKey(plan.columns[position].name)).join('/');
     for (const { name } of this.data) {
       const levels = name.slice(root.length).split('/').slice(0, -1);
-      if (!formatNameOf(name) || levels.some((level) => !level.includes('=')))
+      if (!this.isTableFile(name) || levels.some((level) => !level.includes('=')))
         refuse(`holds ${name}, which is no part of a table`);
+      if (this.store === localStore && realpathSync(dirname(name)) !== join(realpathSync(root), ...levels)) {
+        refuse(`reaches ${name} through a symbolic link`);
+      }
       const keys = levels.map((level) => nameKey(unescape(level.split('=')[0]))).join('/');
       if (folder.ifFilled === 'append' && (keys !== wantedKeys || formatNameOf(name) !== plan.style.format)) {
         refuse(`holds ${name}, which has another format or other partition columns`);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
-import { mkdir, open, readdir, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, open, readdir, realpath, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CHANGED_WHILE_READ, onFile } from './file-errors.js';
 import type { ByteRange, FileStore, NewFile, StoredFile } from './file-store.js';
@@ -47,19 +47,23 @@ async function removeFile(name: string, root = dirname(name)): Promise<void> {
   await rm(name, { force: true });
   const top = resolve(root);
   // A folder that still holds something refuses.
-  for (let folder = resolve(dirname(name)); folder.length > top.length; folder = dirname(folder)) await rmdir(folder).catch(() => {});
+  for (let folder = resolve(dirname(name)); folder.length > top.length; folder = dirname(folder))
+    await rmdir(folder).catch(() => {});
 }
 
 async function createFile(name: string): Promise<NewFile> {
   const firstMade = await mkdir(resolve(dirname(name)), { recursive: true });
-  const draft = join(dirname(name), `.${basename(name).slice(0, 64)}.${randomUUID()}.tmp`);
-  const handle = await open(draft, 'wx', statSync(name, { throwIfNoEntry: false })?.mode);
+  const old = statSync(name, { throwIfNoEntry: false });
+  // A link stays, and the file behind it is replaced.
+  const target = old ? await realpath(name) : name;
+  const draft = join(dirname(target), `.${basename(name).slice(0, 64)}.${randomUUID()}.tmp`);
+  const handle = await open(draft, 'wx', old?.mode);
   return {
     write: (bytes) => onFile('write', name, () => handle.writeFile(bytes)),
     commit: () =>
       onFile('write', name, async () => {
         await handle.close();
-        await rename(draft, name);
+        await rename(draft, target);
       }),
     abort: async () => {
       await handle.close();
