@@ -1,5 +1,5 @@
 import { type Job, Runtime } from '@planisphere/runtime';
-import { exportJobRows, type FileColumn } from '@planisphere/storage';
+import { type FileColumn, loadExport } from '@planisphere/storage';
 import type { TaskOptions } from './database.js';
 import { settingsOf } from './settings/settings.js';
 
@@ -44,6 +44,7 @@ export function writeJobRows(
   { threads, signal, onTaskDone }: JobOptions = {},
 ): Promise<number[]> {
   return withRuntime(threads, async (runtime) => {
+    const { exportJobRows } = await loadExport();
     const rowCounts: number[] = [];
     for (const { path, format, columns, tasks } of files) {
       const options = [{ name: 'format', value: format, span: { start: 0, end: 0 } }];

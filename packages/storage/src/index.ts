@@ -1,6 +1,6 @@
 export { loadArrow, toArrowTable } from './arrow/to-arrow.js';
 export { csvField, looksLikeFormula } from './export/csv-field.js';
-export { exportJobRows, exportRows } from './export/export-rows.js';
+export { loadExport } from './export/load-export.js';
 export type { FileColumn } from './formats/file-format.js';
 export { programRows, type RowSource } from './program/program-rows.js';
 export type { Draft, StorageOptions } from './tables/draft.js';

@@ -1,5 +1,5 @@
 import { type Copy, type Query, selectFrom } from '@planisphere/sql-parser';
-import { exportRows } from '@planisphere/storage';
+import { loadExport } from '@planisphere/storage';
 import { Result } from '../results/result.js';
 import { requireFileAccess } from './statement-files.js';
 import { columnsOfPlan, type StatementContext, StatementRun } from './statement-run.js';
@@ -14,6 +14,7 @@ function queryOfCopy({ subject }: Copy): Query {
 export function copyTo(copy: Copy, context: StatementContext, parsingMs: number): Promise<Result> {
   requireFileAccess(context.fileAccess);
   return new StatementRun(queryOfCopy(copy), context, parsingMs).stream(async (plan, batches, planningMs) => {
+    const { exportRows } = await loadExport();
     const request = { path: copy.path, options: copy.options, columns: columnsOfPlan(plan) };
     return new Result('COPY', await exportRows(request, batches, context), { plan, planningMs });
   });

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { BIGINT, TEXT } from '@planisphere/cascades';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { textFileReader } from '../../test/text-files.js';
+import { textFileReader } from '../../test/read-format.js';
 import { csvFormat } from './csv-format.js';
 
 const read = textFileReader(csvFormat, 'data.csv');

@@ -1,11 +1,10 @@
 import { type FileTable, nameKey, PlanisphereError, tableOfFile } from '@planisphere/cascades';
-import type { MemoryPool } from '@planisphere/runtime';
 import type { StoredFile } from '../files/file-store.js';
 import { formatNameOf } from '../formats/formats.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import type { StorageOptions } from '../tables/draft.js';
 import { bucketsOf } from './buckets.js';
-import { CellCache } from './cell-cache.js';
+import type { CellCache } from './cell-cache.js';
 import { ExternalTable } from './external-table.js';
 import { fileStatistics } from './file-statistics.js';
 import { findFiles, type FoundFiles } from './find-files.js';
@@ -72,16 +71,13 @@ async function describeFiles(
 
 /** The tables in files that a database has read lately. Each statement checks that their files are still the same. */
 export class ExternalTables {
-  readonly cache: CellCache;
   /** From the least to the most recently used. */
   private readonly kept = new Map<string, KeptTable>();
 
   constructor(
-    memory: MemoryPool,
+    private readonly cache: CellCache,
     private readonly options: StorageOptions,
-  ) {
-    this.cache = new CellCache(memory, options.fileCache ?? 0);
-  }
+  ) {}
 
   /** `onChange` is called if the table was opened before, and is no longer what it was. */
   async open(table: FileTable, jobs: JobRunner, onChange: (name: string) => void): Promise<TableReader> {

@@ -1,12 +1,20 @@
 import { PlanisphereError } from '@planisphere/cascades';
 import { Arena, checkSignal, type JobContext, type Runtime } from '@planisphere/runtime';
-import * as jobs from './jobs.js';
 
 const IN_PLACE_PAGE_BYTES = 4096;
 export const STORAGE_JOBS = new URL('./storage.worker.js', import.meta.url);
-const EXPORT_NAMES = new Map<unknown, string>(Object.entries(jobs).map(([name, job]) => [job, name]));
 
 type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) => Result | Promise<Result>;
+
+let exportNames: Map<unknown, string> | undefined;
+
+/** The list of jobs brings in every reader and writer of files, so it waits until a job goes to the workers. */
+async function exportNameOf(job: { readonly name: string }): Promise<string> {
+  exportNames ??= new Map(Object.entries(await import('./jobs.js')).map(([name, listed]) => [listed, name]));
+  const name = exportNames.get(job);
+  if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
+  return name;
+}
 
 /** Runs the jobs of one write. The blocks that they allocate belong to its arena. */
 export class JobRunner {
@@ -49,10 +57,9 @@ export class JobRunner {
     onTaskDone?: (index: number) => void,
   ): Promise<Result[]> {
     const { arena, signal } = this;
-    return this.withScratch((scratch) => {
+    return this.withScratch(async (scratch) => {
       if (this.isBrief(work)) return this.runInPlace(job, taskArguments, scratch, onTaskDone);
-      const name = EXPORT_NAMES.get(job);
-      if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
+      const name = await exportNameOf(job);
       const options = { arena, scratch, signal, onTaskDone };
       return this.runtime.workers.run<Result>({ module: STORAGE_JOBS, export: name }, taskArguments, options);
     });

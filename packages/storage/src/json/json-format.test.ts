@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { textFileReader } from '../../test/text-files.js';
+import { textFileReader } from '../../test/read-format.js';
 import { jsonFormat } from './json-format.js';
 
 const read = textFileReader(jsonFormat, 'data.json');

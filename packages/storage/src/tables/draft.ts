@@ -1,7 +1,6 @@
 import type { BoundCopy, SchemaChange, TableDefinition } from '@planisphere/cascades';
 import type { Cell, Job, RowBatch } from '@planisphere/runtime';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
-import { CsvLoad } from '../csv/csv-load.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { analyze, type EarlierAnalysis, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
@@ -101,6 +100,7 @@ export class Draft {
   }
 
   async copy(statement: BoundCopy): Promise<number> {
+    const { CsvLoad } = await import('../csv/csv-load.js');
     const load = new CsvLoad(statement, this.placementOf(statement.table), this.jobs);
     const added = await load.read();
     try {

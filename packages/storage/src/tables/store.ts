@@ -1,6 +1,7 @@
 import { Catalog, type FileTable, PlanisphereError } from '@planisphere/cascades';
 import { Arena, checkSignal, type Runtime } from '@planisphere/runtime';
-import { ExternalTables } from '../external/external-tables.js';
+import { CellCache } from '../external/cell-cache.js';
+import type { ExternalTables } from '../external/external-tables.js';
 import type { TableReader } from '../external/table-reader.js';
 import { JobRunner } from '../jobs/job-runner.js';
 import { Draft, type StorageOptions } from './draft.js';
@@ -21,7 +22,9 @@ export interface FileRequest {
 /** The tables of a database. Readers hold a snapshot and never wait; a writer publishes the next with one swap. */
 export class Store {
   private readonly leases: Leases;
-  private readonly external: ExternalTables;
+  private readonly fileCache: CellCache;
+  /** Loaded by the first statement that reads a file. */
+  private external: ExternalTables | undefined;
   private readonly writers = new WriterQueue();
   private current: Snapshot;
   /** What a rollback returns to. */
@@ -31,7 +34,7 @@ export class Store {
     private readonly runtime: Runtime,
     private readonly options: StorageOptions,
   ) {
-    this.external = new ExternalTables(runtime.memory, options);
+    this.fileCache = new CellCache(runtime.memory, options.fileCache ?? 0);
     this.leases = new Leases(runtime.memory);
     this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.sampleRows));
   }
@@ -64,10 +67,11 @@ export class Store {
     { tables, probes, signal, onChange }: FileRequest,
     work: (snapshot: Snapshot) => Result | Promise<Result>,
   ): Promise<Result> {
+    const external = this.external ?? (await this.loadExternal());
     const jobs = new JobRunner(this.runtime, new Arena(this.runtime.memory), this.options.inlineWork, signal);
     const readers = new Map<string, TableReader>();
     try {
-      for (const table of tables) readers.set(table.name, await this.external.open(table, jobs, onChange));
+      for (const table of tables) readers.set(table.name, await external.open(table, jobs, onChange));
       if (probes) for (const reader of readers.values()) await reader.probe();
       return await work(snapshot.withExternal(readers));
     } finally {
@@ -77,7 +81,7 @@ export class Store {
   }
 
   resizeFileCache(bytes: number): void {
-    this.external.cache.resize(bytes);
+    this.fileCache.resize(bytes);
   }
 
   /** Waits for earlier writers, and publishes the draft if `work` succeeds. Otherwise nothing changes. */
@@ -111,6 +115,11 @@ export class Store {
       this.beforeTransaction = undefined;
       this.leases.release(before);
     }, signal);
+  }
+
+  private async loadExternal(): Promise<ExternalTables> {
+    const { ExternalTables } = await import('../external/external-tables.js');
+    return (this.external ??= new ExternalTables(this.fileCache, this.options));
   }
 
   private publish(next: Snapshot, arena?: Arena): void {
