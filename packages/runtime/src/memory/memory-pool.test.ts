@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Arena } from './arena.js';
 import { MemoryPool } from './memory-pool.js';
 import { bytesAt } from './slabs.js';
@@ -44,4 +45,16 @@ test('the limit counts blocks and reservations', () => {
   pool.allocate(1);
   expect(pool.usedBytes).toBe(2 ** 19 + 64);
   pool.close();
+});
+
+test('the memory of a closed pool is freed in a process that makes little garbage', async () => {
+  const memories = [];
+  for (let round = 0; round < 40; round++) {
+    const pool = new MemoryPool(2 ** 30);
+    pool.allocate(2 ** 27);
+    memories.push(new WeakRef(pool.reachable.memory));
+    pool.close();
+    await setImmediate();
+  }
+  await vi.waitFor(() => expect(memories[0].deref()).toBeUndefined(), 10_000);
 });

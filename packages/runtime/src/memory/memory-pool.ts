@@ -92,6 +92,7 @@ export class MemoryPool {
   }
 
   close(): void {
+    this.wasm?.abandon(this.slabs.reduce((bytes, { length }) => bytes + length, 0));
     for (const { id } of this.slabs.splice(0)) detachSlab(id);
     this.free.length = 0;
     this.wasm = undefined;

@@ -4,6 +4,12 @@ export const MAX_REACHABLE_BYTES = MAX_WASM_PAGES * WASM_PAGE_BYTES;
 /** JavaScript kernels index a heap with 32-bit integers. */
 const MAX_HEAP_END = 2 ** 31;
 
+/** Enough to start a collection at once. */
+const MAX_BALLAST_BYTES = 2 ** 28;
+
+/** Untouched buffers, each of which lives as long as its memory. */
+const ballast = new WeakMap<WebAssembly.Memory, ArrayBuffer>();
+
 /** A thread's working memory. The system gives it pages only as they are touched. */
 export interface SharedHeap {
   readonly memory: WebAssembly.Memory;
@@ -37,5 +43,10 @@ export class ReachableMemory {
 
   returnHeap(heap: SharedHeap): void {
     this.vacantHeaps.push(heap);
+  }
+
+  /** Only a full collection frees shared memory, and V8 does not count it toward one. A plain buffer, it does. */
+  abandon(slabBytes: number): void {
+    ballast.set(this.memory, new ArrayBuffer(Math.min(slabBytes, MAX_BALLAST_BYTES)));
   }
 }
