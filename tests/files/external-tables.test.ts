@@ -138,6 +138,11 @@ test('long ids keep their digits beside floats, and notes are not rows', async (
   expect(await rowsOf(db, `SELECT * FROM '${folder}/_*.parquet'`)).toEqual([['9007199254740993'], ['0.5']]);
 });
 
+test('large amounts in one file and fractions in another stay numbers', async () => {
+  const folder = folderWith({ 'a.csv': 'n\n5000000000\n', 'b.csv': 'n\n0.5\n' });
+  expect(await rowsOf(await open(), `SELECT sum(n)::TEXT FROM '${folder}'`)).toEqual([['5000000000.5']]);
+});
+
 test("only a declared table's folder may have no files", async () => {
   const folder = folderWith();
   const db = await open();

@@ -71,3 +71,11 @@ test.each([
 ])('refuses %o', async (source, message) => {
   await expect(db.register('t', source)).rejects.toThrow(message);
 });
+
+test('a nested value loses nothing on its way to JSON', async () => {
+  expect(await registered([{ a: { id: 2n ** 63n, xs: [NaN, 1] } }])).toEqual([
+    'a TEXT',
+    ['{"id":"9223372036854775808","xs":["NaN",1]}'],
+  ]);
+  await expect(registered([{ a: { tags: new Set(['x']) } }])).rejects.toThrow('column "a", row 0: a Set');
+});

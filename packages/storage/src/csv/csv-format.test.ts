@@ -205,6 +205,17 @@ test('a split knows the ranges of integers and dates, and the NULLs that no type
   ]);
 });
 
+test.each([
+  ['123456789', '-999999999999999', { min: -999999999999999, max: 123456789 }],
+  ['5000000000', '5000000001', { min: 5000000000, max: 5000000001 }],
+  ['1', '9007199254740993', {}],
+  ['1', 'x23456789', {}],
+  ['1', '12345678x', {}],
+])('the range of %s and %s is known if a double keeps both', async (a, b, range) => {
+  const [{ min, max }] = (await read(`x\n${a}\n${b}`)).splits[0].columns;
+  expect({ min, max }).toEqual(range);
+});
+
 test('declared columns keep every byte, and are found by name or else by position', async () => {
   const declared = [
     { name: 'id', type: BIGINT },

@@ -68,9 +68,15 @@ function commonType(known: DataType | undefined, next: DataType): DataType {
   return NUMBER_TYPES[Math.max(...ranks)];
 }
 
+/** A number that JSON has no form for becomes a string. A Map or a Set would come out empty, and is refused. */
+function keptInJson(_key: string, value: unknown): unknown {
+  if (types.isMap(value) || types.isSet(value)) throw new Error(`a ${value.constructor.name} has no form in JSON`);
+  return typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)) ? String(value) : value;
+}
+
 function valueOf(value: unknown, type: DataType): Value {
   if (value === null || value === undefined) return null;
-  if (type === NESTED) return JSON.stringify(value);
+  if (type === NESTED) return JSON.stringify(value, keptInJson);
   if (typeof value === 'number') return type === DOUBLE ? value : value + 0;
   if (typeof value === 'bigint' && type === DOUBLE && BigInt(Number(value)) !== value) {
     throw new Error(`${value} would lose digits among fractions`);

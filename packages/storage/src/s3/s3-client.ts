@@ -5,6 +5,8 @@ import { CHANGED_WHILE_READ, fileError } from '../files/file-errors.js';
 const CONNECTION_TIMEOUT_MS = 10_000;
 const SILENCE_TIMEOUT_MS = 60_000;
 const PRECONDITION_FAILED = 412;
+/** As in a presigned address, or in one written for DuckDB. */
+const CREDENTIAL_PARAMETER = /[?&](s3_|x-amz-|awsaccesskeyid=)/i;
 
 /** One object, or one folder, and the means to reach it. */
 export interface S3Place {
@@ -59,7 +61,7 @@ export async function onS3<Result>(
   work: (place: S3Place) => Promise<Result>,
 ): Promise<Result> {
   const [bucket, ...key] = name.replace(/^\w+:\/\//, '').split('/');
-  if (!/^[\w.-]+$/.test(bucket)) {
+  if (!/^[\w.-]+$/.test(bucket) || CREDENTIAL_PARAMETER.test(name)) {
     throw new PlanisphereError(
       'INVALID_ARGUMENT',
       'an S3 address is s3://bucket/key; credentials come from the AWS configuration',

@@ -50,3 +50,13 @@ test('an error repeats nothing of the credentials', async () => {
     /KEYID|SECRET/,
   );
 });
+
+test.each(['s3_secret_access_key=SECRET', 'a=1&X-Amz-Signature=SECRET'])(
+  'an address with ?%s is refused',
+  async (query) => {
+    await serve((_, response) => response.writeHead(403).end());
+    const error = await s3Store.stat(`s3://bucket/x.csv?${query}`).catch((thrown) => thrown);
+    expect(error.code).toBe('INVALID_ARGUMENT');
+    expect(inspect(error)).not.toContain('SECRET');
+  },
+);

@@ -12,6 +12,8 @@ const PRINTED_DIGITS = 17;
 /** A long number with so many decimals is taken for a printed double without a test. */
 const PRINTED_SCALE = 10;
 const BIGINT_DIGITS = 19;
+/** The most that `readShortDigits` takes. */
+const WORD_DIGITS = 8;
 
 const NUMBER = /^[+-]?(?=\.?\d)(0|[1-9]\d*)?(?:\.(\d+))?(e[+-]?\d+)?$/i;
 const SPECIAL_FLOAT = /^(?:[+-]?inf(?:inity)?|nan)$/i;
@@ -78,21 +80,29 @@ function evidenceOfText(text: string, mark: DecimalMark): NumberEvidence | undef
   return { ...UNBOUNDED, traits, wholeDigits: whole.length, scale: fraction.length };
 }
 
-/** The commonest column, and the quickest to check: integers of up to eight digits. */
+/** Nine to fifteen digits, or else a number below zero. */
+function readLongerDigits(view: DataView, start: number, end: number): number {
+  if (end - start > SAFE_DIGITS) return -1;
+  const low = readShortDigits(view, end - WORD_DIGITS, end);
+  return low < 0 ? -1 : readShortDigits(view, start, end - WORD_DIGITS) * 10 ** WORD_DIGITS + low;
+}
+
+/** The commonest column, and the quickest to check: integers that a double keeps. */
 function observeShortIntegers({
   window: { bytes, view },
   starts,
   ends,
   nulls,
 }: FieldSpans): NumberEvidence | undefined {
-  let min = 1e9;
-  let max = -1e9;
+  let min = Infinity;
+  let max = -Infinity;
   for (let row = 0; row < starts.length; row++) {
     if (nulls[row] !== 0) continue;
     const isNegative = bytes[starts[row]] === Ascii.Minus;
     const first = isNegative ? starts[row] + 1 : starts[row];
-    const digits = readShortDigits(view, first, ends[row]);
-    if (digits < 0 || (ends[row] - first > 1 && bytes[first] === Ascii.Zero)) return undefined;
+    const end = ends[row];
+    const digits = end - first > WORD_DIGITS ? readLongerDigits(view, first, end) : readShortDigits(view, first, end);
+    if (digits < 0 || (end - first > 1 && bytes[first] === Ascii.Zero)) return undefined;
     const value = isNegative ? 0 - digits : digits;
     if (value < min) min = value;
     if (value > max) max = value;
