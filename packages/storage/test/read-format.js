@@ -28,7 +28,13 @@ async function readFormat(format, path, jobs, { positions, given = {}, declared 
   };
   for (const { place, rowCount } of columns.length > 0 ? description.splits : []) {
     const end = rows.length + rowCount;
-    const request = { ...structuredClone({ layout: description.layout, place }), file, rowCount, columns, read };
+    const request = {
+      ...globalThis.structuredClone({ layout: description.layout, place }),
+      file,
+      rowCount,
+      columns,
+      read,
+    };
     for await (const batch of format.read(request)) {
       const values = batch.columns.map((data, i) => valuesOfColumn(data, columns[i].type, batch.rowCount));
       for (let row = 0; row < batch.rowCount; row++) {

@@ -169,18 +169,23 @@ test.each([
   ['name,town,\n\nann,x,u\nbob,y,v', 2],
   ['name,\r\r\nann,x\r\r\nbob,y\r\r\n', 2],
   ['code\nx\n\ny\n3', 3],
+  ['tags\nred;blue\ngreen;red\nblue;black', 1],
 ])('in %j a title cannot be told from a header until SKIP is given', async (content, skip) => {
   const lines = content.split(/\r\n?|\n/);
   const rowsBelow = (header) => lines.slice(header + 1).filter(Boolean);
   await expect(read(content)).rejects.toThrow(new RegExp(`line ${skip + 1}: .*SKIP ${skip} .*SKIP 0`));
   for (const header of [0, skip]) {
     const { rows } = await read(content, { skip: `${header}` });
-    expect(rows.map((row) => row.join())).toEqual(rowsBelow(header));
+    expect(rows.map((row) => row.join())).toEqual(
+      rowsBelow(header).map((line) => (header > 0 ? line.replace(';', ',') : line)),
+    );
   }
 });
 
 test.each([
   ['People\nname,town\nann,x', [['ann', 'x']]],
+  [',name\n0,ann', [['0', 'ann']]],
+  ['People\nname;age\nann;3', [['ann', '3']]],
   ['People,\n,\nname,town\nann,x', [['ann', 'x']]],
   ['code\r\r\nx\r\r\n1\r\r\n', [['x'], ['1']]],
   [
@@ -193,6 +198,12 @@ test.each([
   ],
 ])('%j loses no row to a title', async (content, rows) => {
   expect((await read(content)).rows).toEqual(rows);
+});
+
+test.each(['ann,x,\nbob,y,2', 'ann,NA\nbob,2'])('in %j a header cannot be told from a row', async (content) => {
+  await expect(read(content)).rejects.toThrow(/line 1: .*HEADER true or HEADER false/);
+  expect((await read(content, { header: 'false' })).rows).toHaveLength(2);
+  expect((await read(content, { header: 'true' })).rows).toHaveLength(1);
 });
 
 test('a split knows the ranges of integers and dates, and the NULLs that no type changes', async () => {

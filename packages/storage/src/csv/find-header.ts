@@ -14,8 +14,8 @@ export interface TableStart {
   readonly first: number;
   readonly width: number;
   readonly hasHeader: boolean;
-  /** Whether the title could as well be the header, and the header a row. */
-  readonly isInDoubt: boolean;
+  /** What could as well be otherwise: the title could be the header, or the header could be a row. */
+  readonly doubt: 'title' | 'header' | undefined;
 }
 
 export function isValue(field: string): boolean {
@@ -35,11 +35,18 @@ function usualWidth(records: readonly LeadingRecord[]): number {
   return [...counts].reduce((best, next) => (next[1] > best[1] ? next : best))[0];
 }
 
+function isMissing(field: string): boolean {
+  return field === '' || MISSING.test(field);
+}
+
+function presentIn(records: readonly LeadingRecord[], field: number): string[] {
+  return records.map(({ fields }) => fields[field] ?? '').filter((text) => !isMissing(text));
+}
+
 /** Whether a record has a word where the records below it have only values, or a date where they have only numbers. */
 function standsOverValues([{ fields }, ...below]: readonly LeadingRecord[]): boolean {
   return fields.some((name, field) => {
-    if (name === '' || MISSING.test(name)) return false;
-    const column = below.map((record) => record.fields[field] ?? '').filter((text) => text && !MISSING.test(text));
+    const column = isMissing(name) ? [] : presentIn(below, field);
     if (column.length === 0) return false;
     return isValue(name) ? DAY.test(name) && column.every((text) => NUMBER.test(text)) : column.every(isValue);
   });
@@ -77,12 +84,27 @@ function isBelowTitle(records: readonly LeadingRecord[], index: number, width: n
 }
 
 /** Where only text lies below it, a header looks like any row, and the title alone must show that it is none. */
-function isDoubtful(title: readonly LeadingRecord[], table: readonly LeadingRecord[], width: number): boolean {
+function mayBeNoTitle(
+  title: readonly LeadingRecord[],
+  table: readonly LeadingRecord[],
+  width: number,
+  mayBeOneColumn: boolean,
+): boolean {
   if (width === 1) return title.length > 1;
   if (standsOverValues(table)) return false;
   const mayBeNames = (line: LeadingRecord): boolean =>
-    filled(line) > 1 ? !REMARK.test(line.fields[0]) : hasWidth(line, width) && !isSetApart(table);
+    filled(line) > 1 ? !REMARK.test(line.fields[0]) : (mayBeOneColumn || hasWidth(line, width)) && !isSetApart(table);
   return title.some(mayBeNames);
+}
+
+/** Words with a gap above each column of values may be a row with NULLs. A first column is often an unnamed index. */
+function mayBeRow(table: readonly LeadingRecord[]): boolean {
+  const [{ fields }, ...below] = table;
+  const isGapOverValues = (name: string, field: number): boolean => {
+    const column = isMissing(name) ? presentIn(below, field) : [];
+    return column.length > 0 && column.every(isValue);
+  };
+  return fields[0] !== '' && fields.some(isGapOverValues) && !fields.some(isValue) && !standsOverValues(table);
 }
 
 /** A header may lack the delimiter that ends each row, or have one that they lack. */
@@ -91,11 +113,19 @@ function widthFrom([first, ...below]: readonly LeadingRecord[]): number {
   return below.length > 0 && first.fields.at(-1) === '' && usualWidth(below) === width - 1 ? width - 1 : width;
 }
 
-/** There is at least one record. `header` is the option, and `mayHaveTitle` is false once lines were skipped by number. */
+export interface TableHints {
+  /** The option. */
+  readonly header: boolean | undefined;
+  /** False once lines were skipped by number. */
+  readonly mayHaveTitle: boolean;
+  /** Whether the delimiter is a guess, and could as well be part of each line's one value. */
+  readonly mayBeOneColumn: boolean;
+}
+
+/** There is at least one record. */
 export function findTable(
   records: readonly LeadingRecord[],
-  header: boolean | undefined,
-  mayHaveTitle: boolean,
+  { header, mayHaveTitle, mayBeOneColumn }: TableHints,
 ): TableStart {
   const width = usualWidth(records);
   const startsTable = (index: number): boolean => {
@@ -111,6 +141,7 @@ export function findTable(
     }
   }
   const table = records.slice(first);
-  const isInDoubt = first > 0 && isDoubtful(records.slice(0, first), table, width);
-  return { first, width: widthFrom(table), hasHeader: header ?? looksLikeHeader(table), isInDoubt };
+  const start = { first, width: widthFrom(table), hasHeader: header ?? looksLikeHeader(table) };
+  if (first === 0) return { ...start, doubt: header === undefined && mayBeRow(table) ? 'header' : undefined };
+  return { ...start, doubt: mayBeNoTitle(records.slice(0, first), table, width, mayBeOneColumn) ? 'title' : undefined };
 }

@@ -3,7 +3,7 @@ import { Ascii } from '../text/ascii.js';
 import { malformed } from '../text/fault.js';
 import { checkUtf8, nextLine, type TextWindow } from '../text/text-window.js';
 import { type CsvLayout, type CsvOptions, type CsvSyntax, readPreamble } from './dialect.js';
-import { findTable, isValue } from './find-header.js';
+import { findTable, isValue, type TableStart } from './find-header.js';
 import { hasWidth, type LeadingRecords, leadingRecords } from './leading-records.js';
 
 const SAMPLE_RECORDS = 100;
@@ -11,8 +11,8 @@ const SAMPLE_RECORDS = 100;
 export interface SniffedLayout extends CsvLayout {
   /** As the header has them, or empty for each field. */
   readonly names: readonly string[];
-  /** Where the header starts, if it could as well be a row. */
-  readonly doubtfulHeader?: number | undefined;
+  /** If the header could as well be a row: why, and where it starts. */
+  readonly doubt?: { readonly of: NonNullable<TableStart['doubt']>; readonly start: number } | undefined;
 }
 
 interface Trial extends LeadingRecords {
@@ -47,8 +47,18 @@ function tryDelimiter(head: TextWindow, dataStart: number, delimiter: number, op
   return escaped.error ? usual : escaped;
 }
 
-function readingOf({ syntax, records, error }: Trial, start: number, { header, skip }: CsvOptions): Reading {
-  const { first, width, hasHeader, isInDoubt } = findTable(records, header, skip === undefined);
+function readingOf(
+  { syntax, records, error }: Trial,
+  start: number,
+  usual: number,
+  { header, skip }: CsvOptions,
+): Reading {
+  const mayBeOneColumn = syntax.delimiter !== usual && syntax.delimiter !== Ascii.Tab;
+  const { first, width, hasHeader, doubt } = findTable(records, {
+    header,
+    mayHaveTitle: skip === undefined,
+    mayBeOneColumn,
+  });
   const table = records.slice(first);
   const names = Array.from({ length: width }, (_, field) => (hasHeader ? table[0].fields[field] : ''));
   const fitting = table.filter((record) => hasWidth(record, width));
@@ -60,7 +70,7 @@ function readingOf({ syntax, records, error }: Trial, start: number, { header, s
       syntax: { ...syntax, fieldCount: width, quotesNulls },
       dataStart: hasHeader ? table[0].end : start,
       names,
-      doubtfulHeader: isInDoubt ? table[0].start : undefined,
+      doubt: doubt && { of: doubt, start: table[0].start },
     },
     merits: [
       width > 1 && share > 0.5 ? fitting.length : 0,
@@ -79,7 +89,9 @@ function isBetter(a: Reading, b: Reading): boolean {
 export function sniffLayout(head: TextWindow, fileName: string, options: CsvOptions): SniffedLayout {
   const { start, delimiters } = readPreamble(head, fileName, options);
   const trials = delimiters.map((delimiter) => tryDelimiter(head, start, delimiter, options));
-  const readings = trials.filter(({ records }) => records.length > 0).map((trial) => readingOf(trial, start, options));
+  const readings = trials
+    .filter(({ records }) => records.length > 0)
+    .map((trial) => readingOf(trial, start, delimiters[0], options));
   if (readings.length === 0) {
     if (trials[0].error) throw trials[0].error;
     if (!head.endsFile) throw malformed('the first record does not end within the first megabyte', start);
@@ -93,8 +105,14 @@ export function sniffLayout(head: TextWindow, fileName: string, options: CsvOpti
 
 /** For a file with no declared columns, whose names would settle it. */
 export function requireClearHeader(head: TextWindow, layout: SniffedLayout): SniffedLayout {
-  const start = layout.doubtfulHeader;
-  if (start === undefined) return layout;
+  if (!layout.doubt) return layout;
+  const { of, start } = layout.doubt;
+  if (of === 'header') {
+    throw malformed(
+      'this line could be a header with a name missing, or a row; add HEADER true or HEADER false',
+      start,
+    );
+  }
   let lines = 0;
   for (let at = 0; at < start; at = nextLine(head, at)) lines++;
   const cause = 'this line could be the header below a title, or a row below the header';
