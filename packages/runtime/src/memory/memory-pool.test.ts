@@ -58,3 +58,11 @@ test('the memory of a closed pool is freed in a process that makes little garbag
   }
   await vi.waitFor(() => expect(memories[0].deref()).toBeUndefined(), 10_000);
 });
+
+test('a lack of address space is named', ({ onTestFinished }) => {
+  const refusal = vi.spyOn(WebAssembly, 'Memory').mockImplementation(function () {
+    throw new RangeError('could not allocate memory');
+  });
+  onTestFinished(() => refusal.mockRestore());
+  expect(() => new MemoryPool(2 ** 30).allocate(1)).toThrow('address space');
+});

@@ -1,3 +1,4 @@
+import { PlanisphereError } from '@planisphere/cascades';
 import { HEAP_BYTES, MAX_WASM_PAGES, WASM_PAGE_BYTES } from '../simd/heap-layout.js';
 
 export const MAX_REACHABLE_BYTES = MAX_WASM_PAGES * WASM_PAGE_BYTES;
@@ -18,7 +19,15 @@ export interface SharedHeap {
 
 function memoryOfOneHeap(): SharedHeap {
   const initial = HEAP_BYTES / WASM_PAGE_BYTES;
-  return { memory: new WebAssembly.Memory({ initial, maximum: MAX_WASM_PAGES, shared: true }), start: 0 };
+  try {
+    return { memory: new WebAssembly.Memory({ initial, maximum: MAX_WASM_PAGES, shared: true }), start: 0 };
+  } catch (cause) {
+    throw new PlanisphereError(
+      'OUT_OF_MEMORY',
+      'Out of memory: a database needs 10 GB of address space, which a limit such as `ulimit -v` may forbid',
+      { cause },
+    );
+  }
 }
 
 /** The WebAssembly memory of one database. It holds the threads' heaps and the first 4 GB of slabs. */
