@@ -10,7 +10,13 @@ export default defineConfig(
   {
     plugins: { planisphere: { rules: { imports: importRule } } },
     languageOptions: {
-      globals: { console: 'readonly', performance: 'readonly', process: 'readonly', URL: 'readonly' },
+      globals: {
+        console: 'readonly',
+        performance: 'readonly',
+        process: 'readonly',
+        structuredClone: 'readonly',
+        URL: 'readonly',
+      },
     },
     rules: {
       'planisphere/imports': 'error',

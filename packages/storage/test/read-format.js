@@ -29,7 +29,7 @@ async function readFormat(format, path, jobs, { positions, given = {}, declared 
   for (const { place, rowCount } of columns.length > 0 ? description.splits : []) {
     const end = rows.length + rowCount;
     const request = {
-      ...globalThis.structuredClone({ layout: description.layout, place }),
+      ...structuredClone({ layout: description.layout, place }),
       file,
       rowCount,
       columns,

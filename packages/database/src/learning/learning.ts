@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Sampler } from '@planisphere/cost-learning';
@@ -19,7 +18,7 @@ async function withFile<Outcome>(action: string, path: string, work: () => Promi
 /** Only its owner may read the file, since it holds literals. A failure leaves an earlier file as it was. */
 function replaceFile(path: string, text: string): Promise<void> {
   return withFile('write', path, async () => {
-    const draft = `${path}.${randomUUID()}.tmp`;
+    const draft = `${path}.${crypto.randomUUID()}.tmp`;
     try {
       await writeFile(draft, text, { mode: 0o600, flush: true });
       await rename(draft, path);
