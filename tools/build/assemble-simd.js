@@ -1,3 +1,4 @@
+import { Buffer } from 'node:buffer';
 import { build } from 'esbuild';
 
 async function assembled({ path }) {

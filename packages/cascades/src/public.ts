@@ -64,6 +64,7 @@ export { isVolatile, mayFail, resolveCall as call } from './functions/calls.js';
 export { type FunctionReference, listFunctions } from './functions/reference.js';
 
 // Types and values.
+export { canCast } from './types/coercion.js';
 export * from './types/data-type.js';
 export type * from './types/value.js';
 export { formatValue } from './types/format.js';

@@ -1,4 +1,4 @@
-import { type Column, type Scalar, simplifyScalar, substitute } from '@planisphere/cascades';
+import { type Scalar, simplifyScalar, substitute } from '@planisphere/cascades';
 import { isTrue } from '../../codegen/operand.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import { applyRanges } from './mask-test.js';
