@@ -138,6 +138,14 @@ test('long ids keep their digits beside floats, and notes are not rows', async (
   expect(await rowsOf(db, `SELECT * FROM '${folder}/_*.parquet'`)).toEqual([['9007199254740993'], ['0.5']]);
 });
 
+test('a long integer that no statistics foretell is refused beside doubles, not rounded', async () => {
+  const [db, folder] = [await open(), folderWith({})];
+  await db.query(
+    `COPY (SELECT 9007199254740993 AS id) TO '${folder}/a.arrow'; COPY (SELECT 0.5::FLOAT8 AS id) TO '${folder}/b.arrow'`,
+  );
+  await expect(db.query(`SELECT * FROM '${folder}'`)).rejects.toThrow(/a\.arrow.*too long for DOUBLE/);
+});
+
 test('large amounts in one file and fractions in another stay numbers', async () => {
   const folder = folderWith({ 'a.csv': 'n\n5000000000\n', 'b.csv': 'n\n0.5\n' });
   expect(await rowsOf(await open(), `SELECT sum(n)::TEXT FROM '${folder}'`)).toEqual([['5000000000.5']]);

@@ -32,6 +32,7 @@ import {
   type StatementContext,
   StatementRun,
 } from './statements/statement-run.js';
+import { WarmUp } from './warm-up/warm-up.js';
 
 /** For one call. The optimizer's options take the place of the database's. */
 export interface QueryOptions extends OptimizerOptions {
@@ -69,13 +70,15 @@ export class Database {
   readonly #registrations = new Registrations();
   /** Ends the streams, whose readers may never come back. */
   readonly #closed = new AbortController();
+  readonly #warmUp: WarmUp | undefined;
   #settings: Settings;
   #lastYield = performance.now();
   #closing: Promise<void> | undefined;
 
-  private constructor(settings: Settings) {
+  private constructor(settings: Settings, host?: Runtime) {
     this.#settings = this.#initialSettings = settings;
-    this.#runtime = new Runtime(settings);
+    this.#runtime = new Runtime(settings, host);
+    this.#warmUp = settings.warmUp ? new WarmUp(this.#runtime.memory, () => this.#rehearse()) : undefined;
     this.#store = new Store(this.#runtime, settings);
     const sampler = samplerOf(() => this.#store.snapshot);
     this.learning = new Learning(this.#knowledge, sampler, (sql, rows, parameters) =>
@@ -199,7 +202,20 @@ export class Database {
   /** Refuses new calls, stops streams, waits for those that are running, and ends the threads. */
   close(): Promise<void> {
     this.#closed.abort();
-    return (this.#closing ??= Promise.allSettled(this.#running).then(() => this.#runtime.close()));
+    return (this.#closing ??= Promise.allSettled([...this.#running, this.#warmUp?.stop()]).then(() =>
+      this.#runtime.close(),
+    ));
+  }
+
+  /** In a database of its own, on the same threads. */
+  async *#rehearse(): AsyncGenerator {
+    const { REHEARSAL_OPTIONS, rehearse } = await import('./warm-up/rehearsal.js');
+    const { threads, partitions, memoryLimit } = this.#settings;
+    const stage = new Database(
+      settingsOf({ threads, partitions, memoryLimit, ...REHEARSAL_OPTIONS, warmUp: false }),
+      this.#runtime,
+    );
+    yield* rehearse((sql) => stage.query(sql));
   }
 
   #checkOpen(): void {
@@ -208,6 +224,7 @@ export class Database {
 
   async #track<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
     this.#checkOpen();
+    this.#warmUp?.pause();
     const running = work();
     this.#running.add(running);
     try {
@@ -215,6 +232,7 @@ export class Database {
     } finally {
       this.#running.delete(running);
       if (!this.#closing) this.#runtime.prepare();
+      if (!this.#closing && this.#running.size === 0) this.#warmUp?.resume();
     }
   }
 
@@ -244,6 +262,7 @@ export class Database {
   }
 
   async #execute(syntax: Statement, context: StatementContext, parsingMs: number): Promise<Result> {
+    if (syntax.kind === 'query' || syntax.kind === 'explain') void this.#warmUp?.stop();
     switch (syntax.kind) {
       case 'show':
         return showSettings(syntax, this.#settings);

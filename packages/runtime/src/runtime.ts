@@ -46,9 +46,10 @@ export class Runtime {
   inlineWork: number;
   private prepared = false;
 
-  constructor(options: RuntimeOptions) {
-    this.memory = new MemoryPool(options.memoryLimit, options.reachableBytes);
-    this.workers = new WorkerPool(options.threads, this.memory);
+  /** With a `host` it uses that one's threads and memory, and needs no closing. */
+  constructor(options: RuntimeOptions, host?: Runtime) {
+    this.memory = host?.memory ?? new MemoryPool(options.memoryLimit, options.reachableBytes);
+    this.workers = host?.workers ?? new WorkerPool(options.threads, this.memory);
     this.inlineWork = options.inlineWork ?? DEFAULT_INLINE_WORK;
   }
 

@@ -4,6 +4,9 @@ import type { TableDefinition } from '../catalog/table.js';
 import { isFile, isTable } from './referenced-tables.js';
 import { catalogName } from './names/catalog-names.js';
 
+/** The catalog keeps it as written, so that an error in an option can point at it. */
+export type { FileLocation };
+
 /** A table whose rows lie in files. It has columns only if they were declared. */
 export type FileTable = TableDefinition & { readonly files: FileLocation };
 

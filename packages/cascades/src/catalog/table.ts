@@ -1,4 +1,4 @@
-import type { FileLocation } from '@planisphere/sql-parser';
+import type { FileLocation } from '../binder/referenced-files.js';
 import type { Scalar } from '../scalar/scalar.js';
 import type { DataType } from '../types/data-type.js';
 

@@ -1,4 +1,5 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Database } from '@planisphere/database';
 import {
   type BenchmarkOptions,
@@ -70,6 +71,7 @@ export async function run(flags: RunFlags): Promise<void> {
     throw new Error('--max-regression and --regression-on need --baseline');
   }
   const limit = { measure: flags.regressionOn ?? 'rows', percent: flags.maxRegression ?? 10 };
+  if (flags.report !== undefined) await mkdir(dirname(flags.report), { recursive: true });
   if (data === undefined) noteRounding(sf);
   await withDatabase({ ...flags, learning: flags.learn ?? false }, async (db) => {
     const scaleFactor = data === undefined ? sf : await scaleFactorOfData(db, data);

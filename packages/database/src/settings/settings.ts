@@ -33,6 +33,8 @@ interface EngineSettings {
   readonly fileCache: number;
   /** Whether SQL may read and write files and S3. True by default. */
   readonly fileAccess: boolean;
+  /** Whether the pause between a load and the first query is used to warm V8's code. True by default. */
+  readonly warmUp: boolean;
 }
 
 /** What `Database.open` takes. An option that is left out or undefined has its default. */
@@ -97,6 +99,7 @@ const RULES: OptionRules<Settings> = {
   sampleRows: wholeNumber(0, 2 ** 24),
   fileCache: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
   fileAccess: FLAG,
+  warmUp: FLAG,
   ...OPTIMIZER_RULES,
 };
 
@@ -133,6 +136,7 @@ export function settingsOf(options: DatabaseOptions): Settings {
     memoryLimit,
     fileCache: options.fileCache ?? Math.floor(memoryLimit / 4),
     fileAccess: options.fileAccess ?? true,
+    warmUp: options.warmUp ?? true,
     cellRows: options.cellRows ?? MAX_CELL_ROWS,
     inlineWork: options.inlineWork ?? 65_536,
     reachableBytes: options.reachableBytes ?? MAX_REACHABLE_BYTES,

@@ -11,7 +11,7 @@ const MAX_TRANSLATED_CHARACTERS = 2 ** 15;
 /** Makes a new function from source. The library's names are constants in it. */
 export function compileFunction<Compiled>(source: string): Compiled {
   const library = kernelLibrary();
-  const names = Object.keys(library).join(', ');
+  const names = [...new Set(source.match(/\w+/g))].filter((word) => Object.hasOwn(library, word)).join(', ');
   return new Function('library', `'use strict'; const { ${names} } = library; return (${source});`)(library);
 }
 

@@ -12,7 +12,7 @@ import type { WorkerPool } from '../threads/worker-pool.js';
 import { type JobArgument, jobNamed, type JobName, type JobResult, JOBS } from './jobs.js';
 import type { NodeProfile } from './profile.js';
 
-/** The longest that a query keeps the caller's event loop waiting, give or take one batch. */
+/** A query lets the caller's event loop turn after this long, and abandons a step that takes twice as long. */
 const MAX_BUSY_MS = 12;
 const IN_PLACE_PAGE_BYTES = 4096;
 /** A worker's first scratch block covers most pipelines, but all together take only a small share of free memory. */
@@ -62,6 +62,10 @@ export class Query {
   /** Whether work on this many rows is over before a worker could have started it. */
   isSmall(rows: number): boolean {
     return rows < this.settings.inlineWork;
+  }
+
+  get hasIdleWorkers(): boolean {
+    return this.settings.workers.isIdle;
   }
 
   newArena(): Arena {
@@ -117,7 +121,7 @@ export class Query {
   /** Gives up on a task if it turns out to be slow, so running part of it twice must do no harm. */
   tryInPlace<Name extends JobName>(job: Name, task: JobArgument<Name>, scratch: Arena): JobResult<Name>[] | undefined {
     try {
-      return [JOBS[job](task, this.inPlaceContext(scratch, performance.now() + MAX_BUSY_MS))];
+      return [JOBS[job](task, this.inPlaceContext(scratch, performance.now() + 2 * MAX_BUSY_MS))];
     } catch (error) {
       if (error instanceof TooSlow) return undefined;
       throw error;

@@ -152,8 +152,8 @@ export interface PipelineTask {
   readonly morsels: Morsels;
   /** Two Int32 that the tasks share: the next morsel, and the rows collected towards a limit. */
   readonly progress: Address;
-  /** The task stops taking morsels once they look like needing more milliseconds than this. */
-  readonly patience?: number;
+  /** For a task on the caller's thread: after each morsel, whether to take another. */
+  readonly goesOn?: () => boolean;
 }
 
 /** What one task collected, in chunks of its scratch memory. */

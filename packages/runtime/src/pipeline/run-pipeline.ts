@@ -7,12 +7,12 @@ import type { Piece, Source } from '../sources/source.js';
 import { describeProgram } from './describe.js';
 import type { Pipeline } from './pipeline.js';
 import type { Morsels, PipelineTask, Program, Step, TaskResult } from './program.js';
+import { SharedRun } from './shared-run.js';
 
-/** Up to this many times the work that counts as small, waking the workers may cost more than they save. */
-const MIDDLING_FACTOR = 8;
-const PATIENCE_MS = 4;
+/** In multiples of the work that counts as small: what surely needs the workers, and what the caller's thread stays out of. */
+const [LONG_WORK, WORKERS_WORK] = [4, 16];
 /** Interpreting a kernel for this many rows takes about as long as translating it. */
-const SCRIPTED_ROWS = 4000;
+const SCRIPTED_ROWS = 1000;
 
 export interface RunSettings {
   /** For a pipeline known to be light, its work for each row as a share of the usual. */
@@ -55,7 +55,7 @@ async function runStream(
   return results;
 }
 
-/** Starts a small or middling pipeline on this thread, and leaves to the workers whatever would take too long here. */
+/** Starts a pipeline on this thread if that is safe, and leaves to the workers whatever would take too long here. */
 async function runTasks(
   query: Query,
   pipeline: Pipeline,
@@ -69,19 +69,26 @@ async function runTasks(
   const shared = (): Morsels => packMorsels(settings.morsels ?? morselsOf(pipeline, query.threads));
   const { stream } = pipeline.source;
   if (stream) return runStream(query, { program, morsels: shared(), progress }, stream, scratch);
-  let morsels = query.isSmall(work) ? packMorsels(settings.morsels ?? wholeMorsels(pipeline)) : shared();
-  const startsHere = query.isSmall(pipeline.serial || settings.morsels ? work : work / MIDDLING_FACTOR);
-  const task = { program, morsels, progress, patience: PATIENCE_MS };
-  const started = startsHere ? query.tryInPlace('runPipelineTask', task, scratch) : [];
-  if (!started) {
+  const isSmall = query.isSmall(work);
+  if (
+    isSmall ||
+    (!pipeline.serial && !settings.morsels && query.hasIdleWorkers && query.isSmall(work / WORKERS_WORK))
+  ) {
+    const morsels = isSmall ? packMorsels(settings.morsels ?? wholeMorsels(pipeline)) : shared();
+    const results = await new SharedRun(query, { program, morsels, progress }, scratch).run(
+      !query.isSmall(work / LONG_WORK),
+    );
+    if (results) return results;
     settings.reset?.();
     counters.fill(0);
-    morsels = shared();
   }
-  const remaining = morsels.starts.length - 1 - counters[0];
-  if (started?.length && remaining <= 0) return started;
-  const tasks = Array(Math.max(1, Math.min(query.threads, remaining))).fill({ program, morsels, progress });
-  return [...(started ?? []), ...(await query.runOnWorkers('runPipelineTask', tasks, scratch))];
+  const morsels = shared();
+  const tasks = Array(Math.max(1, Math.min(query.threads, morsels.starts.length - 1))).fill({
+    program,
+    morsels,
+    progress,
+  });
+  return query.runOnWorkers('runPipelineTask', tasks, scratch);
 }
 
 /** Runs a pipeline into a sink, and releases its inputs. What the tasks collect lies in `scratch`. */

@@ -135,28 +135,16 @@ export class BoundPipeline {
   }
 }
 
-/** For a task that has so far taken every morsel itself. The first moments are slow, and say little of the rest. */
-function patienceTest({ morsels, patience }: PipelineTask, task: Task): () => boolean {
-  if (patience === undefined) return () => false;
-  const started = performance.now();
-  return () => {
-    const elapsed = performance.now() - started;
-    const remaining = (elapsed * (morsels.starts.length - 2 - task.morsel)) / (task.morsel + 1);
-    return elapsed > patience / 4 && remaining > patience;
-  };
-}
-
 /** Takes morsels until none is left. */
 export function runPipelineTask(argument: PipelineTask, context: JobContext): TaskResult {
   const { pieces, starts } = argument.morsels;
   const pipeline = new BoundPipeline(argument, context);
   const { task } = pipeline;
-  const outOfPatience = patienceTest(argument, task);
   while (pipeline.takeMorsel()) {
     for (let piece = starts[task.morsel]; piece < starts[task.morsel + 1]; piece++)
       pipeline.scan(pieces[3 * piece], pieces[3 * piece + 1], pieces[3 * piece + 2]);
     pipeline.endMorsel();
-    if (outOfPatience()) break;
+    if (argument.goesOn?.() === false) break;
   }
   return pipeline.finish();
 }

@@ -29,6 +29,10 @@ export class WorkerPool {
     private readonly memory: MemoryPool,
   ) {}
 
+  get isIdle(): boolean {
+    return this.threads.every((thread) => thread.idle);
+  }
+
   /**
    * Runs the job once for each argument, in order, and gives the results. The first failure cancels the other tasks.
    * It settles only when no task is running, so the caller may then release their memory.

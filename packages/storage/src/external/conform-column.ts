@@ -43,6 +43,16 @@ export function constantColumn(value: Value, type: DataType, rowCount: number): 
 export function castColumn(data: ColumnData, from: DataType, to: DataType, rowCount: number): ColumnData {
   const isWidened = isFloatType(from) ? to.kind === 'double' || to.kind === from.kind : comparesDirectly(from, to);
   if (isWidened) return data;
+  if (
+    from.kind === 'bigint' &&
+    isFloatType(to) &&
+    data.kind === 'triples' &&
+    valuesOfColumn(data, from, rowCount).some((value) => typeof value === 'bigint')
+  )
+    throw new PlanisphereError(
+      'OUT_OF_RANGE',
+      `it holds an integer too long for ${typeName(to)}; declare the column as TEXT or DECIMAL`,
+    );
   return columnFromValues(valuesOfColumn(data, from, rowCount).map(implementCast(from, to)), to);
 }
 

@@ -4,6 +4,7 @@ import { cast } from '../../scalar/conversion.js';
 import { and, isNull, MIRRORED_OPERATORS, not } from '../../scalar/logic.js';
 import type { Cast, Comparison, Constant, InList, Scalar } from '../../scalar/scalar.js';
 import { isExactType, scaleOf, wholeDigitsOf } from '../../types/coercion.js';
+import { MAX_DECIMAL_PRECISION } from '../../types/data-type.js';
 import { comparatorFor } from '../../types/order.js';
 import { isConstant, isNullConstant } from '../expressions.js';
 import type { ScalarRule } from '../rule.js';
@@ -133,7 +134,9 @@ function isLossless({ operand: { type: from }, type: to }: Cast): boolean {
   if (!isExactType(from)) return false;
   if (to.kind === 'double') return wholeDigitsOf(from) + scaleOf(from) <= DOUBLE_DIGITS;
   if (!isExactType(to) || (from.kind === 'decimal' && to.kind !== 'decimal')) return false;
-  return scaleOf(to) >= scaleOf(from) && wholeDigitsOf(to) >= wholeDigitsOf(from);
+  // The widest decimal is what a comparison falls back on. Without that cast it can only overflow less.
+  const hasRoom = wholeDigitsOf(to) >= wholeDigitsOf(from) || wholeDigitsOf(to) + scaleOf(to) === MAX_DECIMAL_PRECISION;
+  return scaleOf(to) >= scaleOf(from) && hasRoom;
 }
 
 /** A neighbour of the constant in the type before the cast, and whether it is below, at or above the constant. */

@@ -88,8 +88,8 @@ class StateUpdates {
   }
 }
 
-/** Adds a stage that groups rows, after which the pipeline's rows are the groups. */
-export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns, complete }: AggregateStage): void {
+/** Adds a stage that groups rows, after which the pipeline's rows are the groups. Gives the most that a task has. */
+export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns, complete }: AggregateStage): number {
   const record = new RecordLayout();
   const fields = keys.map((key) => addField(record, pipeline.columns.layoutOf(key.id)));
   const groups = keys.length > 0 ? pipeline.vector('int32') : undefined;
@@ -125,4 +125,5 @@ export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns
     if (!complete || !keys.some((key) => key.id === id)) pipeline.sortedColumns.delete(id);
   if (lookup.kind === 'only') pipeline.rowBound = 1;
   else if (lookup.kind === 'dense' && complete) pipeline.rowBound = Math.min(pipeline.rowBound, lookup.size);
+  return Math.min(pipeline.rowBound, lookup.kind === 'dense' ? lookup.size : Infinity);
 }

@@ -7,6 +7,7 @@ import type { Vector } from '../../pipeline/program.js';
 import { type Piece, sourceOfRelations } from '../../sources/source.js';
 import { addAggregateStage } from './aggregate-stage.js';
 import { distinctAsFilter } from './distinct.js';
+import { hasFewGroups } from './group-lookup.js';
 import { inSimplerTerms, splitAll } from './split.js';
 import { nativeState } from './states.js';
 
@@ -49,6 +50,7 @@ async function regroup(
   pipeline: Pipeline,
   keys: readonly Column[],
   columns: readonly Column[],
+  rowBound = pipeline.rowBound,
 ): Promise<Pipeline> {
   const partitionOfRow = (): Vector =>
     pipeline.computeInt32(
@@ -59,7 +61,10 @@ async function regroup(
           keys.map((key) => scope.read(key)),
         )} >>> ${32 - PARTITION_BITS}`,
     );
-  const partitionBy = keys.length > 0 ? { vector: partitionOfRow(), partitions: 2 ** PARTITION_BITS } : undefined;
+  const partitionBy =
+    keys.length > 0 && !query.isSmall(rowBound)
+      ? { vector: partitionOfRow(), partitions: 2 ** PARTITION_BITS }
+      : undefined;
   const relation = await collect(query, pipeline, columns, { partitionBy });
   const source = sourceOfRelations([relation], columns);
   const pieces = relation.boundaries && piecesOf(relation.boundaries, query.isSmall(1) ? ROWS_A_PIECE : 1);
@@ -99,7 +104,8 @@ export async function applyAggregate(query: Query, pipeline: Pipeline, node: Agg
   if (clusterOnKey(query, pipeline, streams ? keys.slice(0, 1) : keys)) {
     return aggregateMorsels(query, pipeline, keys, aggregates, streams || keys.length === 1);
   }
-  if (streams || pipeline.serial || query.threads === 1 || query.isSmall(pipeline.rowBound)) {
+  const isAlone = query.threads === 1 && (keys.length === 0 || !hasFewGroups(pipeline, keys));
+  if (streams || pipeline.serial || isAlone || query.isSmall(pipeline.rowBound)) {
     pipeline.serial = true;
     return aggregateMorsels(query, pipeline, keys, aggregates, streams);
   }
@@ -110,8 +116,14 @@ export async function applyAggregate(query: Query, pipeline: Pipeline, node: Agg
   }
   if (!phases)
     return aggregateMorsels(query, await regroup(query, pipeline, keys, inputColumns(node)), keys, aggregates);
-  addAggregateStage(pipeline, { keys, aggregates: phases.partials, inRuns: false, complete: false });
-  const partials = await regroup(query, pipeline, keys, [...keys, ...phases.partials.map(({ column }) => column)]);
+  const mostRecords = addAggregateStage(pipeline, {
+    keys,
+    aggregates: phases.partials,
+    inRuns: false,
+    complete: false,
+  });
+  const columns = [...keys, ...phases.partials.map(({ column }) => column)];
+  const partials = await regroup(query, pipeline, keys, columns, mostRecords * query.threads);
   const finals = aggregateMorsels(query, partials, keys, phases.finals);
   for (const { column, value } of phases.results) finals.define(column, value);
   return finals;
