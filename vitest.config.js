@@ -37,6 +37,8 @@ export default defineConfig(({ mode }) => ({
       ...defaultExclude,
       ...SERVERS.filter((server) => server !== mode).map((server) => `tests/${server}/*.test.ts`),
     ],
+    // The default leaves a core idle, which on two is half of them.
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

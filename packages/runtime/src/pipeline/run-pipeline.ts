@@ -10,7 +10,7 @@ import type { Morsels, PipelineTask, Program, Step, TaskResult } from './program
 import { SharedRun } from './shared-run.js';
 
 /** In multiples of the work that counts as small: what surely needs the workers, and what the caller's thread stays out of. */
-const [LONG_WORK, WORKERS_WORK] = [4, 16];
+const [LONG_WORK, WORKERS_WORK] = [8, 16];
 /** Interpreting a kernel for this many rows takes about as long as translating it. */
 const SCRIPTED_ROWS = 1000;
 

@@ -4,9 +4,9 @@ import { int32At } from '../memory/slabs.js';
 import type { PipelineTask, TaskResult } from './program.js';
 
 /** After this long the caller's thread leaves its place to a worker. */
-const SHIFT_MS = 6;
+const SHIFT_MS = 8;
 /** With less work left, it is done before a worker has woken. */
-const WORTH_SHARING_MS = 0.8;
+const WORTH_SHARING_MS = 2;
 
 /**
  * A pipeline that the caller's thread starts on, in the place of one worker. A short one is then over without a message

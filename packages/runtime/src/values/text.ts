@@ -34,6 +34,8 @@ export function compareTexts(left: Address, leftLength: number, right: Address, 
 
 export function equalTexts(left: Address, leftLength: number, right: Address, rightLength: number): boolean {
   if (leftLength !== rightLength) return false;
+  // Rows that a join has multiplied point at the same bytes, which then need not be fetched.
+  if (left === right) return true;
   if (leftLength < 4) return textWord(left, leftLength, 0) === textWord(right, rightLength, 0);
   const leftData = slabAt(left).data;
   const rightData = slabAt(right).data;

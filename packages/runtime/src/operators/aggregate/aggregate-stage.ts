@@ -5,7 +5,7 @@ import type { Scope } from '../../expressions/scope.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { AccumulatorSpec, AggregateStep, Kernel, Vector } from '../../pipeline/program.js';
 import { accumulate } from './accumulate.js';
-import { addField, findGroups, readField, recordLane, RecordLayout } from './group-lookup.js';
+import { addField, findGroups, HASH_LAYOUT, readField, recordLane, RecordLayout } from './group-lookup.js';
 import { nativeState, type Result, type Update } from './states.js';
 
 export interface AggregateStage {
@@ -15,6 +15,8 @@ export interface AggregateStage {
   readonly inRuns: boolean;
   /** Whether each group's rows are all in one morsel. If not, a group may come out more than once. */
   readonly complete: boolean;
+  /** Holds the hash of keys that include text. A stage that is not complete gives it for its groups too. */
+  readonly hash?: Column;
 }
 
 /** Compiles the kernel that adds each row to its group's states. */
@@ -89,12 +91,15 @@ class StateUpdates {
 }
 
 /** Adds a stage that groups rows, after which the pipeline's rows are the groups. Gives the most that a task has. */
-export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns, complete }: AggregateStage): number {
+export function addAggregateStage(
+  pipeline: Pipeline,
+  { keys, aggregates, inRuns, complete, hash }: AggregateStage,
+): number {
   const record = new RecordLayout();
   const fields = keys.map((key) => addField(record, pipeline.columns.layoutOf(key.id)));
   const groups = keys.length > 0 ? pipeline.vector('int32') : undefined;
   const kind = inRuns ? 'runs' : complete ? 'records' : 'partial';
-  const grouping = groups && findGroups(pipeline, keys, fields, { kind, vector: groups });
+  const grouping = groups && findGroups(pipeline, keys, fields, { kind, vector: groups }, hash);
   const updates = new StateUpdates(pipeline, record, groups);
   const update = aggregates.length > 0 ? [updates.compile(aggregates)] : [];
   const { stride } = record;
@@ -103,7 +108,9 @@ export function addAggregateStage(pipeline: Pipeline, { keys, aggregates, inRuns
   emit.line('const { records, emitFrom } = state;');
   const outputs = emit.eachRow(() => {
     emit.line(`const at = (emitFrom + Math.imul(i, ${emit.number('stride', stride)})) | 0;`);
+    const hashField = { layout: HASH_LAYOUT, offsets: [0] };
     return [
+      ...(hash && !complete ? [[hash, pipeline.store(emit, readField(emit, hashField))] as const] : []),
       ...keys.map((key, position) => [key, pipeline.store(emit, readField(emit, fields[position]))] as const),
       ...[...updates.results].map(([call, result]) => [call.column, pipeline.store(emit, result(emit))] as const),
     ];

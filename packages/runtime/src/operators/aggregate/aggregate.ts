@@ -1,5 +1,4 @@
-import { type AggregateCall, type AggregateOperator, type Column, columnsOf } from '@planisphere/cascades';
-import { hashOf } from '../../codegen/compare.js';
+import { type AggregateCall, type AggregateOperator, type Column, columnsOf, INTEGER } from '@planisphere/cascades';
 import type { Query } from '../../execution/query.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
@@ -7,7 +6,7 @@ import type { Vector } from '../../pipeline/program.js';
 import { type Piece, sourceOfRelations } from '../../sources/source.js';
 import { addAggregateStage } from './aggregate-stage.js';
 import { distinctAsFilter } from './distinct.js';
-import { hasFewGroups } from './group-lookup.js';
+import { hasFewGroups, HASH_LAYOUT, hashKeys } from './group-lookup.js';
 import { inSimplerTerms, splitAll } from './split.js';
 import { nativeState } from './states.js';
 
@@ -22,12 +21,18 @@ function aggregateMorsels(
   pipeline: Pipeline,
   keys: readonly Column[],
   calls: readonly AggregateCall[],
-  inRuns = false,
+  { inRuns = false, hash }: { inRuns?: boolean; hash?: Column } = {},
 ): Pipeline {
   const simpler = calls
     .map(distinctAsFilter(pipeline, keys, query.ids))
     .map((call) => (nativeState(call) ? { calls: [call], results: [] } : inSimplerTerms(call, query.ids)));
-  addAggregateStage(pipeline, { keys, aggregates: simpler.flatMap((part) => part.calls), inRuns, complete: true });
+  addAggregateStage(pipeline, {
+    keys,
+    aggregates: simpler.flatMap((part) => part.calls),
+    inRuns,
+    complete: true,
+    hash,
+  });
   for (const { column, value } of simpler.flatMap((part) => part.results)) pipeline.define(column, value);
   return pipeline;
 }
@@ -49,18 +54,15 @@ async function regroup(
   query: Query,
   pipeline: Pipeline,
   keys: readonly Column[],
-  columns: readonly Column[],
+  given: readonly Column[],
+  hash: Column | undefined,
   rowBound = pipeline.rowBound,
 ): Promise<Pipeline> {
-  const partitionOfRow = (): Vector =>
-    pipeline.computeInt32(
-      'partition',
-      (scope) =>
-        `${hashOf(
-          scope.kernel,
-          keys.map((key) => scope.read(key)),
-        )} >>> ${32 - PARTITION_BITS}`,
-    );
+  const columns = hash ? [...given, hash] : given;
+  const partitionOfRow = (): Vector => {
+    const hashes = hashKeys(pipeline, keys, hash);
+    return pipeline.computeInt32('partition', ({ kernel }) => `${kernel.element(hashes)} >>> ${32 - PARTITION_BITS}`);
+  };
   const partitionBy =
     keys.length > 0 && !query.isSmall(rowBound)
       ? { vector: partitionOfRow(), partitions: 2 ** PARTITION_BITS }
@@ -71,6 +73,14 @@ async function regroup(
   const regrouped = new Pipeline(pieces ? { ...source, pieces, partitioned: true } : source, query.uploads);
   regrouped.serial = !pieces || query.isSmall(relation.rowCount);
   return regrouped;
+}
+
+/** Text costs a cache miss each time it is hashed, so keys that include some carry their hash from phase to phase. */
+function keptHash(query: Query, pipeline: Pipeline, keys: readonly Column[]): Column | undefined {
+  if (!keys.some(({ id }) => pipeline.columns.layoutOf(id).form.kind === 'text')) return undefined;
+  const hash = query.ids.column('hash', INTEGER);
+  pipeline.columns.addVectors(hash.id, { layout: HASH_LAYOUT, vectors: [hashKeys(pipeline, keys)] });
+  return hash;
 }
 
 /** Has morsels cut between the values of a key that is sorted, if there is one. */
@@ -102,29 +112,33 @@ export async function applyAggregate(query: Query, pipeline: Pipeline, node: Agg
   const { keys, aggregates } = node;
   const streams = node.operator === 'StreamAggregate';
   if (clusterOnKey(query, pipeline, streams ? keys.slice(0, 1) : keys)) {
-    return aggregateMorsels(query, pipeline, keys, aggregates, streams || keys.length === 1);
+    return aggregateMorsels(query, pipeline, keys, aggregates, { inRuns: streams || keys.length === 1 });
   }
   const isAlone = query.threads === 1 && (keys.length === 0 || !hasFewGroups(pipeline, keys));
   if (streams || pipeline.serial || isAlone || query.isSmall(pipeline.rowBound)) {
     pipeline.serial = true;
-    return aggregateMorsels(query, pipeline, keys, aggregates, streams);
+    return aggregateMorsels(query, pipeline, keys, aggregates, { inRuns: streams });
   }
   const phases = splitAll(aggregates, query.ids);
   if (!phases && keys.length === 0) {
     pipeline.serial = true;
     return aggregateMorsels(query, pipeline, keys, aggregates);
   }
+  const hash = keptHash(query, pipeline, keys);
   if (!phases)
-    return aggregateMorsels(query, await regroup(query, pipeline, keys, inputColumns(node)), keys, aggregates);
+    return aggregateMorsels(query, await regroup(query, pipeline, keys, inputColumns(node), hash), keys, aggregates, {
+      hash,
+    });
   const mostRecords = addAggregateStage(pipeline, {
     keys,
     aggregates: phases.partials,
     inRuns: false,
     complete: false,
+    hash,
   });
   const columns = [...keys, ...phases.partials.map(({ column }) => column)];
-  const partials = await regroup(query, pipeline, keys, columns, mostRecords * query.threads);
-  const finals = aggregateMorsels(query, partials, keys, phases.finals);
+  const partials = await regroup(query, pipeline, keys, columns, hash, mostRecords * query.threads);
+  const finals = aggregateMorsels(query, partials, keys, phases.finals, { hash });
   for (const { column, value } of phases.results) finals.define(column, value);
   return finals;
 }

@@ -5,7 +5,7 @@ import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { lasting, lastingForm, type Operand, readLanes, writeLanes } from '../../codegen/operand.js';
 import type { Pipeline } from '../../pipeline/pipeline.js';
 import type { GroupLookup, Kernel, Vector } from '../../pipeline/program.js';
-import { domainOf, lanesOf, type Layout } from '../../values/form.js';
+import { domainOf, integerForm, lanesOf, type Layout } from '../../values/form.js';
 
 const MAX_DENSE_SLOTS = 2 ** 23;
 const DENSE_SLOTS_A_ROW = 4;
@@ -68,7 +68,11 @@ export function hasFewGroups(pipeline: Pipeline, keys: readonly Column[]): boole
   );
 }
 
-export function hashKeys(pipeline: Pipeline, keys: readonly Column[]): Vector {
+export const HASH_LAYOUT: Layout = { form: integerForm(-(2 ** 31), 2 ** 31 - 1), nullable: false };
+
+/** The hash of each row's keys, unless a column holds it already. */
+export function hashKeys(pipeline: Pipeline, keys: readonly Column[], hash?: Column): Vector {
+  if (hash) return pipeline.vectorsOf(hash).vectors[0];
   return pipeline.computeInt32('hashKeys', (scope) =>
     hashOf(
       scope.kernel,
@@ -99,6 +103,7 @@ export function findGroups(
   keys: readonly Column[],
   fields: readonly Field[],
   output: GroupOutput,
+  hash?: Column,
 ): Grouping {
   const inRuns = output.kind === 'runs';
   const scope = pipeline.scope('findGroups');
@@ -115,7 +120,7 @@ export function findGroups(
   kernel.line('const mask = slots.length - 1;');
   const declareStride = kernel.gap();
   kernel.line('let { end } = state;');
-  const hashes = inRuns || dense ? undefined : hashKeys(pipeline, keys);
+  const hashes = inRuns || dense ? undefined : hashKeys(pipeline, keys, hash);
   if (hashes) prefetchRecords(kernel, hashes);
   const [{ layout, offsets }] = fields;
   const isOneInteger = fields.length === 1 && !layout.nullable && domainOf(layout.form) !== undefined;
@@ -145,12 +150,12 @@ export function findGroups(
       kernel.line(`let at = (slots[${slot}] - 1) | 0;`);
       kernel.block('if (at < 0)', () => addGroup(slot, slot));
     } else if (hashes) {
-      const hash = kernel.constant('hash', kernel.element(hashes));
-      kernel.line(`let slot = ${hash} & mask, at;`);
+      const tag = kernel.constant('hash', kernel.element(hashes));
+      kernel.line(`let slot = ${tag} & mask, at;`);
       kernel.block('for (; (at = (slots[slot] - 1) | 0) >= 0; slot = (slot + 1) & mask)', () =>
-        kernel.block(`if (records[at] === ${hash})`, () => kernel.line(`if (${isSame()}) break;`)),
+        kernel.block(`if (records[at] === ${tag})`, () => kernel.line(`if (${isSame()}) break;`)),
       );
-      kernel.block('if (at < 0)', () => addGroup(hash, 'slot'));
+      kernel.block('if (at < 0)', () => addGroup(tag, 'slot'));
     }
     kernel.line(`${kernel.element(output.vector)} = ${before ? `+(end !== ${before})` : 'at'};`);
   });
