@@ -11,7 +11,15 @@ const TABLES = ['region', 'nation', 'supplier', 'customer', 'part', 'partsupp', 
 const [text, flag] = [{ type: 'string' }, { type: 'boolean' }];
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { 'no-cache': flag, alone: flag, only: text, 'scale-factor': text, 'memory-mb': text, threads: text, runs: text },
+  options: {
+    'no-cache': flag,
+    alone: flag,
+    only: text,
+    'scale-factor': text,
+    'memory-mb': text,
+    threads: text,
+    runs: text,
+  },
 });
 const [threads, runs] = [Number(flags.threads ?? availableParallelism()), Number(flags.runs ?? 5)];
 

@@ -62,7 +62,9 @@ function streamedCost(weights: CostWeights, step: CostStep): number {
     case 'NestedLoopJoin':
       return pairs(step) * weights.comparedPair + emitCost(weights, step);
     case 'Scan':
-      return outputRows(step) * step.output.columnCount * weights.scanColumn + (step.decodingCost ?? 0) * step.outputShare;
+      return (
+        outputRows(step) * step.output.columnCount * weights.scanColumn + (step.decodingCost ?? 0) * step.outputShare
+      );
     case 'Broadcast':
       return exchangeCost(weights, step, step.inputShare(0) * step.partitions);
     case 'Hash':

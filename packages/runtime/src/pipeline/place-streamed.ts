@@ -32,11 +32,17 @@ function shareText({ offsets, bytes }: TextData, position: Place, memory: Alloca
 }
 
 /** The codes through a table. A NULL row gets `ofNull`. */
-function shareCodes({ codes, nulls }: ColumnData & DictionaryData, table: Int32Array, ofNull: number, memory: Allocator): Place {
+function shareCodes(
+  { codes, nulls }: ColumnData & DictionaryData,
+  table: Int32Array,
+  ofNull: number,
+  memory: Allocator,
+): Place {
   const address = memory.allocate(4 * codes.length + PADDING);
   const target = int32At(address, codes.length);
   let signs = 0;
-  if (nulls) for (let row = 0; row < codes.length; row++) signs |= target[row] = nulls[row] ? ofNull : table[codes[row]];
+  if (nulls)
+    for (let row = 0; row < codes.length; row++) signs |= target[row] = nulls[row] ? ofNull : table[codes[row]];
   else for (let row = 0; row < codes.length; row++) signs |= target[row] = table[codes[row]];
   if (signs < 0) throw new PlanisphereError('BAD_FILE', 'a file holds text that its dictionary does not list');
   return { element: 'int32', address };
@@ -73,9 +79,13 @@ export class ColumnPlacer {
         return shareText({ ...data, offsets: data.offsets.subarray(0, rowCount + 1) }, { element: 'row' }, memory);
       case 'dictionary': {
         const { entries } = data;
-        const table = Int32Array.from(entries, (entry, code) => (form === 'code' ? (this.codes.get(entry) ?? -1) : code));
+        const table = Int32Array.from(entries, (entry, code) =>
+          form === 'code' ? (this.codes.get(entry) ?? -1) : code,
+        );
         if (form === 'code' && !data.nulls && !table.includes(-1))
-          return [{ element: 'int32', address: share(data.codes, memory), transform: 'lookup', table: share(table, memory) }];
+          return [
+            { element: 'int32', address: share(data.codes, memory), transform: 'lookup', table: share(table, memory) },
+          ];
         if (form === 'code') return [shareCodes(data, table, 0, memory)];
         return shareText(textFromStrings([...entries, '']), shareCodes(data, table, entries.length, memory), memory);
       }

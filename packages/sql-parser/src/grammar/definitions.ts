@@ -89,11 +89,22 @@ const createExternalTable: Creation<CreateTable> = rule('CreateExternalTable', (
   expectAll('EXTERNAL', 'TABLE');
   const head = { ...modifiers, ifNotExists: ifNotExists(), table: qualifiedName() };
   const stored = when(at('('), tableElements);
-  const partitioning = when(stored !== undefined && at('PARTITIONED'), () => expectAll('PARTITIONED', 'BY') && tableElements());
+  const partitioning = when(
+    stored !== undefined && at('PARTITIONED'),
+    () => expectAll('PARTITIONED', 'BY') && tableElements(),
+  );
   const columns = [...(stored?.columns ?? []), ...(partitioning?.columns ?? [])];
   const constraints = [...(stored?.constraints ?? []), ...(partitioning?.constraints ?? [])];
   const location = fileLocation();
-  return { kind: 'createTable', ...head, columns, constraints, distribution: undefined, location, span: spanFrom(start) };
+  return {
+    kind: 'createTable',
+    ...head,
+    columns,
+    constraints,
+    distribution: undefined,
+    location,
+    span: spanFrom(start),
+  };
 });
 
 function tableElements(): Pick<CreateTable, 'columns' | 'constraints'> {

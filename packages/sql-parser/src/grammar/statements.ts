@@ -137,7 +137,8 @@ function settingName(): Name {
 function describe(): Describe {
   const start = here();
   pick({ DESCRIBE: true, DESC: true });
-  const file = when(at('string'), () => ({ path: expect('string').image, options: [] })) ?? when(atFileReader(), fileReader);
+  const file =
+    when(at('string'), () => ({ path: expect('string').image, options: [] })) ?? when(atFileReader(), fileReader);
   const span = spanFrom(start);
   if (file) return { kind: 'describe', subject: { kind: 'file', ...file, alias: undefined, span }, span };
   const isTable = at('name') && !(at('VALUES') && at('(', 2));

@@ -58,7 +58,9 @@ export class ExternalTable {
     // A bucket lies in one partition only if the partitions divide the buckets.
     const kept = buckets && buckets.count % partitionCount === 0 ? buckets : undefined;
     const isFromFolder = (origin: ColumnOrigin): boolean => 'value' in origin && origin.value !== null;
-    const partitionColumns = [...matched.columns.keys()].filter((position) => matched.origins.some((own) => isFromFolder(own[position])));
+    const partitionColumns = [...matched.columns.keys()].filter((position) =>
+      matched.origins.some((own) => isFromFolder(own[position])),
+    );
     this.definition = {
       ...declared,
       columns: matched.columns.map((column) => ({ notNull: false, ...column })),

@@ -98,7 +98,11 @@ class ColumnFacts {
   private distinct(): number | undefined {
     const { table, position, probe, type } = this;
     const bounds = table.splits.map(({ columns }) => columns[position]);
-    if (bounds.every(({ min, max, nullCount }, i) => (min != null && min === max) || nullCount === table.splits[i].rowCount))
+    if (
+      bounds.every(
+        ({ min, max, nullCount }, i) => (min != null && min === max) || nullCount === table.splits[i].rowCount,
+      )
+    )
       return new Set(bounds.flatMap(({ min }) => min ?? [])).size;
     const span = spanOf(this.extent, type);
     const most = Math.min(span, table.rowCount);

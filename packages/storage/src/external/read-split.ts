@@ -35,7 +35,11 @@ interface Meter {
   bytes: number;
 }
 
-function requestFor({ file, layout, place, rowCount, columns }: SplitTask, format: FileFormat, meter: Meter): ReadRequest {
+function requestFor(
+  { file, layout, place, rowCount, columns }: SplitTask,
+  format: FileFormat,
+  meter: Meter,
+): ReadRequest {
   const stored = columns.flatMap(({ origin, type }) =>
     'position' in origin ? { position: origin.position, type: format.parsesText ? type : origin.type } : [],
   );
@@ -128,7 +132,7 @@ export async function loadSplit(
   let rows = 0;
   for await (const batch of readSplit(task, meter)) {
     context.checkCancelled();
-    for (let start = 0; start < batch.rowCount; ) {
+    for (let start = 0; start < batch.rowCount;) {
       const end = Math.min(batch.rowCount, start + size - (rows % size));
       parts.push(sliceBatch(batch, start, end));
       [rows, start] = [rows + end - start, end];

@@ -135,7 +135,10 @@ export class ChunkReader {
   }
 
   /** Its levels are not compressed. */
-  private readPageV2({ data_page_header_v2: header, uncompressed_page_size: size }: PageHeader, stored: Uint8Array): Page {
+  private readPageV2(
+    { data_page_header_v2: header, uncompressed_page_size: size }: PageHeader,
+    stored: Uint8Array,
+  ): Page {
     if (!header) throw new Error('the page has no header');
     const count = this.take(header.num_values);
     const middle = header.repetition_levels_byte_length;
@@ -150,7 +153,8 @@ export class ChunkReader {
     const { leaf, dictionary } = this;
     const valueCount = levels.definitions ? countOf(levels.definitions, leaf.maxDefinition) : levels.count;
     const isCoded = encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
-    if (isCoded && valueCount > 0 && (!dictionary || page.length === 0)) throw new Error('its dictionary or its codes are missing');
+    if (isCoded && valueCount > 0 && (!dictionary || page.length === 0))
+      throw new Error('its dictionary or its codes are missing');
     const values =
       isCoded && dictionary
         ? lookUp(page.subarray(1), page[0], valueCount, dictionary)

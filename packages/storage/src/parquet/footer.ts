@@ -82,7 +82,8 @@ function chunkOf(metadata: ColumnMetaData, writer: string): Chunk {
   const offset = Math.min(dictionary, data || dictionary);
   return {
     offset,
-    length: Number(metadata.total_compressed_size) + (UNDERCOUNTS_CHUNKS.test(writer) ? MAX_DICTIONARY_HEADER_BYTES : 0),
+    length:
+      Number(metadata.total_compressed_size) + (UNDERCOUNTS_CHUNKS.test(writer) ? MAX_DICTIONARY_HEADER_BYTES : 0),
     dictionaryLength: Math.max(0, data - offset),
     expandedBytes: Number(metadata.total_uncompressed_size),
     valueCount: Number(metadata.num_values),

@@ -12,7 +12,8 @@ export function endsEarly(): Error {
 function valueAt(bytes: Uint8Array, first: number, width: number): number {
   if (first + width > 8 * bytes.length) throw endsEarly();
   let value = 0;
-  for (let bit = 0; bit < width; bit++) value |= ((bytes[Math.floor((first + bit) / 8)] >> ((first + bit) & 7)) & 1) << bit;
+  for (let bit = 0; bit < width; bit++)
+    value |= ((bytes[Math.floor((first + bit) / 8)] >> ((first + bit) & 7)) & 1) << bit;
   return value;
 }
 
@@ -22,7 +23,15 @@ function entryOf(table: Int32Array, code: number): number {
 }
 
 /** Eight codes fill a whole number of bytes, so every group of eight is read with the same offsets and shifts. */
-function unpackGroups(view: DataView, start: number, width: number, table: Int32Array, target: Int32Array, from: number, to: number): void {
+function unpackGroups(
+  view: DataView,
+  start: number,
+  width: number,
+  table: Int32Array,
+  target: Int32Array,
+  from: number,
+  to: number,
+): void {
   const mask = (1 << width) - 1;
   for (let row = from, at = start; row < to; row = (row + 8) | 0, at = (at + width) | 0) {
     target[row] = entryOf(table, view.getInt32(at, true) & mask);
@@ -42,7 +51,7 @@ export function readRuns(bytes: Uint8Array, width: number, count: number, table:
   const values = new Int32Array(Buffer.allocUnsafeSlow(4 * count).buffer);
   if (width === 0 && count > 0) return values.fill(entryOf(table, 0));
   const reader = { view: viewOf(bytes), offset: 0 };
-  for (let row = 0; row < count; ) {
+  for (let row = 0; row < count;) {
     const header = readVarInt(reader);
     const start = reader.offset;
     const end = Math.min(count, row + (header >>> 1) * (header & 1 ? 8 : 1));
@@ -50,7 +59,8 @@ export function readRuns(bytes: Uint8Array, width: number, count: number, table:
       const readable = width > MAX_WORD_BITS ? 0 : Math.max(0, Math.floor((bytes.length - start - 4) / width));
       const grouped = 8 * Math.min((end - row) >> 3, readable);
       unpackGroups(reader.view, start, width, table, values, row, row + grouped);
-      for (let i = grouped; i < end - row; i++) values[row + i] = entryOf(table, valueAt(bytes, 8 * start + i * width, width));
+      for (let i = grouped; i < end - row; i++)
+        values[row + i] = entryOf(table, valueAt(bytes, 8 * start + i * width, width));
       reader.offset += (header >>> 1) * width;
     } else {
       const value = entryOf(table, valueAt(bytes, 8 * start, width));

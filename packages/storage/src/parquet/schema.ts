@@ -78,7 +78,11 @@ class SchemaReader {
       }
     }
     const names = children.map((child) => child.element.name);
-    return { kind: annotation === 'VARIANT' ? 'variant' : 'struct', names, fields: children.map((child) => this.field(child, levels)) };
+    return {
+      kind: annotation === 'VARIANT' ? 'variant' : 'struct',
+      names,
+      fields: children.map((child) => this.field(child, levels)),
+    };
   }
 }
 

@@ -103,7 +103,8 @@ export function storedValues(page: Uint8Array, encoding: Encoding, count: number
   const { physical, width } = leaf;
   const reader = { view: viewOf(page), offset: 0 };
   if (encoding === 'PLAIN' || count === 0) return plainValues(page, count, leaf);
-  if (encoding === 'RLE' && physical === 'BOOLEAN') return new Uint8Array(readRuns(page.subarray(4), 1, count, allRows(2)));
+  if (encoding === 'RLE' && physical === 'BOOLEAN')
+    return new Uint8Array(readRuns(page.subarray(4), 1, count, allRows(2)));
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT32') return bytesOf(deltas(reader, new Int32Array(count)));
   if (encoding === 'DELTA_BINARY_PACKED' && physical === 'INT64')
     return bytesOf(deltas(reader, new BigInt64Array(count)));

@@ -1,4 +1,12 @@
-import type { DerivedTable, FileReference, FromItem, Join, Located, TableAlias, TableReference } from '@planisphere/sql-parser';
+import type {
+  DerivedTable,
+  FileReference,
+  FromItem,
+  Join,
+  Located,
+  TableAlias,
+  TableReference,
+} from '@planisphere/sql-parser';
 import type { LogicalPlan, Scan, SourceColumn } from '../../algebra/logical-plan.js';
 import { nameKey } from '../../catalog/names.js';
 import type { TableDefinition } from '../../catalog/table.js';

@@ -33,7 +33,8 @@ function bindDistribution(
 }
 
 function newTable(node: Creation, columns: readonly ColumnDefinition[]): TableDefinition {
-  if (columns.length === 0 && !('location' in node)) fail('INVALID_QUERY', 'a table needs at least one column', node.table);
+  if (columns.length === 0 && !('location' in node))
+    fail('INVALID_QUERY', 'a table needs at least one column', node.table);
   checkLimit(columns.length, 'columns', node.table);
   const name = catalogName(node.table);
   const distribution = bindDistribution(node.distribution, { name, columns });

@@ -39,7 +39,10 @@ export function bindCreateView(node: CreateView, catalog: Catalog): SchemaChange
   const columns = definedColumns(bindRelation(node.query, topLevel(binding)), node);
   if (old) requireReplaceable(old, columns, node, binding);
   const name = old?.name ?? catalogName(node.view);
-  const overFiles = referencedFiles(node, catalog).tables.length > 0 && { files: filesIn(node), namedColumns: node.columns.length };
+  const overFiles = referencedFiles(node, catalog).tables.length > 0 && {
+    files: filesIn(node),
+    namedColumns: node.columns.length,
+  };
   const definition = { name, columns, sql: print(node.query), dependencies: [...binding.dependencies], ...overFiles };
   return schemaChange(catalog.with({ kind: 'view', definition }));
 }

@@ -62,7 +62,8 @@ function canHash(join: JoinExpression, goal: Goal): boolean {
 
 function mergeKey(join: JoinExpression, goal: Goal): JoinExpression['sortedKey'] {
   // Merging on one of several keys compares all rows that agree on it, which may be nearly all pairs.
-  if (canHash(join, goal) && !goal.search.isHinted('MergeJoin')) return join.keyCount === 1 ? join.sortedKey : undefined;
+  if (canHash(join, goal) && !goal.search.isHinted('MergeJoin'))
+    return join.keyCount === 1 ? join.sortedKey : undefined;
   if (join.sortedKey) return join.sortedKey;
   for (const { left, right, nulls } of join.predicate.keys) {
     if (nulls === 'reject' && left.kind === 'column' && right.kind === 'column') return { left, right };

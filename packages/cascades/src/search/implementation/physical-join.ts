@@ -99,8 +99,11 @@ export class PhysicalJoin extends PhysicalExpression {
   /** Estimates cannot tell which folders the keys fall in, but only a streamed input can skip any. */
   private skipsFolders(): boolean {
     const { partitionColumns } = this.goal.search.memo;
-    if (partitionColumns.size === 0 || this.operator !== 'HashJoin' || !DROPS_UNMATCHED.has(this.joinType)) return false;
-    return this.oriented(this.join.predicate.keys).some(({ left }) => columnsOf(left).some(({ id }) => partitionColumns.has(id)));
+    if (partitionColumns.size === 0 || this.operator !== 'HashJoin' || !DROPS_UNMATCHED.has(this.joinType))
+      return false;
+    return this.oriented(this.join.predicate.keys).some(({ left }) =>
+      columnsOf(left).some(({ id }) => partitionColumns.has(id)),
+    );
   }
 
   private oriented(keys: readonly JoinKey[]): readonly JoinKey[] {

@@ -26,7 +26,11 @@ export const scan: ImplementationRule<ScanExpression> = {
       conditions,
       sortedOn,
     } as const;
-    const costs = { tableRows: table.rows, declaredCost: access.callCost, decodingCost: decodingCost(scan, table.rows) };
+    const costs = {
+      tableRows: table.rows,
+      declaredCost: access.callCost,
+      decodingCost: decodingCost(scan, table.rows),
+    };
     goal.offer(new StatedExpression(goal, details, [], [], costs));
   },
 };

@@ -117,7 +117,14 @@ class RadixSorter {
   }
 
   /** Moves a range's rows to their buckets, and leaves each bucket's end in `ends`. */
-  private distribute(start: number, end: number, least: number, shift: number, ends: Int32Array, buckets: number): void {
+  private distribute(
+    start: number,
+    end: number,
+    least: number,
+    shift: number,
+    ends: Int32Array,
+    buckets: number,
+  ): void {
     const { rows, words, movedRows, movedWords } = this;
     ends.fill(0, 0, buckets);
     for (let at = start; at < end; at++) ends[(words[at] - least) >>> shift]++;

@@ -41,7 +41,12 @@ function markTexts([addresses, lengths]: readonly LaneArray[], marks: Uint8Array
   }
 }
 
-function markIntervals([months, days, micros]: readonly LaneArray[], marks: Uint8Array, first: number, mark: number): void {
+function markIntervals(
+  [months, days, micros]: readonly LaneArray[],
+  marks: Uint8Array,
+  first: number,
+  mark: number,
+): void {
   const daysOf = (row: number): number => intervalDays(months[row], days[row], micros[row]);
   for (let i = 0, row = first; i < marks.length; i++, row++) {
     if (daysOf(row - 1) !== daysOf(row) || intervalMicros(micros[row - 1]) !== intervalMicros(micros[row]))
@@ -55,7 +60,8 @@ function markChanges(keys: readonly LaneColumn[], marks: Uint8Array, first: numb
     const { kind } = layout.form;
     if (kind === 'text') markTexts(lanes, marks, first, mark);
     else if (kind === 'interval') markIntervals(lanes, marks, first, mark);
-    const plainLanes = kind === 'text' || kind === 'interval' ? lanes.slice(lanes.length - Number(layout.nullable)) : lanes;
+    const plainLanes =
+      kind === 'text' || kind === 'interval' ? lanes.slice(lanes.length - Number(layout.nullable)) : lanes;
     for (const lane of plainLanes) markLane(lane, marks, first, mark);
   }
 }
