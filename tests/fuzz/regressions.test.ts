@@ -17,6 +17,14 @@ const CASES = [
       SELECT a FROM t WHERE a >= ALL (SELECT DISTINCT 'abc' FROM t)`,
     rows: ['b'],
   },
+  {
+    name: 'NULL passes ALL of no rows, though DuckDB drops it here',
+    options: {},
+    sql: `CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (1), (2);
+      SELECT a FROM t WHERE CAST(NULL AS INTEGER) <> ALL
+        (SELECT (SELECT 1 FROM t GROUP BY a ORDER BY 1 LIMIT 1) FROM t AS u WHERE u.a > t.a)`,
+    rows: ['2'],
+  },
 ];
 
 test.each(CASES)('$name', async ({ options, sql, rows }) => {

@@ -26,7 +26,8 @@ export class S3Upload implements NewFile {
     return onS3('write', this.name, async (place) => {
       const { sdk, client, object } = place;
       if (this.uploadId === undefined) {
-        await client.send(new sdk.PutObjectCommand({ ...object, Body: this.takePending() }));
+        const body = this.takePending();
+        await client.send(new sdk.PutObjectCommand({ ...object, Body: body, ContentLength: body.length }));
         return;
       }
       if (this.pendingBytes > 0) await this.sendPart(place);
