@@ -8,7 +8,8 @@ const Bucket = process.env.S3_TEST_BUCKET;
 if (!Bucket) throw new Error('Run these tests with npm run test:s3');
 const ROOT = `s3://${Bucket}`;
 const client = new S3Client({ forcePathStyle: true });
-const put = (Key: string, Body: string | Buffer) => client.send(new PutObjectCommand({ Bucket, Key, Body }));
+const put = (Key: string, Body: string | Buffer) =>
+  client.send(new PutObjectCommand({ Bucket, Key, Body, ContentLength: Buffer.byteLength(Body) }));
 
 test('a star join reads only the months that its dimension selects', async () => {
   const folder = folderWith();
