@@ -1,0 +1,1 @@
+export * from './graph/task-graph.js';
