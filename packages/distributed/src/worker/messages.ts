@@ -1,0 +1,63 @@
+import type { ErrorCode } from '@planisphere/cascades';
+import type { NodeProfile } from '@planisphere/runtime';
+import type { TaskId } from '../graph/task-graph.js';
+
+// All of this is plain JSON that may be logged: it holds no secret, no plan and no rows.
+
+/** Where a front end has put a query's plan and tables. */
+export interface QueryReference {
+  readonly version: number;
+  readonly id: string;
+  /** A file in the shared store. */
+  readonly location: string;
+  /** The SHA-256 of that file. */
+  readonly digest: string;
+  /** Proves that whoever made the reference has the cluster's secret. */
+  readonly signature: string;
+}
+
+/** What one attempt at a task left on its worker. */
+export interface OutputReference {
+  readonly task: TaskId;
+  /** The worker's, such as `http://127.0.0.1:40123`. */
+  readonly address: string;
+  readonly id: string;
+  /** The bytes for each consumer partition, or of the one part that all consumers read. */
+  readonly sizes: readonly number[];
+}
+
+/** The part of an output that one consumer reads. */
+export interface InputReference extends Omit<OutputReference, 'sizes'> {
+  readonly part: number;
+  readonly bytes: number;
+}
+
+export interface TaskMessage {
+  readonly query: QueryReference;
+  readonly task: TaskId;
+  /** One for each of `producersOf(graph, task)`, in any order. */
+  readonly inputs: readonly InputReference[];
+}
+
+export interface TaskSuccess {
+  readonly kind: 'succeeded';
+  readonly output: OutputReference;
+  /** What happened at the task's nodes, by their positions in `planNodes(plan.root)`. */
+  readonly counts: readonly (readonly [number, NodeProfile])[];
+  readonly peakBytes: number;
+}
+
+export type TaskOutcome =
+  | TaskSuccess
+  /** Their producers must run again. */
+  | { readonly kind: 'lostInputs'; readonly inputs: readonly InputReference[]; readonly message: string }
+  /** Another attempt would end the same way: the query's own error, a wrong secret or another version. */
+  | { readonly kind: 'error'; readonly code: ErrorCode; readonly message: string }
+  /** Another attempt, or another worker, may do better. */
+  | { readonly kind: 'failed'; readonly code: ErrorCode; readonly message: string }
+  | { readonly kind: 'cancelled' };
+
+export function inputFor({ sizes, ...output }: OutputReference, partition: number): InputReference {
+  const part = sizes.length === 1 ? 0 : partition;
+  return { ...output, part, bytes: sizes[part] };
+}
