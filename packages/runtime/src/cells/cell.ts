@@ -52,6 +52,8 @@ export interface Cell {
   readonly columns: readonly CellColumn[];
   /** The one block that holds all of its arrays. */
   readonly block: Address;
+  /** In a table with `PARTITION BY`, the name of the one user partition that its rows lie in. */
+  readonly userPartition?: string | undefined;
 }
 
 /** A cell as one version of a table sees it. */
