@@ -67,3 +67,4 @@ export { type BlockIdentity, Signatures, signatureText } from './signatures/sign
 export { type FileTable, isFileTable, referencedFiles, tableOfFile } from './binder/referenced-files.js';
 export { catalogName } from './binder/names/catalog-names.js';
 export { acrossSides } from './memo/join-predicate.js';
+export type { ComputedView } from './binder/queries/computed-views.js';

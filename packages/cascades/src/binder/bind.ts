@@ -67,7 +67,7 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'createTableAs':
       return bindCreateTableAs(node, binding);
     case 'createView':
-      return bindCreateView(node, catalog);
+      return bindCreateView(node, binding);
     case 'createIndex':
       return bindCreateIndex(node, catalog);
     case 'alterTable':

@@ -9,6 +9,7 @@ import type { PendingWindow } from './expressions/windows.js';
 import { checkLimit } from './limits.js';
 import { EMPTY_NAMESPACE, type Namespace, type Source } from './names/namespace.js';
 import type { CommonTables } from './queries/common-tables.js';
+import type { ComputedView } from './queries/computed-views.js';
 import type { SharedResult } from './queries/shared-results.js';
 import type { SelectItem } from './queries/select-list.js';
 import type { PendingSeries } from './queries/series.js';
@@ -22,6 +23,8 @@ export interface BindOptions {
   readonly parameters?: readonly unknown[] | undefined;
   /** What `now()` gives, in milliseconds since 1970. The present by default. */
   readonly now?: number | undefined;
+  /** The engine's own views. It is called only for a name that the catalog lacks. */
+  readonly computedViews?: (() => readonly ComputedView[]) | undefined;
 }
 
 /** One use of a FROM item's column, or of the result of an aggregate, a window function or a series. */
@@ -41,6 +44,7 @@ export class Binding {
   readonly catalog: Catalog;
   readonly ids: IdSource;
   readonly parameters: readonly unknown[];
+  readonly computedViews: () => readonly ComputedView[];
   readonly references: Reference[] = [];
   readonly sharedOperands = new Map<ColumnId, SharedOperand>();
   /** Each view is bound once, and follows those that it reads. */
@@ -51,12 +55,13 @@ export class Binding {
 
   /** `now` is undefined for an expression that is stored, and reads the clock when it is used. */
   constructor(
-    { catalog, ids, parameters = [] }: BindOptions,
+    { catalog, ids, parameters = [], computedViews = () => [] }: BindOptions,
     readonly now: Integer | undefined,
   ) {
     this.catalog = catalog;
     this.ids = ids;
     this.parameters = parameters;
+    this.computedViews = computedViews;
   }
 
   enter(node: Located, levels: number): void {

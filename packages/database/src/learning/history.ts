@@ -1,25 +1,20 @@
 import {
   BIGINT,
   BOOLEAN,
-  type Catalog,
-  type DataType,
+  type ComputedView,
   DOUBLE,
   type PlanNode,
   printScalar,
   TEXT,
   TIMESTAMPTZ,
-  typeName,
 } from '@planisphere/cascades';
 import type { CapturedStep } from '@planisphere/cost-learning';
-import { quoteName, quoteString } from '@planisphere/sql-parser';
+import { type RowOf, systemView } from '../system/system-view.js';
 
 const MAX_QUERIES = 1000;
 const MAX_STEPS_A_QUERY = 200;
 const MAX_TEXT_LENGTH = 4096;
 const EXPORT_VERSION = 1;
-
-type Field = string | number | boolean | null;
-type Row = Readonly<Record<string, Field>>;
 
 /** A statement that ran to its end. */
 export interface FinishedQuery {
@@ -55,26 +50,13 @@ const STEP_COLUMNS = {
 };
 
 interface Entry {
-  readonly query: Readonly<Record<keyof typeof QUERY_COLUMNS, Field>>;
-  readonly steps: readonly Readonly<Record<keyof typeof STEP_COLUMNS, Field>>[];
+  readonly query: RowOf<typeof QUERY_COLUMNS>;
+  readonly steps: readonly RowOf<typeof STEP_COLUMNS>[];
 }
 
 /** A slice alone would keep the whole of a long text in memory. */
 function shortened(text: string): string {
   return text.length > MAX_TEXT_LENGTH ? `${structuredClone(text.slice(0, MAX_TEXT_LENGTH))}…` : text;
-}
-
-function literal(value: Field, type: DataType): string {
-  return `CAST(${value === null ? 'NULL' : quoteString(String(value))} AS ${typeName(type)})`;
-}
-
-function withView(catalog: Catalog, name: string, types: Record<string, DataType>, rows: readonly Row[]): Catalog {
-  if (catalog.entry(name)) return catalog;
-  const columns = Object.entries(types).map(([name, type]) => ({ name, type }));
-  const tuple = (row: Row): string => `(${columns.map(({ name, type }) => literal(row[name] ?? null, type)).join()})`;
-  const names = columns.map(({ name }) => quoteName(name)).join();
-  const sql = `SELECT * FROM (VALUES ${[...rows, {}].map(tuple).join()}) AS entry (${names}) WHERE query_id IS NOT NULL`;
-  return catalog.with({ kind: 'view', definition: { name, columns, sql, dependencies: [] } });
 }
 
 /** The latest statements and their steps, in memory only. */
@@ -86,7 +68,7 @@ export class History {
     const id = this.nextId++;
     const query = {
       query_id: id,
-      finished_at: at.toISOString(),
+      finished_at: at,
       sql: shortened(sql.replace(/^[\s;]+/, '')),
       rows,
       planning_ms: planningMs,
@@ -112,11 +94,12 @@ export class History {
     this.entries.length = 0;
   }
 
-  /** The catalog with the history as two views, unless their names are taken. */
-  addViews(catalog: Catalog): Catalog {
-    const queries = this.entries.map(({ query }) => query);
-    const steps = this.entries.flatMap((entry) => entry.steps);
-    return withView(withView(catalog, 'system.queries', QUERY_COLUMNS, queries), 'system.steps', STEP_COLUMNS, steps);
+  get queries(): RowOf<typeof QUERY_COLUMNS>[] {
+    return this.entries.map(({ query }) => query);
+  }
+
+  get steps(): RowOf<typeof STEP_COLUMNS>[] {
+    return this.entries.flatMap(({ steps }) => steps);
   }
 
   toJsonLines(): string {
@@ -124,6 +107,13 @@ export class History {
       .map(({ query, steps }) => `${JSON.stringify({ version: EXPORT_VERSION, ...query, steps })}\n`)
       .join('');
   }
+}
+
+export function historyViews(history: () => History): ComputedView[] {
+  return [
+    systemView('queries', QUERY_COLUMNS, () => history().queries),
+    systemView('steps', STEP_COLUMNS, () => history().steps),
+  ];
 }
 
 function predicatesOf(node: PlanNode): string {

@@ -3,7 +3,7 @@ import {
   type BoundCopy,
   type BoundExplain,
   type BoundStatement,
-  type Catalog,
+  type ComputedView,
   IdSource,
   isFileTable,
   type LogicalQuery,
@@ -20,6 +20,7 @@ import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
+import { systemViews } from '../system/system-views.js';
 import { checkRunnable } from './check-plan.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
@@ -44,9 +45,6 @@ export interface StatementContext {
 }
 
 const READING_KINDS = new Set<Statement['kind']>(['query', 'describe', 'showTables']);
-
-/** A statement that changes the schema would keep the history's views in it. */
-const MAY_READ_HISTORY = new Set<Statement['kind']>([...READING_KINDS, 'explain', 'insert']);
 
 function onlyReads(syntax: Statement): boolean {
   if (syntax.kind !== 'explain') return READING_KINDS.has(syntax.kind);
@@ -189,17 +187,11 @@ export class StatementRun {
     return outcome;
   }
 
-  private bind({ catalog }: Snapshot): BoundStatement {
-    const { parameters, knowledge, sql } = this.context;
-    const bindIn = (catalog: Catalog): BoundStatement =>
-      this.timed(() => bindStatement(this.rewritten ?? this.syntax, { catalog, ids: this.ids, parameters }));
-    try {
-      return bindIn(catalog);
-    } catch (error) {
-      const isUnknown = error instanceof PlanisphereError && error.code === 'UNKNOWN_TABLE';
-      if (!isUnknown || !MAY_READ_HISTORY.has(this.syntax.kind) || !/system/i.test(sql)) throw error;
-      return bindIn(knowledge.history.addViews(catalog));
-    }
+  private bind(snapshot: Snapshot): BoundStatement {
+    const { context, ids } = this;
+    const computedViews = (): ComputedView[] => systemViews(context, snapshot);
+    const options = { catalog: snapshot.catalog, ids, parameters: context.parameters, computedViews };
+    return this.timed(() => bindStatement(this.rewritten ?? this.syntax, options));
   }
 
   private bindPlanned(snapshot: Snapshot): Planned {

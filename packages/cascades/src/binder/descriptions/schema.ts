@@ -42,7 +42,7 @@ export function readSchema(schema: SchemaDescription, open: (provider: TableProv
     if (query.kind !== 'query') refuse(`${path}.sql`, 'must be a query');
     const columns = json.columns ? readNames(json.columns, `${path}.columns`) : [];
     const syntax = { kind: 'createView', view, columns, query, ...PLAIN_CREATE } as const;
-    catalog = atField(path, () => bindCreateView(syntax, catalog)).catalog;
+    catalog = atField(path, () => bindCreateView(syntax, { catalog })).catalog;
   });
   return catalog;
 }

@@ -28,6 +28,7 @@ import {
 import { oneRow, type Relation } from '../relation.js';
 import { type Binding, type Block, type Clause, inside, openScope, type Scope, type Surroundings } from '../scope.js';
 import { commonTableNames, findCommonTable } from './common-tables.js';
+import { computedResult, findComputedView } from './computed-views.js';
 import { crossJoin, joinItems } from './joins.js';
 import { bindRelation } from './query.js';
 import { bindTableFunction } from './series.js';
@@ -74,8 +75,14 @@ export function scanTable(
 function bindTable({ table: name, alias }: TableReference, { binding, commonTables }: Surroundings): FromClause {
   const common = name.qualifiers.length === 0 ? findCommonTable(name.name, commonTables) : undefined;
   if (common) return scanShared(common, alias, binding);
+  const computed = findComputedView(catalogName(name), binding);
+  if (computed) return scanShared(computedResult(computed, binding), alias, binding);
   const { catalog } = binding;
-  const entry = catalog.entry(catalogName(name)) ?? failMissing(catalog, 'table', name, commonTableNames(commonTables));
+  const entry = catalog.entry(catalogName(name));
+  if (!entry) {
+    const computedNames = name.qualifiers.length > 0 ? binding.computedViews().map((view) => view.name) : [];
+    failMissing(catalog, 'table', name, [...commonTableNames(commonTables), ...computedNames]);
+  }
   binding.dependencies.add(entry.definition.name);
   switch (entry.kind) {
     case 'table':

@@ -6,6 +6,7 @@ import { printScalar } from '../../scalar/print.js';
 import { TEXT } from '../../types/data-type.js';
 import { typeName } from '../../types/type-name.js';
 import { catalogName, requireFile, requireTable } from '../names/catalog-names.js';
+import { findComputedView } from '../queries/computed-views.js';
 import { bindRelation } from '../queries/query.js';
 import { viewResult } from '../queries/shared-results.js';
 import { type Binding, topLevel } from '../scope.js';
@@ -34,6 +35,8 @@ function subjectOf(
     return { columns: outputs.map(({ name, column }) => ({ name, type: column.type })) };
   }
   if (subject.kind === 'file') return requireFile(binding.catalog, subject);
+  const computed = findComputedView(catalogName(subject.table), binding);
+  if (computed) return computed;
   const entry = binding.catalog.entry(catalogName(subject.table));
   if (entry?.kind !== 'view') return requireTable(binding.catalog, subject.table);
   if (entry.definition.namedColumns === undefined) return entry.definition;

@@ -1,6 +1,5 @@
 import { type CreateView, print } from '@planisphere/sql-parser';
 import { IdSource } from '../../algebra/id-source.js';
-import type { Catalog } from '../../catalog/catalog.js';
 import { nameKey } from '../../catalog/names.js';
 import type { ViewDefinition } from '../../catalog/table.js';
 import { sameType } from '../../types/coercion.js';
@@ -9,7 +8,7 @@ import { fail } from '../failures.js';
 import { catalogName, requireUnusedName } from '../names/catalog-names.js';
 import { bindRelation } from '../queries/query.js';
 import { filesIn, referencedFiles } from '../referenced-files.js';
-import { Binding, topLevel } from '../scope.js';
+import { Binding, type BindOptions, topLevel } from '../scope.js';
 import { dependentViews } from './drop.js';
 import { schemaChange } from './schema-change.js';
 import { definedColumns } from './tables.js';
@@ -30,12 +29,15 @@ function requireReplaceable(
   }
 }
 
-export function bindCreateView(node: CreateView, catalog: Catalog): SchemaChange {
+export function bindCreateView(
+  node: CreateView,
+  { catalog, computedViews }: Pick<BindOptions, 'catalog' | 'computedViews'>,
+): SchemaChange {
   const entry = catalog.entry(catalogName(node.view));
   if (entry && node.ifNotExists) return schemaChange(catalog);
   const old = node.orReplace && entry?.kind === 'view' ? entry.definition : undefined;
   if (!old) requireUnusedName(catalog, node.view);
-  const binding = new Binding({ catalog, ids: new IdSource() }, undefined);
+  const binding = new Binding({ catalog, computedViews, ids: new IdSource() }, undefined);
   const columns = definedColumns(bindRelation(node.query, topLevel(binding)), node);
   if (old) requireReplaceable(old, columns, node, binding);
   const name = old?.name ?? catalogName(node.view);

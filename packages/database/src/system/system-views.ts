@@ -1,0 +1,9 @@
+import type { ComputedView } from '@planisphere/cascades';
+import type { Snapshot } from '@planisphere/storage';
+import { historyViews } from '../learning/history.js';
+import type { StatementContext } from '../statements/statement-run.js';
+
+/** Every `system.*` view, as one statement sees it. None gives its rows until the statement names it. */
+export function systemViews(context: StatementContext, _snapshot: Snapshot): ComputedView[] {
+  return [...historyViews(() => context.knowledge.history)];
+}
