@@ -16,32 +16,27 @@ export interface QueryReference {
   readonly signature: string;
 }
 
-/** What one attempt at a task left on its worker. */
-export interface OutputReference {
+/** One attempt at a task, which has at most one output. */
+export interface Attempt {
   readonly task: TaskId;
-  /** The worker's, such as `http://127.0.0.1:40123`. */
+  readonly attempt: number;
+}
+
+export interface OutputReference extends Attempt {
+  /** Of the worker that holds it, such as `http://127.0.0.1:40123`. */
   readonly address: string;
-  readonly id: string;
-  /** The bytes for each consumer partition, or of the one part that all consumers read. */
-  readonly sizes: readonly number[];
 }
 
-/** The part of an output that one consumer reads. */
-export interface InputReference extends Omit<OutputReference, 'sizes'> {
-  readonly part: number;
-  readonly bytes: number;
-}
-
-export interface TaskMessage {
+export interface TaskMessage extends Attempt {
   readonly query: QueryReference;
-  readonly task: TaskId;
   /** One for each of `producersOf(graph, task)`, in any order. */
-  readonly inputs: readonly InputReference[];
+  readonly inputs: readonly OutputReference[];
 }
 
 export interface TaskSuccess {
   readonly kind: 'succeeded';
   readonly output: OutputReference;
+  readonly outputBytes: number;
   /** What happened at the task's nodes, by their positions in `planNodes(plan.root)`. */
   readonly counts: readonly (readonly [number, NodeProfile])[];
   readonly peakBytes: number;
@@ -50,14 +45,9 @@ export interface TaskSuccess {
 export type TaskOutcome =
   | TaskSuccess
   /** Their producers must run again. */
-  | { readonly kind: 'lostInputs'; readonly inputs: readonly InputReference[]; readonly message: string }
+  | { readonly kind: 'lostInputs'; readonly inputs: readonly OutputReference[]; readonly message: string }
   /** Another attempt would end the same way: the query's own error, a wrong secret or another version. */
   | { readonly kind: 'error'; readonly code: ErrorCode; readonly message: string }
   /** Another attempt, or another worker, may do better. */
   | { readonly kind: 'failed'; readonly code: ErrorCode; readonly message: string }
   | { readonly kind: 'cancelled' };
-
-export function inputFor({ sizes, ...output }: OutputReference, partition: number): InputReference {
-  const part = sizes.length === 1 ? 0 : partition;
-  return { ...output, part, bytes: sizes[part] };
-}

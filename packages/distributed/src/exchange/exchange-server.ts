@@ -1,0 +1,163 @@
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import {
+  constants,
+  createSecureServer,
+  createServer,
+  type Http2SecureServer,
+  type Http2Server,
+  type IncomingHttpHeaders,
+  type ServerHttp2Stream,
+} from 'node:http2';
+import type { AddressInfo, Socket } from 'node:net';
+import { hostname } from 'node:os';
+import { pipeline } from 'node:stream/promises';
+import { PlanisphereError } from '@planisphere/cascades';
+import type { Attempt } from '../worker/messages.js';
+import {
+  type Consumer,
+  DIGEST_HEADER,
+  MAX_SESSION_MEMORY,
+  MAX_STREAMS,
+  type Part,
+  PROTOCOL_VERSION,
+  readMessage,
+  REQUEST,
+  SIGNATURE_HEADER,
+  signedFields,
+  STREAM_WINDOW_BYTES,
+  VERSION_HEADER,
+} from './protocol.js';
+import { digestOf, type Signer } from './secret.js';
+import { addressOf, requireLoopback, type TlsOptions } from './transport.js';
+
+const { HTTP_STATUS_OK, HTTP_STATUS_BAD_REQUEST, HTTP_STATUS_UNAUTHORIZED, HTTP_STATUS_NOT_FOUND } = constants;
+const EVERY_INTERFACE = ['0.0.0.0', '::'];
+/** Frees the files and the socket of a consumer that has vanished. */
+const MAX_SILENCE_MS = 120_000;
+
+export interface ListenOptions {
+  /** 127.0.0.1 by default. Any but a loopback address needs `tls`. */
+  readonly host?: string | undefined;
+  /** Any free one by default. */
+  readonly port?: number | undefined;
+  /** The host name by which peers reach it, if that is not `host`. */
+  readonly advertise?: string | undefined;
+  readonly tls?: TlsOptions | undefined;
+}
+
+export interface ServedPart extends Part {
+  readonly path: string;
+}
+
+/** All that a server can reach. */
+export interface Served {
+  /** Undefined if it is not held, or no longer whole. */
+  part(consumer: Consumer, output: Attempt): ServedPart | undefined;
+  drop(query: string): Promise<void>;
+  /** Answers the control plane's own messages, with JSON. */
+  control(message: unknown): unknown;
+}
+
+function newServer(tls: TlsOptions | undefined): Http2Server | Http2SecureServer {
+  // A stream that a client has given up still counts until its reset arrives.
+  const options = { maxSessionMemory: MAX_SESSION_MEMORY, settings: { maxConcurrentStreams: 2 * MAX_STREAMS } };
+  if (!tls) return createServer(options);
+  const { cert, key } = tls;
+  if (!cert || !key) throw new Error('TLS needs both a certificate and a key');
+  return createSecureServer({ ...options, cert, key });
+}
+
+function respond(stream: ServerHttp2Stream, status: number): ServerHttp2Stream {
+  stream.respond({ ':status': status, [VERSION_HEADER]: PROTOCOL_VERSION });
+  return stream;
+}
+
+function refuse(stream: ServerHttp2Stream, status: number): void {
+  respond(stream, status).end();
+}
+
+function sendJson(stream: ServerHttp2Stream, answer: unknown): void {
+  respond(stream, HTTP_STATUS_OK).end(JSON.stringify(answer ?? null));
+}
+
+async function sendPart(stream: ServerHttp2Stream, part: ServedPart | undefined): Promise<void> {
+  if (!part) return refuse(stream, HTTP_STATUS_NOT_FOUND);
+  respond(stream, HTTP_STATUS_OK);
+  await pipeline(createReadStream(part.path, { highWaterMark: STREAM_WINDOW_BYTES / 4 }), stream);
+}
+
+/** Serves one worker's task outputs over HTTP/2 to those who have the cluster's secret. */
+export class ExchangeServer {
+  private readonly sockets = new Set<Socket>();
+
+  private constructor(
+    private readonly server: Http2Server | Http2SecureServer,
+    readonly address: string,
+    private readonly signer: Signer,
+    private readonly served: Served,
+  ) {
+    server.setTimeout(MAX_SILENCE_MS);
+    server.on('connection', (socket: Socket) => {
+      this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
+    });
+    server.on('stream', (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
+      // The consumer sees the broken stream, and it is the one to report it.
+      stream.on('error', () => {});
+      this.answer(stream, headers).catch(() => stream.close(constants.NGHTTP2_INTERNAL_ERROR));
+    });
+  }
+
+  static async listen(signer: Signer, served: Served, options: ListenOptions): Promise<ExchangeServer> {
+    const { host = '127.0.0.1', port = 0, tls } = options;
+    const advertised = options.advertise ?? (EVERY_INTERFACE.includes(host) ? hostname() : host);
+    if (!tls) [host, advertised].forEach(requireLoopback);
+    try {
+      const server = newServer(tls);
+      await once(server.listen(port, host), 'listening');
+      const address = addressOf(advertised, (server.address() as AddressInfo).port, tls !== undefined);
+      return new ExchangeServer(server, address, signer, served);
+    } catch (cause) {
+      const reason = cause instanceof Error ? cause.message : String(cause);
+      throw new PlanisphereError('INVALID_ARGUMENT', `a worker cannot listen on ${host}: ${reason}`, { cause });
+    }
+  }
+
+  get connections(): number {
+    return this.sockets.size;
+  }
+
+  /** Breaks off the streams that are open. */
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.server.close(resolve));
+    for (const socket of this.sockets) socket.destroy();
+    await closed;
+  }
+
+  private async answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+    const { [VERSION_HEADER]: version, [DIGEST_HEADER]: digest, [SIGNATURE_HEADER]: signature } = headers;
+    if (version !== String(PROTOCOL_VERSION)) return refuse(stream, HTTP_STATUS_BAD_REQUEST);
+    if (!this.signer.accepts(signedFields(this.address, digest), signature))
+      return refuse(stream, HTTP_STATUS_UNAUTHORIZED);
+    const body = await readMessage(stream.iterator({ destroyOnReturn: false }));
+    if (digestOf(body) !== digest) return refuse(stream, HTTP_STATUS_UNAUTHORIZED);
+    const { data: request } = REQUEST.safeParse(JSON.parse(body));
+    switch (request?.kind) {
+      case undefined:
+        return refuse(stream, HTTP_STATUS_BAD_REQUEST);
+      case 'describe': {
+        const parts = request.outputs.map((output) => this.served.part(request, output));
+        return sendJson(
+          stream,
+          parts.map((part) => part && { bytes: part.bytes, checksum: part.checksum }),
+        );
+      }
+      case 'read':
+        return sendPart(stream, this.served.part(request, request.output));
+      case 'drop':
+        return sendJson(stream, await this.served.drop(request.query));
+      case 'control':
+        return sendJson(stream, await this.served.control(request.message));
+    }
+  }
+}
