@@ -1,6 +1,7 @@
-import type { DataType } from '@planisphere/cascades';
-import { type Allocator, type Cell, concatBatches, decodeCell, encodeCell, MAX_CELL_ROWS } from '@planisphere/runtime';
+import { BIGINT, type DataType } from '@planisphere/cascades';
+import { type Allocator, type Cell, concatBatches, encodeCell, MAX_CELL_ROWS } from '@planisphere/runtime';
 import type { JobRunner } from '../jobs/job-runner.js';
+import { rowsToMove } from './origins.js';
 import { MAX_BATCH_BYTES } from './placement.js';
 import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
 
@@ -37,9 +38,16 @@ function needsRewrite(run: Run): boolean {
   return run.length > 1 || 2 * run[0].liveRows <= run[0].cell.rowCount;
 }
 
+interface RewriteTask {
+  readonly run: Run;
+  readonly types: readonly DataType[];
+  readonly committedIds: number;
+}
+
 /** One cell with the live rows of a run. */
-export function rewriteCells({ run, types }: { run: Run; types: readonly DataType[] }, allocator: Allocator): Cell {
-  return encodeCell(concatBatches(run.map((stored) => decodeCell(stored.cell, presentRows(stored)))), types, allocator);
+export function rewriteCells({ run, types, committedIds }: RewriteTask, allocator: Allocator): Cell {
+  const batches = run.map((stored) => rowsToMove(stored, types.length, presentRows(stored), committedIds));
+  return encodeCell(concatBatches(batches), [...types, BIGINT], allocator);
 }
 
 /** Merges small neighbours, and rewrites cells that are half deleted. Rows keep their order. */
@@ -47,13 +55,14 @@ export async function compact(
   partitions: Partitions,
   types: readonly DataType[],
   cellRows: number,
+  committedIds: number,
   jobs: JobRunner,
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
   const runs = partitions.map((cells) => runsOf(cells, cellRows));
   const stale = runs.flat().filter(needsRewrite);
   if (stale.length === 0) return partitions;
-  const tasks = stale.map((run) => ({ run, types }));
+  const tasks = stale.map((run) => ({ run, types, committedIds }));
   const rewritten = await jobs.run(rewriteCells, tasks, liveRowCount(stale.flat()) * types.length);
   let next = 0;
   return runs.map((ofPartition) => ofPartition.map((run) => (needsRewrite(run) ? store(rewritten[next++]) : run[0])));

@@ -45,6 +45,8 @@ function keepIfSame(before: readonly StoredCell[], after: readonly StoredCell[])
 export class Draft {
   constructor(
     public snapshot: Snapshot,
+    /** The committed state that the write's transaction started from. */
+    private readonly base: Snapshot,
     private readonly jobs: JobRunner,
     private readonly options: StorageOptions,
   ) {}
@@ -57,10 +59,11 @@ export class Draft {
 
   truncate(tables: readonly TableDefinition[]): void {
     this.snapshot = this.snapshot.with(
-      this.emptied(tables).map(([name, empty]) => [
-        name,
-        { ...empty, identities: this.snapshot.version(name).identities },
-      ]),
+      tables.map(({ name }) => {
+        const version = this.snapshot.version(name);
+        const [partitions, changedRows] = [version.partitions.map(() => []), version.changedRows + version.rowCount];
+        return [name, { ...version, partitions, rowCount: 0, changedRows, analysis: undefined }];
+      }),
     );
   }
 
@@ -78,7 +81,8 @@ export class Draft {
   /** The batches have each row's id, and then its values for the assigned columns. */
   async update(table: TableDefinition, assigned: readonly number[], batches: readonly RowBatch[]): Promise<number> {
     const version = this.snapshot.version(table.name);
-    const update = await updateRows(version, this.placementOf(table), assigned, batches, this.jobs);
+    const [placement, committedIds] = [this.placementOf(table), this.committedIds(table)];
+    const update = await updateRows(version, placement, assigned, batches, committedIds, this.jobs);
     return this.change(table, { ...update, assigned });
   }
 
@@ -111,7 +115,13 @@ export class Draft {
   }
 
   private emptied(tables: readonly TableDefinition[]): [string, TableVersion][] {
-    return tables.map((table) => [table.name, emptyVersion(table, this.options.partitions)]);
+    return tables.map((table) => [table.name, emptyVersion(table, this.snapshot.partitions)]);
+  }
+
+  /** Row ids from this one on are the transaction's own. */
+  private committedIds({ name }: TableDefinition): number {
+    const committed = this.base.versions.get(name);
+    return committed?.id === this.snapshot.version(name).id ? committed.nextRowId : 0;
   }
 
   private placementOf(table: TableDefinition): Placement {
@@ -131,8 +141,13 @@ export class Draft {
       return { cell, firstRowId: nextRowId - cell.rowCount, liveRows: cell.rowCount };
     };
     const { replaced, replacedRows = 0 } = change;
-    const current = before.partitions.map((cells) => cells.map((stored) => replaced?.get(stored) ?? stored));
-    const { kept, removed } = deleteRows(current, change.removed ?? [], this.jobs.arena);
+    const deletion = deleteRows(before.partitions, change.removed ?? [], this.jobs.arena);
+    const { removed } = deletion;
+    const replace = (stored: StoredCell): StoredCell => {
+      const patched = replaced?.get(stored);
+      return patched ? { ...patched, firstRowId: store(patched.cell).firstRowId } : stored;
+    };
+    const kept = deletion.kept.map((cells) => cells.map(replace));
     const added = kept.map((_, partition) => change.added?.[partition]?.map(store) ?? []);
     const [addedRows, removedRows] = [liveRowCount(added.flat()), liveRowCount(removed)];
     if (addedRows + removedRows + replacedRows === 0) return 0;
@@ -143,7 +158,14 @@ export class Draft {
       this.snapshot,
       this.jobs,
     );
-    const compacted = await compact(after, typesOf(table), this.options.cellRows, this.jobs, store);
+    const compacted = await compact(
+      after,
+      typesOf(table),
+      this.options.cellRows,
+      this.committedIds(table),
+      this.jobs,
+      store,
+    );
     const partitions = compacted.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
     const rowCount = before.rowCount + addedRows - removedRows;
     const changedRows = before.changedRows + addedRows + removedRows + replacedRows;
@@ -155,7 +177,7 @@ export class Draft {
       before.analysis && { analysis: before.analysis, stale: change.assigned };
     await this.setVersion(
       table,
-      { partitions, rowCount, nextRowId, identities, changedRows, analysis },
+      { ...before, partitions, rowCount, nextRowId, identities, changedRows, analysis },
       reusable || undefined,
     );
     return Math.max(addedRows, removedRows) + replacedRows;

@@ -1,4 +1,4 @@
-import { type Catalog, PlanisphereError } from '@planisphere/cascades';
+import { type Catalog, PlanisphereError, type TableDefinition } from '@planisphere/cascades';
 import type { SplitTable, TableData, TableSource } from '@planisphere/runtime';
 import type { TableReader } from '../external/table-reader.js';
 import { type Analysis, statisticsOf } from '../statistics/analysis.js';
@@ -10,7 +10,9 @@ export class Snapshot implements TableSource {
 
   constructor(
     schema: Catalog,
+    /** Of each table by its name, and of each shadow table by a name that the catalog lacks. */
     readonly versions: ReadonlyMap<string, TableVersion>,
+    readonly partitions: number,
     private readonly sampleRows: number,
     private readonly external?: ReadonlyMap<string, TableReader>,
   ) {
@@ -31,6 +33,14 @@ export class Snapshot implements TableSource {
     throw new PlanisphereError('UNKNOWN_TABLE', `table "${table}" does not exist`);
   }
 
+  /** Of any of `versions`. */
+  definition(name: string): TableDefinition {
+    const { shadow } = this.version(name);
+    const table = this.catalog.table(shadow?.table ?? name);
+    if (!table) throw new PlanisphereError('INTERNAL', `table "${name}" has rows but no definition`);
+    return shadow ? { ...table, distribution: shadow.distribution } : table;
+  }
+
   /** What a table's statistics were drawn from, if it has been analyzed. */
   analysis(table: string): Analysis | undefined {
     return (this.versions.get(table) ?? this.external?.get(table))?.analysis;
@@ -38,24 +48,33 @@ export class Snapshot implements TableSource {
 
   /** The snapshot as one statement sees it, with the external tables that it has opened, or as others do. */
   withExternal(external: ReadonlyMap<string, TableReader> | undefined): Snapshot {
-    return external === this.external ? this : new Snapshot(this.catalog, this.versions, this.sampleRows, external);
+    if (external === this.external) return this;
+    return new Snapshot(this.catalog, this.versions, this.partitions, this.sampleRows, external);
   }
 
   splitTable(table: string): SplitTable | undefined {
     return this.external?.get(table);
   }
 
-  /** A snapshot like this one, with other versions of some tables. Tables that the schema lacks are left out. */
-  with(changed: Iterable<readonly [string, TableVersion]>, schema = this.catalog): Snapshot {
+  /** A snapshot with other versions of some tables, or none. Tables that the schema lacks go, with their shadows. */
+  with(
+    changed: Iterable<readonly [string, TableVersion | undefined]>,
+    schema = this.catalog,
+    partitions = this.partitions,
+  ): Snapshot {
     const versions = new Map(this.versions);
-    for (const [name, version] of changed) versions.set(name, version);
+    for (const [name, version] of changed) {
+      if (version) versions.set(name, version);
+      else versions.delete(name);
+    }
     if (schema !== this.catalog) {
-      for (const name of versions.keys()) {
+      for (const [key, { id, shadow }] of versions) {
+        const name = shadow?.table ?? key;
         const table = schema.table(name);
-        if (table?.name !== name || table.files) versions.delete(name);
+        if (table?.name !== name || table.files || versions.get(name)?.id !== id) versions.delete(key);
       }
     }
-    return new Snapshot(schema, versions, this.sampleRows, this.external);
+    return new Snapshot(schema, versions, partitions, this.sampleRows, this.external);
   }
 
   /** The statement's lease on the snapshot already keeps the rows in memory. */

@@ -36,7 +36,7 @@ export class Store {
   ) {
     this.fileCache = new CellCache(runtime.memory, options.fileCache ?? 0);
     this.leases = new Leases(runtime.memory);
-    this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.sampleRows));
+    this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.partitions, options.sampleRows));
   }
 
   /** The current state. Its rows may be freed at the next write; `read` keeps them. */
@@ -90,7 +90,7 @@ export class Store {
       const arena = new Arena(this.runtime.memory);
       try {
         const jobs = new JobRunner(this.runtime, arena, this.options.inlineWork, signal);
-        const draft = new Draft(this.current, jobs, this.options);
+        const draft = new Draft(this.current, this.current, jobs, this.options);
         const result = await work(draft);
         checkSignal(signal);
         this.publish(draft.snapshot.withExternal(undefined), arena);

@@ -3,6 +3,7 @@ import {
   allRows,
   type Allocator,
   type Cell,
+  type ColumnData,
   concatBatches,
   decodeColumn,
   encodeCell,
@@ -12,10 +13,11 @@ import {
 } from '@planisphere/runtime';
 import { checkRows } from '../constraints/check-rows.js';
 import type { JobRunner } from '../jobs/job-runner.js';
+import { originColumn, originsOf, storedTypes } from './origins.js';
 import { joinPartitions, MAX_BATCH_BYTES, placeBatch, type Placement } from './placement.js';
 import { rowIdsOf, rowsByCell } from './row-ids.js';
 import { cellBytes, columnBytes, type Partitions, type StoredCell } from './stored-cell.js';
-import { type TableVersion, typesOf } from './table-version.js';
+import type { TableVersion } from './table-version.js';
 import { inWaves, regroup, type RowGroup, type SharedGroup, viewGroup } from './waves.js';
 
 /** Rows move when replacing their cell's columns would rewrite more than this for each. */
@@ -27,6 +29,7 @@ interface CellUpdate extends RowGroup {
   readonly assigned: readonly number[];
   readonly placement: Placement;
   readonly turn: number;
+  readonly committedIds: number;
 }
 
 export interface Update {
@@ -60,6 +63,14 @@ function overlay(cell: Cell, positions: readonly number[], rows: Int32Array, val
   return takeRows(concatBatches([{ rowCount, columns }, values]), sources);
 }
 
+/** The rows that are not updated keep their origins. The others become new rows. */
+function keptOrigins({ stored, placement, committedIds }: SharedGroup<CellUpdate>, updated: Int32Array): ColumnData[] {
+  if (updated.length === stored.liveRows) return [];
+  const origins = originsOf(stored, placement.table.columns.length, allRows(stored.cell.rowCount));
+  for (let i = 0; i < updated.length; i++) origins[updated[i]] = Infinity;
+  return [originColumn(origins, committedIds)];
+}
+
 /** The cell with new arrays for the assigned columns. It shares the others. */
 export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Allocator): StoredCell {
   const { stored, assigned, placement } = update;
@@ -72,15 +83,15 @@ export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Alloc
   };
   checkRows(table, values);
   const batch = isEveryRow(rows, cell) ? values : overlay(cell, assigned, rows, values);
-  const patch = encodeCell(batch, typesOf(table), allocator);
+  const patched = { ...batch, columns: [...batch.columns, ...keptOrigins(update, rows)] };
+  const patch = encodeCell(patched, storedTypes(table, patched), allocator);
+  const own = placement.table.columns.map((_, at) => patch.columns[assigned.indexOf(at)] ?? cell.columns[at]);
+  const columns = [...own, ...patch.columns.slice(assigned.length)];
   return {
     ...stored,
-    cell: {
-      ...patch,
-      columns: cell.columns.map((column, position) => patch.columns[assigned.indexOf(position)] ?? column),
-    },
-    columnBlocks: cell.columns.map((_, position) =>
-      assigned.includes(position) ? patch.block : (stored.columnBlocks?.[position] ?? cell.block),
+    cell: { ...cell, block: patch.block, columns },
+    columnBlocks: columns.map((column, position) =>
+      patch.columns.includes(column) ? patch.block : (stored.columnBlocks?.[position] ?? cell.block),
     ),
   };
 }
@@ -89,7 +100,7 @@ export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Alloc
 export function moveRows(update: SharedGroup<CellUpdate>, allocator: Allocator): Partitions<Cell> {
   const { stored, assigned, placement, turn } = update;
   const { rows, values } = newValuesOf(update);
-  const columns = stored.cell.columns.map(
+  const columns = placement.table.columns.map(
     (_, position) => values.columns[assigned.indexOf(position)] ?? decodeColumn(stored.cell, position, rows),
   );
   return placeBatch({ batch: { rowCount: rows.length, columns }, placement, turn }, allocator);
@@ -115,6 +126,7 @@ export async function updateRows(
   placement: Placement,
   assigned: readonly number[],
   batches: readonly RowBatch[],
+  committedIds: number,
   jobs: JobRunner,
 ): Promise<Update> {
   const mustMove = constrainedColumns(placement.table).some((position) => assigned.includes(position));
@@ -123,7 +135,7 @@ export async function updateRows(
   for (const [stored, pieces] of rowsByCell(version.partitions, batches)) {
     const groups = regroup(pieces, Infinity);
     for (const group of groups) {
-      const update = { ...group, stored, assigned, placement, turn };
+      const update = { ...group, stored, assigned, placement, turn, committedIds };
       (!mustMove && groups.length === 1 && isWorthReplacing(update) ? staying : moving).push(update);
       turn += group.rowCount;
     }
