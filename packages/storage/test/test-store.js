@@ -1,5 +1,5 @@
 import { Catalog, toPublicValue } from '@planisphere/cascades';
-import { columnFromValues, decodeCell, Runtime, valuesOfColumn } from '@planisphere/runtime';
+import { columnFromValues, decodeColumn, Runtime, valuesOfColumn } from '@planisphere/runtime';
 import { Store } from '../src/index.js';
 import { presentRows } from '../src/tables/stored-cell.js';
 
@@ -30,8 +30,8 @@ export async function openStore(ddl, options = {}, runtime = new Runtime({ threa
       .partitions.flat()
       .flatMap((stored) => {
         const rows = presentRows(stored);
-        const columns = decodeCell(stored.cell, rows).columns.map((data, i) =>
-          valuesOfColumn(data, typesOf(name)[i], rows.length),
+        const columns = typesOf(name).map((type, i) =>
+          valuesOfColumn(decodeColumn(stored.cell, i, rows), type, rows.length),
         );
         return Array.from(rows, (row, i) => ({
           id: stored.firstRowId + row,
