@@ -4,6 +4,7 @@ export { partitionsOfRows } from './operators/exchange.js';
 export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
 export { type Allocator, Arena } from './memory/arena.js';
+export { type Allowance, MemoryAccount } from './memory/memory-account.js';
 export { MemoryPool } from './memory/memory-pool.js';
 export { MAX_REACHABLE_BYTES } from './memory/reachable-memory.js';
 export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';

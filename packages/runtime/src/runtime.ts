@@ -6,6 +6,7 @@ import { Fragments } from './execution/fragments.js';
 import { jobNamed } from './execution/jobs.js';
 import type { Profile } from './execution/profile.js';
 import { Query } from './execution/query.js';
+import { MemoryAccount } from './memory/memory-account.js';
 import { MemoryPool } from './memory/memory-pool.js';
 import { useHeap } from './simd/heap.js';
 import { simdModule } from './simd/simd.js';
@@ -29,6 +30,10 @@ export interface ExecutionOptions {
   readonly tables: TableSource;
   readonly partitions?: number;
   readonly signal?: AbortSignal;
+  /** Is charged for what it allocates. Executions may share one. By default it has its own. */
+  readonly account?: MemoryAccount | undefined;
+  /** The lane in which its work waits for the threads. */
+  readonly lane?: string | undefined;
   /** Asks for `Execution.profile`. With `counts` it has no code, and costs next to nothing. */
   readonly profile?: boolean | 'counts';
 }
@@ -56,16 +61,15 @@ export class Runtime {
   /** Gives `columns`, which are among the root's and may repeat, for every row. */
   async execute(root: PlanNode, columns: readonly Column[], options: ExecutionOptions): Promise<Execution> {
     const { memory, workers, inlineWork } = this;
-    const { tables, signal, partitions = 1 } = options;
+    const { tables, signal, lane, partitions = 1, account = new MemoryAccount(memory) } = options;
     checkSignal(signal);
     const profile = options.profile ? { nodes: new Map(), code: options.profile === true ? [] : undefined } : undefined;
-    const startBytes = (memory.peakBytes = memory.usedBytes);
-    const query = new Query({ memory, workers, tables, inlineWork, signal, profile });
+    const query = new Query({ memory, account, workers, lane, tables, inlineWork, signal, profile });
     try {
       const batches: RowBatch[] = [];
       for (const output of await new Fragments(query, partitions).run(root, columns))
-        batches.push(...(await copyOut(query, memory, output)));
-      const peakBytes = memory.peakBytes - startBytes;
+        batches.push(...(await copyOut(query, output)));
+      const { peakBytes } = account;
       return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [], peakBytes } };
     } finally {
       query.close();
@@ -79,9 +83,9 @@ export class Runtime {
     options: Omit<ExecutionOptions, 'profile'>,
   ): AsyncGenerator<RowBatch> {
     const { memory, workers, inlineWork } = this;
-    const { tables, signal, partitions = 1 } = options;
+    const { tables, signal, lane, partitions = 1, account = new MemoryAccount(memory) } = options;
     checkSignal(signal);
-    const query = new Query({ memory, workers, tables, inlineWork, signal });
+    const query = new Query({ memory, account, workers, lane, tables, inlineWork, signal });
     try {
       for await (const output of new Fragments(query, partitions).stream(root, columns))
         yield* copyBatches(query, output);

@@ -1,5 +1,4 @@
 import type { ColumnData, RowBatch } from '../cells/column-data.js';
-import type { MemoryPool } from '../memory/memory-pool.js';
 import { type Relation, viewColumn } from '../sources/relation.js';
 import type { LaneArray, LaneColumn } from '../values/lanes.js';
 import { copyText } from '../values/text.js';
@@ -76,11 +75,11 @@ export async function* copyBatches(
 }
 
 /** Copies a whole result. Its text counts against the limit meanwhile, since rows may share their bytes. */
-export async function copyOut(query: Query, memory: MemoryPool, relation: Relation): Promise<RowBatch[]> {
+export async function copyOut(query: Query, relation: Relation): Promise<RowBatch[]> {
   const batches: RowBatch[] = [];
   const reservations: (() => void)[] = [];
   try {
-    for await (const batch of copyBatches(query, relation, (bytes) => reservations.push(memory.reserve(bytes))))
+    for await (const batch of copyBatches(query, relation, (bytes) => reservations.push(query.memory.reserve(bytes))))
       batches.push(batch);
     return batches;
   } finally {

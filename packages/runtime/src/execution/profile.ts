@@ -32,6 +32,6 @@ export interface Profile {
   readonly nodes: ReadonlyMap<PlanNode, NodeProfile>;
   /** The generated code of each pipeline, in the order in which they ran. */
   readonly code: readonly string[];
-  /** The most by which memory in use grew. It is the query's own only if no other statement overlapped it. */
+  /** The most memory that it held at once, apart from tables and cached cells. */
   readonly peakBytes: number;
 }

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Column, type DataType, IdSource, type PlanNode } from '@planisphere/cascades';
 import type { TableData, TableSource } from '../cells/cell.js';
 import { Arena } from '../memory/arena.js';
+import type { MemoryAccount } from '../memory/memory-account.js';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import { Uploads } from '../memory/uploads.js';
 import type { SplitTable } from '../sources/split-table.js';
@@ -31,7 +32,9 @@ class InternalIds extends IdSource {
 
 export interface QuerySettings {
   readonly memory: MemoryPool;
+  readonly account: MemoryAccount;
   readonly workers: WorkerPool;
+  readonly lane?: string | undefined;
   readonly tables: TableSource;
   readonly inlineWork: number;
   readonly signal?: AbortSignal;
@@ -42,7 +45,7 @@ export interface QuerySettings {
 export class Query {
   readonly ids: IdSource = new InternalIds();
   readonly threads: number;
-  readonly memory: MemoryPool;
+  readonly memory: MemoryAccount;
   readonly uploads: Uploads;
   readonly profile: QuerySettings['profile'];
   /** Holds text and lookup tables, which any later step may point into. */
@@ -53,7 +56,7 @@ export class Query {
 
   constructor(private readonly settings: QuerySettings) {
     this.threads = settings.workers.size;
-    this.memory = settings.memory;
+    this.memory = settings.account;
     this.profile = settings.profile;
     this.lasting = this.newArena();
     this.uploads = new Uploads(this.lasting);
@@ -69,7 +72,7 @@ export class Query {
   }
 
   newArena(): Arena {
-    const arena = new Arena(this.settings.memory);
+    const arena = new Arena(this.memory);
     this.arenas.add(arena);
     return arena;
   }
@@ -133,8 +136,8 @@ export class Query {
     tasks: readonly JobArgument<Name>[],
     scratch: Arena,
   ): Promise<JobResult<Name>[]> {
-    const { workers, signal, memory } = this.settings;
-    const affordable = 8 * Math.floor((memory.limit - memory.usedBytes) / (8 * GRANTS_IN_MEMORY * tasks.length));
+    const { workers, signal, lane } = this.settings;
+    const affordable = 8 * Math.floor(this.memory.freeBytes / (8 * GRANTS_IN_MEMORY * tasks.length));
     const grantBytes =
       job === 'runPipelineTask' || job === 'runStreamTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
     const results = await workers.run<JobResult<Name>>(jobNamed(job), tasks, {
@@ -142,6 +145,7 @@ export class Query {
       scratch,
       signal,
       grantBytes,
+      lane,
     });
     this.busySince = performance.now();
     return results;

@@ -1,4 +1,3 @@
-import type { MemoryPool } from './memory-pool.js';
 import type { Address } from './slabs.js';
 
 /** Gives blocks of shared memory, aligned to 64 bytes and not cleared, or throws OUT_OF_MEMORY. */
@@ -6,11 +5,16 @@ export interface Allocator {
   allocate(bytes: number): Address;
 }
 
+/** A memory pool, or an account with one. */
+export interface BlockSource extends Allocator {
+  release(block: Address): void;
+}
+
 /** Blocks that are released together, whether the work that used them ended well or not. */
 export class Arena implements Allocator {
   private readonly blocks = new Set<Address>();
 
-  constructor(readonly pool: MemoryPool) {}
+  constructor(private readonly pool: BlockSource) {}
 
   allocate(bytes: number): Address {
     const block = this.pool.allocate(bytes);

@@ -19,6 +19,22 @@ interface Extent {
 
 const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`;
 
+/** What an allocation of so many bytes takes. */
+export function blockBytesOf(wanted: number): number {
+  return Math.max(1, Math.ceil(wanted / ALIGNMENT)) * ALIGNMENT;
+}
+
+export function outOfMemory(
+  needed: number,
+  used: number,
+  { limit, name }: { limit: number; name: string },
+): PlanisphereError {
+  return new PlanisphereError(
+    'OUT_OF_MEMORY',
+    `Out of memory: ${megabytes(needed)} more is needed, and ${megabytes(used)} of ${name} of ${megabytes(limit)} is in use`,
+  );
+}
+
 /**
  * Owns all of a database's shared memory, on the main thread. V8 frees a SharedArrayBuffer only when every thread
  * that saw it has collected, which may be never, so slabs are kept and their blocks are reused.
@@ -26,8 +42,6 @@ const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`
 export class MemoryPool {
   readonly slabs: SharedSlab[] = [];
   private wasm: ReachableMemory | undefined;
-  /** The most that `usedBytes` has been since this was last set. */
-  peakBytes = 0;
   /** Is asked to release so many bytes of cached data before an allocation fails. */
   reclaim: ((bytes: number) => void) | undefined;
   private readonly blocks = new Map<Address, number>();
@@ -52,7 +66,7 @@ export class MemoryPool {
 
   /** The block is not cleared. */
   allocate(wanted: number): Address {
-    const bytes = Math.max(1, Math.ceil(wanted / ALIGNMENT)) * ALIGNMENT;
+    const bytes = blockBytesOf(wanted);
     this.checkRoom(bytes);
     if (bytes > MAX_BLOCK_BYTES) {
       throw new PlanisphereError(
@@ -69,11 +83,11 @@ export class MemoryPool {
     if (extent.bytes === 0) this.free.splice(index, 1);
     this.blocks.set(address, bytes);
     this.blockBytes += bytes;
-    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     return address;
   }
 
-  release(address: Address): void {
+  /** Gives the size of the block. */
+  release(address: Address): number {
     const bytes = this.blocks.get(address);
     if (bytes === undefined) throw new PlanisphereError('INTERNAL', 'A block of memory was released twice');
     this.blocks.delete(address);
@@ -81,13 +95,13 @@ export class MemoryPool {
     const index = this.insertExtent({ start: address, bytes });
     this.mergeWithNext(index);
     if (index > 0) this.mergeWithNext(index - 1);
+    return bytes;
   }
 
   /** Counts memory held outside the slabs against the limit, until the returned function is called. */
   reserve(bytes: number): () => void {
     this.checkRoom(bytes);
     this.reservedBytes += bytes;
-    this.peakBytes = Math.max(this.peakBytes, this.usedBytes);
     return () => void (this.reservedBytes -= bytes);
   }
 
@@ -101,10 +115,7 @@ export class MemoryPool {
   private checkRoom(bytes: number): void {
     if (this.usedBytes + bytes > this.limit) this.reclaim?.(this.usedBytes + bytes - this.limit);
     if (this.usedBytes + bytes <= this.limit) return;
-    throw new PlanisphereError(
-      'OUT_OF_MEMORY',
-      `Out of memory: ${megabytes(bytes)} more is needed, and ${megabytes(this.usedBytes)} of the memoryLimit of ${megabytes(this.limit)} is in use`,
-    );
+    throw outOfMemory(bytes, this.usedBytes, { limit: this.limit, name: 'the memoryLimit' });
   }
 
   private addSlab(atLeast: number): number {

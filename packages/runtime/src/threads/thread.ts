@@ -9,6 +9,7 @@ const GRACE_MS = 500;
 
 export interface Task {
   readonly message: TaskMessage;
+  readonly lane: string | undefined;
   /** Gives 0, and cancels the task, if there is no room. */
   allocate(bytes: number, scratch: boolean): Address;
   succeed(result: unknown): void;

@@ -13,11 +13,16 @@ export interface RunOptions {
   /** The size of a first scratch block that each task is given at once. */
   readonly grantBytes?: number;
   readonly signal?: AbortSignal;
+  /** Lanes get equal shares of the threads. Runs without one are a lane together. */
+  readonly lane?: string | undefined;
   /** Called as each task succeeds, with its position among the arguments. */
   readonly onTaskDone?: (index: number) => void;
 }
 
-/** Runs jobs on up to `size` threads, which start when they are first needed. */
+/**
+ * Runs jobs on up to `size` threads, which start when they are first needed. A task keeps its thread until it ends, so
+ * a lane that finds them all taken by other lanes gets one more.
+ */
 export class WorkerPool {
   private threads: Thread[] = [];
   /** The waiting tasks of each run. Runs take turns, so that a long load does not hold up a query. */
@@ -54,6 +59,7 @@ export class WorkerPool {
       endings.push(new Promise((resolve) => (end = resolve)));
       return {
         message: { module: job.module.href, export: job.export, argument, granted: grant(options) },
+        lane: options.lane,
         allocate: (bytes, scratch) => {
           try {
             return allocatorOf(options, scratch).allocate(bytes);
@@ -91,9 +97,8 @@ export class WorkerPool {
   }
 
   private dispatch(): void {
-    this.waiting = this.waiting.filter((queue) => queue.length > 0);
-    while (this.waiting.length > 0 && this.threads.filter((thread) => !thread.idle).length < this.size) {
-      const [queue] = this.waiting.splice(0, 1);
+    for (let next = this.nextRun(); next >= 0; next = this.nextRun()) {
+      const [queue] = this.waiting.splice(next, 1);
       const task = queue.shift();
       if (queue.length > 0) this.waiting.push(queue);
       try {
@@ -102,6 +107,15 @@ export class WorkerPool {
         task?.fail(error);
       }
     }
+  }
+
+  /** The position of the first run in the lane that has the fewest threads, or -1 if none may start. */
+  private nextRun(): number {
+    this.waiting = this.waiting.filter((queue) => queue.length > 0);
+    const busy = this.threads.filter((thread) => !thread.idle);
+    const shares = this.waiting.map(([{ lane }]) => busy.filter(({ task }) => task?.lane === lane).length);
+    const fewest = shares.reduce((least, share) => Math.min(least, share), Infinity);
+    return busy.length < this.size || fewest === 0 ? shares.indexOf(fewest) : -1;
   }
 
   private addThread(): Thread {
