@@ -68,3 +68,4 @@ export { type FileTable, isFileTable, referencedFiles, tableOfFile } from './bin
 export { catalogName } from './binder/names/catalog-names.js';
 export { acrossSides } from './memo/join-predicate.js';
 export type { ComputedView } from './binder/queries/computed-views.js';
+export { scalarsRead } from './plan/operator-columns.js';

@@ -3,6 +3,7 @@ import { checkSignal, type Job, Runtime } from '@planisphere/runtime';
 import { locateError, parse, parseScript, type Statement } from '@planisphere/sql-parser';
 import { type RowSource, Store } from '@planisphere/storage';
 import type { RecordBatch } from 'apache-arrow';
+import { executePlan } from './execution/execute-plan.js';
 import { Knowledge } from './learning/knowledge.js';
 import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
@@ -25,13 +26,7 @@ import { commandOf } from './statements/commands.js';
 import { copyTo } from './statements/copy-to.js';
 import { Registrations } from './statements/registrations.js';
 import { filesOfPlan, withFiles } from './statements/statement-files.js';
-import {
-  columnsOfPlan,
-  executePlan,
-  resultOfPlan,
-  type StatementContext,
-  StatementRun,
-} from './statements/statement-run.js';
+import { columnsOfPlan, resultOfPlan, type StatementContext, StatementRun } from './statements/statement-run.js';
 import { WarmUp } from './warm-up/warm-up.js';
 
 /** For one call. The optimizer's options take the place of the database's. */

@@ -1,5 +1,9 @@
 export { Runtime } from './runtime.js';
 export type { FileProfile, NodeProfile, Profile } from './execution/profile.js';
+export { cutPlan, type Fragment, staysInPartition } from './execution/fragments.js';
+export type { MemoryRun } from './execution/memory-run.js';
+export { readTaskOutput } from './disk/chunk-file.js';
+export type { TaskFiles } from './disk/disk-task.js';
 export { partitionsOfRows } from './operators/exchange.js';
 export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 

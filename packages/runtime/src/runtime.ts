@@ -1,9 +1,10 @@
 import type { Column, PlanNode } from '@planisphere/cascades';
 import type { TableSource } from './cells/cell.js';
 import type { RowBatch } from './cells/column-data.js';
-import { copyBatches, copyOut } from './execution/copy-out.js';
-import { Fragments } from './execution/fragments.js';
+import type { TaskFiles } from './disk/disk-task.js';
+import { cutPlan, type Fragment } from './execution/fragments.js';
 import { jobNamed } from './execution/jobs.js';
+import { MemoryRun } from './execution/memory-run.js';
 import type { Profile } from './execution/profile.js';
 import { Query } from './execution/query.js';
 import { MemoryAccount } from './memory/memory-account.js';
@@ -58,37 +59,39 @@ export class Runtime {
     this.inlineWork = options.inlineWork ?? DEFAULT_INLINE_WORK;
   }
 
-  /** Gives `columns`, which are among the root's and may repeat, for every row. */
+  /** Runs all of a plan's tasks in order. Gives `columns`, which are among the root's and may repeat, for every row. */
   async execute(root: PlanNode, columns: readonly Column[], options: ExecutionOptions): Promise<Execution> {
-    const { memory, workers, inlineWork } = this;
-    const { tables, signal, lane, partitions = 1, account = new MemoryAccount(memory) } = options;
-    checkSignal(signal);
-    const profile = options.profile ? { nodes: new Map(), code: options.profile === true ? [] : undefined } : undefined;
-    const query = new Query({ memory, account, workers, lane, tables, inlineWork, signal, profile });
+    const fragments = cutPlan(root, columns, options.partitions ?? 1);
+    const run = this.runInMemory(fragments, options);
     try {
       const batches: RowBatch[] = [];
-      for (const output of await new Fragments(query, partitions).run(root, columns))
-        batches.push(...(await copyOut(query, output)));
-      const { peakBytes } = account;
-      return { batches, profile: profile && { nodes: profile.nodes, code: profile.code ?? [], peakBytes } };
+      for (const [position, { tasks, feeds }] of fragments.entries()) {
+        for (let partition = 0; partition < tasks; partition++) {
+          await run.run(position, partition);
+          if (!feeds) batches.push(...(await run.rows(position, partition)));
+        }
+      }
+      return { batches, profile: run.profile };
     } finally {
-      query.close();
+      run.close();
     }
   }
 
-  /** The rows of `execute`, in batches. The plan's last pipeline runs only as far as they are asked for. */
-  async *stream(
-    root: PlanNode,
-    columns: readonly Column[],
-    options: Omit<ExecutionOptions, 'profile'>,
-  ): AsyncGenerator<RowBatch> {
-    const { memory, workers, inlineWork } = this;
-    const { tables, signal, lane, partitions = 1, account = new MemoryAccount(memory) } = options;
-    checkSignal(signal);
-    const query = new Query({ memory, account, workers, lane, tables, inlineWork, signal });
+  /** For a caller that decides when each task runs. It must close the run. */
+  runInMemory(fragments: readonly Fragment[], options: ExecutionOptions): MemoryRun {
+    return new MemoryRun(this.newQuery(options), fragments);
+  }
+
+  /** Runs one task from files to files, and gives the sizes of those that it wrote. It keeps no memory. */
+  async runOnDisk(
+    fragment: Fragment,
+    partition: number,
+    options: ExecutionOptions & TaskFiles,
+  ): Promise<{ sizes: number[]; profile: Profile | undefined }> {
+    const { DiskTask } = await import('./disk/disk-task.js');
+    const query = this.newQuery(options);
     try {
-      for await (const output of new Fragments(query, partitions).stream(root, columns))
-        yield* copyBatches(query, output);
+      return { sizes: await new DiskTask(query, options).run(fragment, partition), profile: query.profile };
     } finally {
       query.close();
     }
@@ -108,5 +111,12 @@ export class Runtime {
     await this.workers.close();
     this.memory.close();
     useHeap(undefined);
+  }
+
+  private newQuery({ tables, signal, lane, profile, partitions = 1, account }: ExecutionOptions): Query {
+    checkSignal(signal);
+    const { memory, workers, inlineWork } = this;
+    account ??= new MemoryAccount(memory);
+    return new Query({ memory, account, workers, lane, tables, partitions, inlineWork, signal, profile });
   }
 }

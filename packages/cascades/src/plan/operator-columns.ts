@@ -13,7 +13,7 @@ export function columnsRead(operator: PhysicalOperator): Column[] {
   return columns;
 }
 
-function scalarsRead(operator: PhysicalOperator): readonly Scalar[] {
+export function scalarsRead(operator: PhysicalOperator): readonly Scalar[] {
   switch (operator.operator) {
     case 'Values':
     case 'SharedScan':

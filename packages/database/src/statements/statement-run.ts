@@ -16,12 +16,12 @@ import type { EstimateSource, StatementLearner } from '@planisphere/cost-learnin
 import { type Execution, type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
+import { executePlan, streamPlan } from '../execution/execute-plan.js';
 import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions } from '../settings/settings.js';
 import { systemViews } from '../system/system-views.js';
-import { checkRunnable } from './check-plan.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
@@ -49,17 +49,6 @@ const READING_KINDS = new Set<Statement['kind']>(['query', 'describe', 'showTabl
 function onlyReads(syntax: Statement): boolean {
   if (syntax.kind !== 'explain') return READING_KINDS.has(syntax.kind);
   return !explainOptionsOf(syntax.options).analyze || onlyReads(syntax.statement);
-}
-
-export function executePlan(
-  plan: Plan,
-  tables: Snapshot,
-  { runtime, signal, profile: asked }: StatementContext,
-  profile: boolean | 'counts' = asked,
-): Promise<Execution> {
-  checkRunnable(plan);
-  const columns = plan.outputs.map(({ column }) => column);
-  return runtime.execute(plan.root, columns, { tables, partitions: plan.partitions, signal, profile });
 }
 
 export function columnsOfPlan({ outputs }: Plan): ResultColumn[] {
@@ -142,14 +131,7 @@ export class StatementRun {
     }
     return this.reading((tables) => {
       const plan = this.optimize(this.bindPlanned(tables).query, tables);
-      checkRunnable(plan);
-      const { runtime, signal } = this.context;
-      const columns = plan.outputs.map(({ column }) => column);
-      return consume(
-        plan,
-        runtime.stream(plan.root, columns, { tables, partitions: plan.partitions, signal }),
-        this.planningMs,
-      );
+      return consume(plan, streamPlan(plan, tables, this.context), this.planningMs);
     });
   }
 
@@ -213,9 +195,9 @@ export class StatementRun {
   /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
   private async execute(plan: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<Execution> {
     const { optimizer, knowledge, sql } = this.context;
-    if (!optimizer.learning) return executePlan(plan, snapshot, this.context, asked);
+    if (!optimizer.learning) return executePlan(plan, snapshot, this.context, { profile: asked });
     const start = performance.now();
-    const { batches, profile } = await executePlan(plan, snapshot, this.context, asked || 'counts');
+    const { batches, profile } = await executePlan(plan, snapshot, this.context, { profile: asked || 'counts' });
     const executionMs = performance.now() - start;
     const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
     const { learner } = this;

@@ -21,6 +21,8 @@ export interface Template {
   readonly demand: Demand;
   /** The tables that it scans. A worker that has read one's partition may still hold its cells. */
   readonly tables: readonly string[];
+  /** Whether a second run of a task may give other rows, so that whoever read the first must run again too. */
+  readonly varies?: boolean;
 }
 
 /**

@@ -38,7 +38,7 @@ function copyValues({ layout: { form }, lanes }: LaneColumn): ColumnData {
   }
 }
 
-function copyColumn({ layout, lanes }: LaneColumn, start: number, end: number): ColumnData {
+export function copyColumn({ layout, lanes }: LaneColumn, start: number, end: number): ColumnData {
   const slices = lanes.map((lane) => lane.subarray(start, end));
   const data = copyValues({ layout, lanes: slices });
   const nulls = layout.nullable ? new Uint8Array(slices[slices.length - 1]) : undefined;

@@ -17,10 +17,12 @@ import { applyWindow } from '../operators/window/window.js';
 import { collect } from '../pipeline/collect.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import type { Relation } from '../sources/relation.js';
-import { sourceOfRelations } from '../sources/source.js';
-import { type Fragments, type Inputs, sentColumns } from './fragments.js';
+import { type Source, sourceOfReads, sourceOfRelations } from '../sources/source.js';
+import { type Fragment, sentColumns } from './fragments.js';
+import { LocalShares } from './local-shares.js';
 import { PartialCounts } from './partial-counts.js';
 import type { Query } from './query.js';
+import { readsOf, type TaskInputs } from './task-inputs.js';
 
 type NodeOf<Operator extends PlanNode['operator']> = Extract<PlanNode, { operator: Operator }>;
 
@@ -53,7 +55,7 @@ function stopsEarly(node: PlanNode): boolean {
 
 /** One fragment on one partition. It compiles each pipeline when its inputs are stored, and so knows their sizes and ranges. */
 export class FragmentTask {
-  private readonly query: Query;
+  private readonly shares: LocalShares;
   private readonly partialCounts = new PartialCounts((node) => {
     const profile = this.query.profileOf(node);
     if (profile) profile.partial = true;
@@ -61,24 +63,32 @@ export class FragmentTask {
   private recursion: Recursion | undefined;
 
   constructor(
-    private readonly fragments: Fragments,
-    private readonly inputs: Inputs,
+    private readonly query: Query,
+    private readonly fragment: Fragment,
     private readonly partition: number,
+    private readonly inputs: TaskInputs,
+    shares?: LocalShares,
   ) {
-    this.query = fragments.query;
+    this.shares =
+      shares ??
+      new LocalShares(query, ({ children, shared }) =>
+        new FragmentTask(query, fragment, partition, inputs, this.shares).store(children[0], [], (pipeline) =>
+          collect(query, pipeline, shared),
+        ),
+      );
   }
 
   /** Runs a node into a sink. */
-  async store(
+  async store<Stored>(
     node: PlanNode,
     filters: readonly JoinFilter[],
-    sink: (pipeline: Pipeline) => Promise<Relation>,
-  ): Promise<Relation> {
+    sink: (pipeline: Pipeline) => Promise<Stored>,
+  ): Promise<Stored> {
     const started = performance.now();
-    const relation = await sink(await this.stream(node, filters));
+    const stored = await sink(await this.stream(node, filters));
     const profile = this.query.profileOf(node);
     if (profile) profile.milliseconds = (profile.milliseconds ?? 0) + performance.now() - started;
-    return relation;
+    return stored;
   }
 
   /** A pipeline, not yet run, that gives a node's rows, or at least those that pass the filters. */
@@ -86,7 +96,7 @@ export class FragmentTask {
     const chain: PlanNode[] = [];
     let leaf = top;
     for (let child = streamedChild(leaf); child; child = streamedChild(leaf)) {
-      if (leaf.operator === 'Share') this.fragments.declareShare(leaf);
+      if (leaf.operator === 'Share') this.shares.declare(leaf);
       chain.push(leaf);
       leaf = child;
     }
@@ -168,7 +178,7 @@ export class FragmentTask {
       case 'HashWindow':
         return applyHashWindow(query, pipeline, node);
       case 'Sort':
-        return applySort(query, pipeline, columns, node.orderBy);
+        return this.inputs.sort(pipeline, columns, node.orderBy);
       case 'TopN':
         return applySort(query, pipeline, columns, node.orderBy, node);
       case 'Limit':
@@ -186,7 +196,16 @@ export class FragmentTask {
   }
 
   private async open(node: PlanNode, filters: readonly JoinFilter[]): Promise<Pipeline> {
-    const { query, fragments, partition } = this;
+    const { query, partition, inputs } = this;
+    const producer = this.fragment.producers.get(node);
+    if (producer !== undefined) {
+      if (node.operator === 'Gather' && node.orderBy.length > 0)
+        return inputs.merge(producer, sentColumns(node), node.orderBy);
+      return this.start(
+        await inputs.open(producer, node.operator === 'SharedScan' ? node.reads : readsOf(node.columns)),
+        filters,
+      );
+    }
     switch (node.operator) {
       case 'Scan':
         return scan(query, node, partition, filters);
@@ -202,34 +221,23 @@ export class FragmentTask {
         );
       case 'RecursiveUnion':
         return this.read(await this.recurse(node), node.defines, filters);
-      case 'SharedScan': {
-        const shared = await fragments.readShare(node.id, partition);
-        const relation = { ...shared, columns: node.reads.map(({ position }) => shared.columns[position]) };
-        return this.read(
-          [relation],
-          node.reads.map(({ column }) => column),
-          filters,
-        );
-      }
-      case 'Hash':
-      case 'Broadcast':
-      case 'Gather': {
-        const parts = await fragments.receive(node, partition, this.inputs);
-        if (node.operator !== 'Gather' || node.orderBy.length === 0) return this.read(parts, node.columns, filters);
-        // The radix sort is stable and uses every thread, and so beats a merge.
-        return applySort(query, await this.read(parts, sentColumns(node), []), sentColumns(node), node.orderBy);
-      }
+      case 'SharedScan':
+        return this.start(sourceOfReads([await this.shares.read(node.id)], node.reads), filters);
       default:
         throw new PlanisphereError('UNSUPPORTED', `The runtime has no operator ${node.operator}`);
     }
   }
 
-  private async read(
+  private read(
     relations: readonly Relation[],
     columns: readonly Column[],
     filters: readonly JoinFilter[],
   ): Promise<Pipeline> {
-    const pipeline = new Pipeline(sourceOfRelations(relations, columns), this.query.uploads);
+    return this.start(sourceOfRelations(relations, columns), filters);
+  }
+
+  private async start(source: Source, filters: readonly JoinFilter[]): Promise<Pipeline> {
+    const pipeline = new Pipeline(source, this.query.uploads);
     await applyJoinFilters(this.query, pipeline, filters);
     return pipeline;
   }
@@ -271,7 +279,7 @@ export class FragmentTask {
   }
 
   private async recurse(node: NodeOf<'RecursiveUnion'>): Promise<Relation[]> {
-    const { query, fragments } = this;
+    const { query, shares } = this;
     const [anchor, step] = node.children;
     const rounds = new Rounds(query, node);
     let round = await this.store(anchor, [], (pipeline) => rounds.add(pipeline, node.arms[0]));
@@ -288,9 +296,9 @@ export class FragmentTask {
       round.rowCount > 0 && found < (node.enoughRows ?? Infinity);
       found += round.rowCount
     ) {
-      fragments.provideShare(node.id, round);
+      shares.provide(node.id, round);
       round = await this.store(step, [], (pipeline) => rounds.add(pipeline, node.arms[1]));
-      for (const id of changingShares) fragments.forgetShare(id);
+      for (const id of changingShares) shares.forget(id);
     }
     this.recursion = outer;
     for (const { relation } of recursion.builds.values()) query.release(relation.memory);

@@ -1,114 +1,58 @@
-import { type Column, PlanisphereError, type PlanNode } from '@planisphere/cascades';
-import { bytesIn, collectByHash } from '../operators/exchange.js';
-import { collect, collectInTurns } from '../pipeline/collect.js';
-import type { Pipeline } from '../pipeline/pipeline.js';
-import { borrowed, type Relation } from '../sources/relation.js';
-import { sliceOf } from '../sources/source.js';
-import { FragmentTask } from './fragment-task.js';
-import type { Query } from './query.js';
+import type { Column, PlanNode } from '@planisphere/cascades';
+import { nodesReadingRound } from '../operators/recursion.js';
 
 export type ExchangeNode = Extract<PlanNode, { operator: 'Hash' | 'Broadcast' | 'Gather' }>;
 export type ShareNode = Extract<PlanNode, { operator: 'Share' }>;
 
-/** The outputs of the fragments that one fragment reads, by their exchanges. */
-export type Inputs = Map<ExchangeNode, readonly Relation[]>;
-
-/** What a fragment's output holds for one partition. */
-function partOf(output: Relation, partition: number): Relation {
-  const { boundaries } = output;
-  return borrowed(boundaries ? sliceOf(output, boundaries[partition], boundaries[partition + 1]) : output);
+/** A part of a plan in which no row changes partition. Its tasks see each other's rows only in their outputs. */
+export interface Fragment {
+  readonly root: PlanNode;
+  /** What it stores of each row. */
+  readonly columns: readonly Column[];
+  /** One for each partition, or only one if its rows are single or replicated. */
+  readonly tasks: number;
+  /** Where its output goes. The last fragment gives the result. */
+  readonly feeds?: ExchangeNode | ShareNode;
+  /** Its own nodes, parents first. The exchanges that it reads are among them. */
+  readonly nodes: readonly PlanNode[];
+  /** The fragment that each of its exchanges and shared scans reads, by its position. */
+  readonly producers: ReadonlyMap<PlanNode, number>;
 }
 
-/**
- * Runs a plan as fragments, which are cut at its exchanges and shares. A fragment runs once for each partition, when
- * its output is first needed, and partitions see each other's rows only in those outputs.
- */
-export class Fragments {
-  private readonly definitions = new Map<number, ShareNode>();
-  private readonly shared = new Map<number, readonly Relation[]>();
+/** Cuts a plan at its exchanges and shares. Producers come before their consumers. */
+export function cutPlan(root: PlanNode, columns: readonly Column[], partitions: number): Fragment[] {
+  const fragments: Fragment[] = [];
+  const shares = new Map<number, number>();
+  const inRounds = new Set<PlanNode>();
 
-  constructor(
-    readonly query: Query,
-    private readonly partitions: number,
-  ) {}
-
-  /** The output of each partition, or the only one of a fragment that is single or replicated. */
-  async run(
-    root: PlanNode,
-    columns: readonly Column[],
-    store = (pipeline: Pipeline) => collect(this.query, pipeline, columns),
-  ): Promise<Relation[]> {
-    const inputs: Inputs = new Map();
-    const outputs: Relation[] = [];
-    for (let partition = 0; partition < this.partitionsOf(root); partition++) {
-      outputs.push(await new FragmentTask(this, inputs, partition).store(root, [], store));
-    }
-    for (const { memory } of [...inputs.values()].flat()) this.query.release(memory);
-    return outputs;
+  function cut(root: PlanNode, columns: readonly Column[], feeds?: Fragment['feeds']): number {
+    const nodes: PlanNode[] = [];
+    const producers = new Map<PlanNode, number>();
+    const visit = (node: PlanNode): void => {
+      nodes.push(node);
+      const [first, second] = node.children;
+      if (isExchange(node)) return void producers.set(node, cut(first, sentColumns(node), node));
+      // A share that is computed anew in each round of a recursion stays in the recursion's task.
+      if (node.operator === 'Share' && partitions > 1 && !inRounds.has(first)) {
+        shares.set(node.id, cut(first, node.shared, node));
+        return visit(second);
+      }
+      if (node.operator === 'RecursiveUnion') for (const part of nodesReadingRound(second, node.id)) inRounds.add(part);
+      const share = node.operator === 'SharedScan' ? shares.get(node.id) : undefined;
+      if (share !== undefined) producers.set(node, share);
+      node.children.forEach(visit);
+    };
+    visit(root);
+    const isSpread = root.distribution.kind === 'hashed' || root.distribution.kind === 'arbitrary';
+    return fragments.push({ root, columns, tasks: isSpread ? partitions : 1, feeds, nodes, producers }) - 1;
   }
 
-  /** The rows of `run`, a few morsels at a time. Gathering them in no order would only store them all first. */
-  async *stream(root: PlanNode, columns: readonly Column[]): AsyncGenerator<Relation> {
-    if (root.operator === 'Gather' && root.orderBy.length === 0) return yield* this.stream(root.children[0], columns);
-    const inputs: Inputs = new Map();
-    for (let partition = 0; partition < this.partitionsOf(root); partition++) {
-      yield* collectInTurns(this.query, await new FragmentTask(this, inputs, partition).stream(root, []), columns);
-    }
-  }
+  cut(root, columns);
+  return fragments;
+}
 
-  /** What an exchange delivers to one partition, from each of the others. */
-  async receive(exchange: ExchangeNode, partition: number, inputs: Inputs): Promise<Relation[]> {
-    const outputs = inputs.get(exchange) ?? (await this.send(exchange));
-    inputs.set(exchange, outputs);
-    return outputs.map((output) => partOf(output, partition));
-  }
-
-  declareShare(node: ShareNode): void {
-    this.definitions.set(node.id, node);
-  }
-
-  /** Sets the rows that a recursive union's step reads. */
-  provideShare(id: number, round: Relation): void {
-    this.shared.set(id, [round]);
-  }
-
-  /** Has a share computed again when it is next read. */
-  forgetShare(id: number): void {
-    for (const { memory } of this.shared.get(id) ?? []) this.query.release(memory);
-    this.shared.delete(id);
-  }
-
-  async readShare(id: number, partition: number): Promise<Relation> {
-    const node = this.definitions.get(id);
-    const outputs = this.shared.get(id) ?? (node && (await this.run(node.children[0], node.shared)));
-    if (!outputs) throw new PlanisphereError('INTERNAL', 'The plan reads a share that is not above the reader');
-    this.shared.set(id, outputs);
-    return borrowed(outputs[outputs.length === 1 ? 0 : partition]);
-  }
-
-  private partitionsOf({ distribution }: PlanNode): number {
-    return distribution.kind === 'hashed' || distribution.kind === 'arbitrary' ? this.partitions : 1;
-  }
-
-  private async send(exchange: ExchangeNode): Promise<Relation[]> {
-    const { query, partitions } = this;
-    const [child] = exchange.children;
-    const outputs =
-      exchange.operator === 'Hash'
-        ? await this.run(child, child.columns, (pipeline) =>
-            collectByHash(query, pipeline, exchange.columns, exchange.keys, partitions),
-          )
-        : await this.run(child, sentColumns(exchange));
-    const profile = query.profileOf(exchange);
-    if (!profile) return outputs;
-    const targets = [...Array(exchange.operator === 'Gather' ? 1 : partitions).keys()];
-    const moved = outputs.flatMap((output, origin) =>
-      targets.filter((target) => target !== origin).map((target) => partOf(output, target)),
-    );
-    profile.movedRows = moved.reduce((sum, { rowCount }) => sum + rowCount, profile.movedRows ?? 0);
-    profile.movedBytes = moved.reduce((sum, part) => sum + bytesIn(part), profile.movedBytes ?? 0);
-    return outputs;
-  }
+function isExchange(node: PlanNode): node is ExchangeNode {
+  return node.operator === 'Hash' || node.operator === 'Broadcast' || node.operator === 'Gather';
 }
 
 /** A merging gather needs its sort keys too. */
@@ -116,4 +60,9 @@ export function sentColumns(exchange: ExchangeNode): readonly Column[] {
   return exchange.operator === 'Gather' && exchange.orderBy.length > 0
     ? exchange.children[0].columns
     : exchange.columns;
+}
+
+/** Whether a consumer reads only the output of the task with its own partition. */
+export function staysInPartition({ feeds, tasks }: Fragment): boolean {
+  return feeds?.operator === 'Share' && tasks > 1;
 }

@@ -10,7 +10,7 @@ export type JobResult<Name extends JobName> = ReturnType<Jobs[Name]>;
 /** The same functions that the workers import, for small tasks that run in place. */
 export const JOBS: { [Name in JobName]: (task: JobArgument<Name>, context: JobContext) => JobResult<Name> } = jobs;
 
-const JOB_MODULE = new URL('./query-jobs.worker.js', import.meta.url);
+export const JOB_MODULE = new URL('./query-jobs.worker.js', import.meta.url);
 
 export function jobNamed(name: JobName): Job {
   return { module: JOB_MODULE, export: name };

@@ -1,3 +1,4 @@
+export { appendChunks } from '../disk/append-chunks.js';
 export { chainRows, markPlaces, rankPlaces } from '../operators/join/key-places.js';
 export { sortRanges } from '../operators/sort/radix-sort.js';
 export { computeWindow } from '../operators/window/compute-window.js';

@@ -11,7 +11,7 @@ import { checkSignal } from '../threads/cancellation.js';
 import type { JobContext } from '../threads/job.js';
 import type { WorkerPool } from '../threads/worker-pool.js';
 import { type JobArgument, jobNamed, type JobName, type JobResult, JOBS } from './jobs.js';
-import type { NodeProfile } from './profile.js';
+import type { NodeProfile, Profile } from './profile.js';
 
 /** A query lets the caller's event loop turn after this long, and abandons a step that takes twice as long. */
 const MAX_BUSY_MS = 12;
@@ -38,7 +38,8 @@ export interface QuerySettings {
   readonly tables: TableSource;
   readonly inlineWork: number;
   readonly signal?: AbortSignal;
-  readonly profile?: { readonly nodes: Map<PlanNode, NodeProfile>; readonly code?: string[] };
+  readonly partitions: number;
+  readonly profile?: boolean | 'counts';
 }
 
 /** The memory, pinned tables and threads of one execution. */
@@ -47,7 +48,10 @@ export class Query {
   readonly threads: number;
   readonly memory: MemoryAccount;
   readonly uploads: Uploads;
-  readonly profile: QuerySettings['profile'];
+  readonly partitions: number;
+  /** The generated code of each pipeline, if the profile asks for it. */
+  readonly code: string[] | undefined;
+  private readonly nodes: Map<PlanNode, NodeProfile> | undefined;
   /** Holds text and lookup tables, which any later step may point into. */
   private lasting: Arena;
   private readonly arenas = new Set<Arena>();
@@ -57,7 +61,9 @@ export class Query {
   constructor(private readonly settings: QuerySettings) {
     this.threads = settings.workers.size;
     this.memory = settings.account;
-    this.profile = settings.profile;
+    this.partitions = settings.partitions;
+    this.nodes = settings.profile ? new Map() : undefined;
+    this.code = settings.profile === true ? [] : undefined;
     this.lasting = this.newArena();
     this.uploads = new Uploads(this.lasting);
   }
@@ -65,6 +71,16 @@ export class Query {
   /** Whether work on this many rows is over before a worker could have started it. */
   isSmall(rows: number): boolean {
     return rows < this.settings.inlineWork;
+  }
+
+  get profile(): Profile | undefined {
+    return this.nodes && { nodes: this.nodes, code: this.code ?? [], peakBytes: this.memory.peakBytes };
+  }
+
+  /** The memory that it could hold beside the tables and other statements. A full cache gives way, so it is never none. */
+  get roomBytes(): number {
+    const { limit, usedBytes, freeBytes } = this.memory;
+    return Math.max(limit / 8, usedBytes + freeBytes);
   }
 
   get hasIdleWorkers(): boolean {
@@ -103,8 +119,8 @@ export class Query {
   }
 
   profileOf(node: PlanNode): NodeProfile | undefined {
-    if (this.profile && !this.profile.nodes.has(node)) this.profile.nodes.set(node, { rows: 0 });
-    return this.profile?.nodes.get(node);
+    if (this.nodes && !this.nodes.has(node)) this.nodes.set(node, { rows: 0 });
+    return this.nodes?.get(node);
   }
 
   /** Runs tasks on this thread if their work, in rows, is small, and otherwise on the workers. */

@@ -1,11 +1,13 @@
-import type { Column, DataType } from '@planisphere/cascades';
+import type { DataType } from '@planisphere/cascades';
 import type { ColumnData, RowBatch } from '../cells/column-data.js';
 import { hashOf } from '../codegen/compare.js';
 import { asText } from '../codegen/operand.js';
+import type { Fragment } from '../execution/fragments.js';
 import type { Query } from '../execution/query.js';
-import { collect } from '../pipeline/collect.js';
+import type { CollectOptions } from '../pipeline/collect.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
-import { type Relation, viewColumn } from '../sources/relation.js';
+import { borrowed, type Relation, viewColumn } from '../sources/relation.js';
+import { sliceOf } from '../sources/source.js';
 import { formOfType, laneBytes, lanesOf } from '../values/form.js';
 import {
   hashBytes,
@@ -19,24 +21,43 @@ import {
 } from '../values/hash.js';
 import { readWide } from '../values/wide.js';
 
-/** Runs a pipeline, and stores its rows grouped by the partition that their keys hash to. */
-export function collectByHash(
-  query: Query,
-  pipeline: Pipeline,
-  columns: readonly Column[],
-  keys: readonly Column[],
-  partitions: number,
-): Promise<Relation> {
+/** How to collect a fragment's rows: for a Hash exchange, grouped by the partition that their keys hash to. */
+export function routingOf(pipeline: Pipeline, { feeds }: Fragment, partitions: number): CollectOptions {
+  if (feeds?.operator !== 'Hash') return {};
   const vector = pipeline.computeInt32('partition', (scope) => {
     const { kernel } = scope;
     // Codes mean nothing to other partitions, so text is hashed by its bytes.
     const hash = hashOf(
       kernel,
-      keys.map((key) => asText(kernel, scope.read(key))),
+      feeds.keys.map((key) => asText(kernel, scope.read(key))),
     );
     return `partitionOfHash(${hash}, ${kernel.number('partitions', partitions)})`;
   });
-  return collect(query, pipeline, columns, { partitionBy: { vector, partitions } });
+  return { partitionBy: { vector, partitions } };
+}
+
+/** What a task's output holds for one partition. */
+export function partOf(output: Relation, partition: number): Relation {
+  const { boundaries } = output;
+  return borrowed(boundaries ? sliceOf(output, boundaries[partition], boundaries[partition + 1]) : output);
+}
+
+/** Adds to an exchange's profile the rows that leave the partition that made them. */
+export function countMoved(query: Query, { feeds }: Fragment, origin: number, output: Relation): void {
+  const profile = feeds && feeds.operator !== 'Share' && query.profileOf(feeds);
+  if (!profile) return;
+  const targets = [...Array(feeds.operator === 'Gather' ? 1 : query.partitions).keys()];
+  const moved = targets.filter((target) => target !== origin).map((target) => partOf(output, target));
+  const sizes = new Map<Relation['columns'], number>();
+  profile.movedRows ??= 0;
+  profile.movedBytes ??= 0;
+  for (const part of moved) {
+    // A broadcast sends the same columns to all.
+    const bytes = sizes.get(part.columns) ?? bytesIn(part);
+    sizes.set(part.columns, bytes);
+    profile.movedRows += part.rowCount;
+    profile.movedBytes += bytes;
+  }
 }
 
 /** The bytes of a relation's lanes and text. */

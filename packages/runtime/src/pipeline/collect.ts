@@ -24,6 +24,11 @@ export interface CollectOptions {
   readonly partitionBy?: { readonly vector: Vector; readonly partitions: number };
 }
 
+interface TurnOptions extends Pick<CollectOptions, 'partitionBy'> {
+  /** The most in one turn. 1 by default. */
+  readonly morselsAThread?: number;
+}
+
 type Range = readonly [number, number];
 
 function lastingVectors(pipeline: Pipeline, scalar: Scalar): VectorColumn {
@@ -122,8 +127,10 @@ export async function* collectInTurns(
   query: Query,
   pipeline: Pipeline,
   scalars: readonly Scalar[],
+  options: TurnOptions = {},
 ): AsyncGenerator<Relation> {
-  const collection = collectionOf(pipeline, scalars, {});
+  const collection = collectionOf(pipeline, scalars, options);
+  const mostMorsels = query.threads * (options.morselsAThread ?? 1);
   const inputs = pipeline.memory.splice(0);
   const morsels = morselsOf(pipeline, query.threads);
   let width = query.isSmall(pipeline.rowBound) ? morsels.length : 1;
@@ -131,7 +138,10 @@ export async function* collectInTurns(
     const [turn, text, before] = [morsels.splice(0, width), query.newArena(), query.memory.usedBytes];
     const relation = await query.allocatingIn(text, () => runCollection(query, pipeline, collection, turn));
     const morselBytes = Math.max(1, query.memory.usedBytes - before) / turn.length;
-    width = Math.max(1, Math.min(query.threads, Math.floor((TURN_SHARE * query.memory.limit) / morselBytes)));
+    width = Math.max(
+      1,
+      Math.min(mostMorsels, query.threads * width * 2, Math.floor((TURN_SHARE * query.roomBytes) / morselBytes)),
+    );
     yield relation;
     query.release(relation.memory);
     query.release(text);

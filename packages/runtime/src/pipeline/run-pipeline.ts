@@ -101,7 +101,7 @@ export async function runPipeline(
 ): Promise<TaskResult[]> {
   const program = pipeline.finish(sink, query.isSmall(1) ? SCRIPTED_ROWS : 0);
   if (pipeline.sourceRows > program.scriptedRows) await loadTranslator();
-  if (!settings.unlisted) query.profile?.code?.push(describeProgram(program));
+  if (!settings.unlisted) query.code?.push(describeProgram(program));
   const results = await runTasks(query, pipeline, program, scratch, settings);
   for (const { counts } of results) pipeline.counters.forEach((report, counter) => report(counts[counter]));
   for (const memory of pipeline.memory) query.release(memory);

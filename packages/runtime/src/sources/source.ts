@@ -1,4 +1,4 @@
-import type { Column, ColumnId } from '@planisphere/cascades';
+import type { Column, ColumnId, SourceColumn as ColumnRead } from '@planisphere/cascades';
 import type { TextEncoding } from '../cells/cell.js';
 import type { Arena } from '../memory/arena.js';
 import type { Uploads } from '../memory/uploads.js';
@@ -118,6 +118,14 @@ export function sourceOfRelations(relations: readonly Relation[], columns: reado
     columns: new Map(columns.map((column, position) => [column.id, sourceColumn(column, position)])),
     memory: relations.flatMap(({ memory }) => memory ?? []),
   };
+}
+
+/** The same for some of their columns. */
+export function sourceOfReads(relations: readonly Relation[], reads: readonly ColumnRead[]): Source {
+  return sourceOfRelations(
+    relations.map((relation) => ({ ...relation, columns: reads.map(({ position }) => relation.columns[position]) })),
+    reads.map(({ column }) => column),
+  );
 }
 
 /** A stretch of a relation's rows, in the same memory. It has no spare row of its own. */

@@ -6,6 +6,8 @@ import { type Form, formOfType, integerForm, lanesOf, TRANSIENT_TEXT } from '../
 import type { Source, SourceColumn } from './source.js';
 import type { StreamedSplits, TableSplit } from './split-table.js';
 
+type Bounded = Pick<TableSplit, 'rowCount' | 'columns'>;
+
 /** So that what queries work out from a dictionary is kept with the table's list of its entries. */
 const dictionaries = new WeakMap<readonly string[], Dictionary>();
 
@@ -17,7 +19,7 @@ function textForm(entries: readonly string[] | undefined): Form {
 }
 
 /** As narrow as the splits' bounds allow. */
-function exactForm(splits: readonly TableSplit[], position: number, type: DataType): Form {
+function exactForm(splits: readonly Bounded[], position: number, type: DataType): Form {
   let [least, greatest] = [Infinity, -Infinity];
   for (const { columns, rowCount } of splits) {
     const { min, max, nullCount } = columns[position];
@@ -28,7 +30,7 @@ function exactForm(splits: readonly TableSplit[], position: number, type: DataTy
   return integerForm(least, greatest);
 }
 
-function formOver(splits: readonly TableSplit[], position: number, type: DataType, entries?: readonly string[]): Form {
+function formOver(splits: readonly Bounded[], position: number, type: DataType, entries?: readonly string[]): Form {
   const form = formOfType(type);
   if (form.kind === 'string') return textForm(entries);
   return form.kind === 'integer' || form.kind === 'wide' ? exactForm(splits, position, type) : form;
@@ -36,9 +38,9 @@ function formOver(splits: readonly TableSplit[], position: number, type: DataTyp
 
 /** A source with one piece for each split, of which nothing is read until a worker takes it. */
 export function streamSource(
-  splits: readonly TableSplit[],
+  splits: readonly Bounded[],
   reads: readonly { readonly column: Column; readonly position: number }[],
-  { reader, tasks, entries }: StreamedSplits,
+  { reader, tasks, entries }: Pick<StreamedSplits, 'reader' | 'tasks' | 'entries'>,
   onRead: (index: number, bytes: number) => void,
 ): Source {
   const columns = new Map<number, SourceColumn>();

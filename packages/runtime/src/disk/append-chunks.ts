@@ -1,0 +1,62 @@
+import { appendFileSync } from 'node:fs';
+import { serialize } from 'node:v8';
+import { takeRows } from '../cells/batches.js';
+import type { ColumnData, RowBatch } from '../cells/column-data.js';
+import { copyColumn } from '../execution/copy-out.js';
+import { type StoredColumn, viewColumn } from '../sources/relation.js';
+import type { JobContext } from '../threads/job.js';
+import type { Chunk } from './chunk-file.js';
+
+const MAX_CHUNK_ROWS = 65_536;
+
+/** Some rows of a relation, for the end of one file. */
+export interface Appendix {
+  readonly path: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface AppendTask {
+  readonly rowCount: number;
+  /** Codes come as integers, with their `entries`. */
+  readonly columns: readonly StoredColumn[];
+  readonly entries: Chunk['entries'];
+  readonly appendices: readonly Appendix[];
+  readonly chunkBytes: number;
+  readonly withHeads: boolean;
+}
+
+export type Appended = Pick<Chunk, 'path' | 'length' | 'rowCount' | 'head'>;
+
+function withEntries(data: ColumnData, entries: readonly string[] | undefined): ColumnData {
+  if (!entries || data.kind !== 'numbers' || !(data.values instanceof Int32Array)) return data;
+  return { kind: 'dictionary', codes: data.values, entries, nulls: data.nulls };
+}
+
+export function appendChunks(task: AppendTask, { checkCancelled }: JobContext): Appended[] {
+  const columns = task.columns.map((column) => viewColumn(column, task.rowCount - 1));
+  const laneBytes = columns.flatMap(({ lanes }) => lanes).reduce((sum, lane) => sum + lane.BYTES_PER_ELEMENT, 0);
+  const lengths = columns.flatMap(({ layout, lanes }) => (layout.form.kind === 'text' ? [lanes[1]] : []));
+  const endOfChunk = (start: number, end: number): number => {
+    const last = Math.min(end, start + MAX_CHUNK_ROWS, start + Math.ceil(task.chunkBytes / laneBytes));
+    let row = lengths.length > 0 ? start : last;
+    for (let bytes = 0; row < last && bytes < task.chunkBytes; row++) for (const lane of lengths) bytes += lane[row];
+    return row;
+  };
+  const appended: Appended[] = [];
+  for (const { path, start, end } of task.appendices) {
+    for (let from = start, to: number; from < end; from = to) {
+      checkCancelled();
+      to = endOfChunk(from, end);
+      const batch: RowBatch = {
+        rowCount: to - from,
+        columns: columns.map((column, position) => withEntries(copyColumn(column, from, to), task.entries[position])),
+      };
+      const bytes = serialize(batch);
+      appendFileSync(path, bytes);
+      const head = task.withHeads ? takeRows(batch, Int32Array.of(0)) : undefined;
+      appended.push({ path, length: bytes.length, rowCount: batch.rowCount, head });
+    }
+  }
+  return appended;
+}

@@ -1,0 +1,94 @@
+import { appendFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Column, SortKey, SourceColumn } from '@planisphere/cascades';
+import { FragmentTask } from '../execution/fragment-task.js';
+import type { Fragment } from '../execution/fragments.js';
+import type { Query } from '../execution/query.js';
+import type { TaskInputs } from '../execution/task-inputs.js';
+import { countMoved, routingOf } from '../operators/exchange.js';
+import { applySort } from '../operators/sort/sort.js';
+import type { Pipeline } from '../pipeline/pipeline.js';
+import type { Source } from '../sources/source.js';
+import { type Chunk, chunksOf, footerOf } from './chunk-file.js';
+import { sourceOfChunks } from './chunk-source.js';
+import { ExternalSort } from './external-sort.js';
+import { writeChunks } from './write-chunks.js';
+
+/** Rows that fit in memory even at this size for each value are sorted there, without a look at their real size. */
+const GENEROUS_VALUE_BYTES = 1024;
+
+export interface TaskFiles {
+  /** For each fragment that the task reads, the files that its tasks left for this one, in the order of those tasks. */
+  readonly inputs: ReadonlyMap<number, readonly string[]>;
+  /** An empty folder. The rows for partition `p`, or with 0 for all, go to the file named `p`, unless there are none. */
+  readonly folder: string;
+  /** Is told of the bytes that are written, and stops the task if it throws. */
+  readonly onWrite?: ((bytes: number, purpose: 'output' | 'sort') => void) | undefined;
+}
+
+/** A task whose inputs and output are files, of which it holds only a few chunks at a time. */
+export class DiskTask implements TaskInputs {
+  private readonly spools: string[] = [];
+
+  constructor(
+    private readonly query: Query,
+    private readonly files: TaskFiles,
+  ) {}
+
+  /** Gives the size of each file of the output. */
+  async run(fragment: Fragment, partition: number): Promise<number[]> {
+    const { query, files } = this;
+    const { feeds, root, columns } = fragment;
+    const length = feeds?.operator === 'Hash' ? query.partitions : 1;
+    const paths = Array.from({ length }, (_, part) => join(files.folder, String(part)));
+    const written = await new FragmentTask(query, fragment, partition, this).store(root, [], (pipeline) =>
+      writeChunks(query, pipeline, columns, paths, {
+        ...routingOf(pipeline, fragment, query.partitions),
+        sorted: feeds?.operator === 'Gather' && feeds.orderBy.length > 0,
+        onTurn(rows, bytes) {
+          countMoved(query, fragment, partition, rows);
+          files.onWrite?.(bytes, 'output');
+        },
+      }),
+    );
+    await Promise.all(this.spools.map((path) => rm(path, { force: true })));
+    return Promise.all(written.map(finishFile));
+  }
+
+  async open(producer: number, reads: readonly SourceColumn[]): Promise<Source> {
+    return sourceOfChunks((await this.runsOf(producer)).flat(), reads);
+  }
+
+  async merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
+    return this.sorter(columns, orderBy).merge(await this.runsOf(producer));
+  }
+
+  sort(pipeline: Pipeline, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
+    const surelyFits = pipeline.rowBound * columns.length * GENEROUS_VALUE_BYTES <= this.query.roomBytes;
+    return surelyFits
+      ? applySort(this.query, pipeline, columns, orderBy)
+      : this.sorter(columns, orderBy).sort(pipeline);
+  }
+
+  private runsOf(producer: number): Promise<Chunk[][]> {
+    return Promise.all((this.files.inputs.get(producer) ?? []).map(chunksOf));
+  }
+
+  private sorter(columns: readonly Column[], orderBy: readonly SortKey[]): ExternalSort {
+    const { query, files, spools } = this;
+    return new ExternalSort(query, columns, orderBy, async (pipeline, sorted) => {
+      const path = join(files.folder, `sort-${spools.length}`);
+      spools.push(path);
+      const onTurn = (_: unknown, bytes: number): void => files.onWrite?.(bytes, 'sort');
+      return (await writeChunks(query, pipeline, columns, [path], { sorted, onTurn }))[0];
+    });
+  }
+}
+
+async function finishFile(chunks: readonly Chunk[]): Promise<number> {
+  const last = chunks.at(-1);
+  if (!last) return 0;
+  const footer = footerOf(chunks);
+  await appendFile(last.path, footer);
+  return last.offset + last.length + footer.length;
+}

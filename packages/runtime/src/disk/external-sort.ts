@@ -1,0 +1,101 @@
+import { type Column, comparatorFor, type SortKey, type Value } from '@planisphere/cascades';
+import { rowCountOf } from '../cells/batches.js';
+import { valueReader } from '../cells/column-values.js';
+import type { Query } from '../execution/query.js';
+import { readsOf } from '../execution/task-inputs.js';
+import { applySort } from '../operators/sort/sort.js';
+import { Pipeline } from '../pipeline/pipeline.js';
+import type { Chunk } from './chunk-file.js';
+import { groupChunks, sourceOfChunks } from './chunk-source.js';
+
+/** Of the memory limit, for the rows that are sorted at once. Collecting and sorting them takes a few times as much. */
+const SORTED_SHARE = 1 / 8;
+/** What a row takes in the sort's own arrays. */
+const SORT_BYTES_A_ROW = 16;
+
+/** Writes a pipeline's rows to a new temporary file. */
+type Spool = (pipeline: Pipeline, sorted: boolean) => Promise<Chunk[]>;
+
+/** Sorts more rows than fit in memory, by sorting a part at a time. */
+export class ExternalSort {
+  constructor(
+    private readonly query: Query,
+    private readonly columns: readonly Column[],
+    private readonly orderBy: readonly SortKey[],
+    private readonly spool: Spool,
+  ) {}
+
+  async sort(pipeline: Pipeline): Promise<Pipeline> {
+    const groups = this.fitting(await this.spool(pipeline, false));
+    if (groups.length <= 1) return this.sortInMemory(groups.flat());
+    const runs: Chunk[][] = [];
+    for (const group of groups) runs.push(await this.sortToFile(group));
+    return this.merge(runs);
+  }
+
+  /**
+   * Takes the chunks of sorted runs in the order of their first rows. Of those taken, only the last of each run can
+   * hold a row that belongs after one not yet taken. So each round holds back that many of its greatest rows.
+   */
+  async merge(runs: readonly (readonly Chunk[])[]): Promise<Pipeline> {
+    if (runs.length === 1) return this.read(runs[0]);
+    if (this.fitting(runs.flat()).length <= 1) return this.sortInMemory(runs.flat());
+    const taken = new Set<Chunk>();
+    const merged: Chunk[] = [];
+    let heldBack: Chunk[] = [];
+    for (const group of this.fitting(this.byFirstRow(runs.flat()))) {
+      for (const chunk of group) taken.add(chunk);
+      const sorted = await this.sortToFile([...heldBack, ...group]);
+      const unsure = rowCountOf(runs.flatMap((run) => run.findLast((chunk) => taken.has(chunk)) ?? []));
+      let end = sorted.length;
+      for (let rows = 0; rows < unsure && end > 0;) rows += sorted[--end].rowCount;
+      heldBack = sorted.splice(end);
+      merged.push(...sorted);
+    }
+    return this.read([...merged, ...heldBack]);
+  }
+
+  private fitting(chunks: readonly Chunk[]): Chunk[][] {
+    const room = SORTED_SHARE * this.query.roomBytes;
+    return groupChunks(chunks, ({ length, rowCount }) => (length + SORT_BYTES_A_ROW * rowCount) / room);
+  }
+
+  private byFirstRow(chunks: readonly Chunk[]): Chunk[] {
+    const { columns, orderBy } = this;
+    const positions = orderBy.map(({ column }) => columns.findIndex(({ id }) => id === column.id));
+    const comparators = orderBy.map(({ column }) => comparatorFor(column.type));
+    const keyed = chunks.map((chunk) => ({
+      chunk,
+      keys: positions.map((position) =>
+        chunk.head ? valueReader(chunk.head.columns[position], columns[position].type, 1)(0) : null,
+      ),
+    }));
+    const compare = (left: readonly Value[], right: readonly Value[]): number => {
+      for (const [key, { descending, nullsFirst }] of orderBy.entries()) {
+        const [a, b] = [left[key], right[key]];
+        const order =
+          a === null || b === null
+            ? (Number(a === null) - Number(b === null)) * (nullsFirst ? -1 : 1)
+            : comparators[key](a, b) * (descending ? -1 : 1);
+        if (order !== 0) return order;
+      }
+      return 0;
+    };
+    return keyed.sort((left, right) => compare(left.keys, right.keys)).map(({ chunk }) => chunk);
+  }
+
+  private read(chunks: readonly Chunk[]): Pipeline {
+    return new Pipeline(sourceOfChunks(chunks, readsOf(this.columns)), this.query.uploads);
+  }
+
+  private sortInMemory(chunks: readonly Chunk[]): Promise<Pipeline> {
+    return applySort(this.query, this.read(chunks), this.columns, this.orderBy);
+  }
+
+  private async sortToFile(chunks: readonly Chunk[]): Promise<Chunk[]> {
+    const text = this.query.newArena();
+    const run = await this.query.allocatingIn(text, async () => this.spool(await this.sortInMemory(chunks), true));
+    this.query.release(text);
+    return run;
+  }
+}

@@ -1,0 +1,16 @@
+import type { Column, SortKey, SourceColumn } from '@planisphere/cascades';
+import type { Pipeline } from '../pipeline/pipeline.js';
+import type { Source } from '../sources/source.js';
+
+/** What differs between a task whose inputs are in memory and one whose inputs are files. */
+export interface TaskInputs {
+  /** The rows that a fragment's tasks have left for this one. */
+  open(producer: number, reads: readonly SourceColumn[]): Promise<Source>;
+  /** The same in one order, which each of the producer's tasks has given to its own rows. */
+  merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline>;
+  sort(pipeline: Pipeline, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline>;
+}
+
+export function readsOf(columns: readonly Column[]): SourceColumn[] {
+  return columns.map((column, position) => ({ column, position }));
+}
