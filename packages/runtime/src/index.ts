@@ -13,7 +13,7 @@ export { MemoryPool } from './memory/memory-pool.js';
 export { MAX_REACHABLE_BYTES } from './memory/reachable-memory.js';
 export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';
 
-export { checkSignal } from './threads/cancellation.js';
+export { cancellation, checkSignal } from './threads/cancellation.js';
 export type { Job, JobContext, Movable } from './threads/job.js';
 export { type RunOptions, WorkerPool } from './threads/worker-pool.js';
 

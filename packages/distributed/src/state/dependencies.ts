@@ -75,13 +75,31 @@ export class Dependencies {
     this.stages[template].touched.add(partition);
   }
 
+  /** The tasks that read from any of these, directly or not. */
+  downstreamOf(tasks: readonly TaskId[]): TaskId[] {
+    const reached = new Map(this.stages.map((stage) => [stage, new Set<number>()]));
+    for (const { template, partition } of tasks) reached.get(this.stages[template])?.add(partition);
+    const downstream: TaskId[] = [];
+    this.stages.forEach((consumer, template) => {
+      for (let partition = 0; partition < consumer.tasks; partition++) {
+        const reads = ({ stage, from }: Edge): unknown =>
+          from === 'same' ? reached.get(stage)?.has(partition) : reached.get(stage)?.size;
+        if (!consumer.inputs.some(reads)) continue;
+        reached.get(consumer)?.add(partition);
+        downstream.push({ template, partition });
+      }
+    });
+    return downstream;
+  }
+
   /** Passes need down from consumers to producers, and gives the tasks whose state may now be out of date. */
   takeTouched(): TaskId[] {
     for (let template = this.stages.length - 1; template >= 0; template--) this.updateOwed(this.stages[template]);
     const tasks: TaskId[] = [];
     this.stages.forEach(({ touched }, template) => {
-      for (const partition of touched) tasks.push({ template, partition });
-      if (touched.size > 0) touched.clear();
+      if (touched.size === 0) return;
+      for (const partition of [...touched].sort((a, b) => a - b)) tasks.push({ template, partition });
+      touched.clear();
     });
     return tasks;
   }

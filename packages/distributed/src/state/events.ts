@@ -26,6 +26,8 @@ export type QueryEvent = { readonly at: number } & (
   | ({ readonly kind: 'placed' } & PlacedAttempt)
   | (AttemptEnd & Attempt)
   | { readonly kind: 'worker-lost'; readonly worker: string }
+  /** Found missing by other means than a task, as in fetching the result. It reopens a query that had succeeded. */
+  | { readonly kind: 'output-lost'; readonly outputs: readonly Attempt[] }
   | { readonly kind: 'cancelled' }
 );
 
@@ -37,5 +39,5 @@ export type Action =
   | ({ readonly kind: 'run' } & PlacedAttempt)
   /** Take it out of the queue, or end it and drop what it wrote. No answer is needed. */
   | ({ readonly kind: 'stop' } & Attempt)
-  /** Free its output. */
+  /** Free its output, if its worker is still there. Every output but the result gets exactly one. */
   | ({ readonly kind: 'discard' } & PlacedAttempt);

@@ -94,7 +94,7 @@ describe('a query', () => {
     run('0.0', 'a');
     run('1.0', 'b');
     run('0.1', 'a');
-    expect(lose('a')).toEqual(['queue 0.1#2', 'stop 1.1#1']);
+    expect(lose('a')).toEqual(['discard 0.0#1', 'discard 0.1#1', 'queue 0.1#2', 'stop 1.1#1']);
     for (const name of ['0.1#2', '1.1', '2.0']) run(name, 'b');
     expect(machine.outcome.kind).toBe('succeeded');
     expect(countRecoveries(machine.log)).toEqual({ retries: 1, reruns: 1 });
@@ -105,8 +105,32 @@ describe('a query', () => {
     const { run, place, lose, succeed } = query(CHAIN);
     run('0.0', 'a');
     place('1.0', 'b');
-    expect(lose('a')).toEqual(['queue 0.0#2']);
+    expect(lose('a')).toEqual(['discard 0.0#1', 'queue 0.0#2']);
     expect(succeed('1.0')).toEqual(['stop 0.0#2']);
+  });
+
+  it('undoes what was made from a task whose rows vary, when it must run again', () => {
+    const { run, place, lose } = query({
+      templates: [{ ...template(1), varies: true }, template(3, all(0)), template(1, all(1))],
+    });
+    run('0.0', 'a');
+    run('1.0', 'b');
+    place('1.1', 'b');
+    expect(lose('a')).toEqual(['discard 0.0#1', 'discard 1.0#1', 'stop 1.1#1', 'stop 1.2#1', 'queue 0.0#2']);
+    expect(run('0.0#2', 'b')).toEqual(['queue 1.0#2', 'queue 1.1#2', 'queue 1.2#1']);
+  });
+
+  it('makes its result again if that is lost before it is fetched', () => {
+    const { machine, run, send } = query({ templates: [template(2)] });
+    run('0.0');
+    run('0.1');
+    expect(send({ kind: 'output-lost', outputs: machine.outcome.outputs.slice(1) })).toEqual([
+      'discard 0.1#1',
+      'queue 0.1#2',
+    ]);
+    expect(machine.outcome).toBeUndefined();
+    run('0.1#2');
+    expect(machine.outcome.outputs.map(({ attempt }) => attempt)).toEqual([1, 2]);
   });
 
   it('ignores late and repeated events', () => {

@@ -1,6 +1,7 @@
 import { producersOf, type TaskGraph, type TaskId } from '../graph/task-graph.js';
 import { Dependencies } from './dependencies.js';
 import type { Action, Attempt, AttemptEnd, FailureCause, PlacedAttempt, QueryEvent } from './events.js';
+import { type Checkpoint, newRecords, savedRecord, saveRecords, type TaskRecord } from './task-record.js';
 import {
   DEFAULT_RECOVERY,
   LOG_VERSION,
@@ -16,15 +17,6 @@ export type Outcome =
   | { readonly kind: 'succeeded'; readonly outputs: readonly PlacedAttempt[] }
   | { readonly kind: 'failed'; readonly cause: 'error' | 'exhausted'; readonly task: TaskId; readonly message: string }
   | { readonly kind: 'cancelled' };
-
-interface TaskRecord {
-  readonly task: TaskId;
-  state: TaskState;
-  /** The attempt that is ready or running, and otherwise the last that started. */
-  attempt: number;
-  worker: string;
-  faults: number;
-}
 
 /**
  * One query's tasks as a function of its events. It has no clock, randomness or I/O, so the same events give the same
@@ -46,13 +38,23 @@ export class QueryMachine {
   ) {
     this.recovery = { ...DEFAULT_RECOVERY, ...recovery };
     this.dependencies = new Dependencies(graph);
-    this.records = graph.templates.map(({ tasks }, template) => {
-      const records: TaskRecord[] = [];
-      for (let partition = 0; partition < tasks; partition++) {
-        records.push({ task: { template, partition }, state: 'blocked', attempt: 0, worker: '', faults: 0 });
-      }
-      return records;
-    });
+    this.records = graph.templates.map(({ tasks }, template) => newRecords(template, tasks));
+  }
+
+  /** Goes on from a checkpoint, with no second `submitted`. The log then holds only what follows. */
+  static restore(graph: TaskGraph, recovery: Partial<Recovery>, checkpoint: Checkpoint): QueryMachine {
+    const machine = new QueryMachine(graph, recovery);
+    for (const { task } of machine.records.flat()) {
+      const { record, isHeld } = savedRecord(checkpoint, task);
+      machine.records[task.template][task.partition] = record;
+      machine.dependencies.setHeld(task, isHeld);
+    }
+    machine.dependencies.takeTouched();
+    return machine;
+  }
+
+  checkpoint(): Checkpoint {
+    return saveRecords(this.records, (task) => this.dependencies.isHeld(task));
   }
 
   /** Undefined until the query ends. The outputs of a success are the caller's to free. */
@@ -81,7 +83,8 @@ export class QueryMachine {
 
   /** Takes an event, of which the first is `submitted`. One that is late or repeated changes nothing. */
   apply(event: QueryEvent): Action[] {
-    if (this.ending || !this.isCurrent(event)) return [];
+    if (!this.isCurrent(event)) return [];
+    this.ending = undefined;
     this.events.push(event);
     this.now = event.at;
     this.actions = [];
@@ -92,6 +95,7 @@ export class QueryMachine {
   }
 
   private isCurrent(event: QueryEvent): boolean {
+    if (this.ending) return this.ending.kind === 'succeeded' && event.kind === 'output-lost';
     if (!('task' in event)) return event.kind !== 'submitted' || this.events.length === 0;
     const { state, attempt } = this.recordOf(event.task);
     if (attempt !== event.attempt) return false;
@@ -111,6 +115,8 @@ export class QueryMachine {
         return this.finish(this.recordOf(event.task), event);
       case 'worker-lost':
         return this.loseWorker(event.worker);
+      case 'output-lost':
+        return event.outputs.forEach((output) => this.loseOutput(output));
       case 'cancelled':
         return this.end({ kind: 'cancelled' });
     }
@@ -155,12 +161,35 @@ export class QueryMachine {
     for (const record of this.records.flat()) {
       if (record.worker !== worker) continue;
       if (record.state === 'running') this.stop(record, 'failed', 'worker-lost');
-      this.dependencies.setHeld(record.task, false);
+      if (this.dependencies.isHeld(record.task)) this.discard(record);
+      this.dependencies.touch(record.task);
     }
   }
 
   private reviewTouched(): void {
-    for (const task of this.dependencies.takeTouched()) if (!this.ending) this.review(this.recordOf(task));
+    const touched = this.dependencies.takeTouched();
+    const varying = touched.filter((task) => this.graph.templates[task.template].varies && this.mustRerun(task));
+    if (varying.length === 0) {
+      for (const task of touched) if (!this.ending) this.review(this.recordOf(task));
+      return;
+    }
+    this.undo(varying);
+    for (const task of touched) this.dependencies.touch(task);
+    this.reviewTouched();
+  }
+
+  private mustRerun(task: TaskId): boolean {
+    return this.stateOf(task) === 'succeeded' && !this.dependencies.isHeld(task) && this.dependencies.isNeeded(task);
+  }
+
+  /** These may give other rows next time, so whatever was made from their last output goes, lest the two be mixed. */
+  private undo(varying: readonly TaskId[]): void {
+    for (const task of varying) this.move(this.recordOf(task), 'blocked', 'output-lost');
+    for (const task of this.dependencies.downstreamOf(varying)) {
+      const record = this.recordOf(task);
+      if (this.dependencies.isHeld(task)) this.discard(record);
+      if (record.state !== 'blocked') this.stop(record, 'blocked', 'input-changed');
+    }
   }
 
   /** Brings a task's state into line with whether it is needed and its inputs exist. */

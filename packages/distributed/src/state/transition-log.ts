@@ -12,6 +12,8 @@ export type Reason =
   | 'input-lost'
   /** It had succeeded, and must run again for a consumer. */
   | 'output-lost'
+  /** It read from a task whose rows vary and which must run again. */
+  | 'input-changed'
   /** It was to run again, but its consumers finished first. */
   | 'not-needed'
   | 'query-ended';

@@ -1,7 +1,7 @@
 import { PlanisphereError } from '@planisphere/cascades';
 
-export function cancellation(signal: AbortSignal): PlanisphereError {
-  return new PlanisphereError('CANCELLED', 'The statement was cancelled', { cause: signal.reason });
+export function cancellation(signal: AbortSignal | undefined): PlanisphereError {
+  return new PlanisphereError('CANCELLED', 'The statement was cancelled', { cause: signal?.reason });
 }
 
 /** Throws CANCELLED if the signal has fired. */
