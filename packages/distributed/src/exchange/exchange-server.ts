@@ -11,12 +11,14 @@ import {
 } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
 import { hostname } from 'node:os';
+import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Attempt } from '../worker/messages.js';
 import {
   type Consumer,
   DIGEST_HEADER,
+  type ExchangeRequest,
   MAX_SESSION_MEMORY,
   MAX_STREAMS,
   type Part,
@@ -68,23 +70,17 @@ function newServer(tls: TlsOptions | undefined): Http2Server | Http2SecureServer
   return createSecureServer({ ...options, cert, key });
 }
 
-function respond(stream: ServerHttp2Stream, status: number): ServerHttp2Stream {
-  stream.respond({ ':status': status, [VERSION_HEADER]: PROTOCOL_VERSION });
-  return stream;
-}
-
 function refuse(stream: ServerHttp2Stream, status: number): void {
-  respond(stream, status).end();
+  stream.respond({ ':status': status, [VERSION_HEADER]: PROTOCOL_VERSION }, { endStream: true });
 }
 
-function sendJson(stream: ServerHttp2Stream, answer: unknown): void {
-  respond(stream, HTTP_STATUS_OK).end(JSON.stringify(answer ?? null));
+function jsonBody(answer: unknown): Readable {
+  return Readable.from(JSON.stringify(answer ?? null));
 }
 
-async function sendPart(stream: ServerHttp2Stream, part: ServedPart | undefined): Promise<void> {
-  if (!part) return refuse(stream, HTTP_STATUS_NOT_FOUND);
-  respond(stream, HTTP_STATUS_OK);
-  await pipeline(createReadStream(part.path, { highWaterMark: STREAM_WINDOW_BYTES / 4 }), stream);
+/** Opens the file only once it is read, so a stream that was reset meanwhile leaves none open. */
+async function* fileBody(path: string): AsyncIterable<Buffer> {
+  yield* createReadStream(path, { highWaterMark: STREAM_WINDOW_BYTES / 4 });
 }
 
 /** Serves one worker's task outputs over HTTP/2 to those who have the cluster's secret. */
@@ -104,7 +100,7 @@ export class ExchangeServer {
     server.on('stream', (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => {
       // The consumer sees the broken stream, and it is the one to report it.
       stream.on('error', () => {});
-      this.answer(stream, headers).catch(() => stream.close(constants.NGHTTP2_INTERNAL_ERROR));
+      this.serve(stream, headers).catch(() => stream.close(constants.NGHTTP2_INTERNAL_ERROR));
     });
   }
 
@@ -134,30 +130,37 @@ export class ExchangeServer {
     await closed;
   }
 
-  private async answer(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
+  private async serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
     const { [VERSION_HEADER]: version, [DIGEST_HEADER]: digest, [SIGNATURE_HEADER]: signature } = headers;
     if (version !== String(PROTOCOL_VERSION)) return refuse(stream, HTTP_STATUS_BAD_REQUEST);
-    if (!this.signer.accepts(signedFields(this.address, digest), signature))
+    if (!this.signer.accepts(signedFields('request', this.address, digest), signature))
       return refuse(stream, HTTP_STATUS_UNAUTHORIZED);
     const body = await readMessage(stream.iterator({ destroyOnReturn: false }));
     if (digestOf(body) !== digest) return refuse(stream, HTTP_STATUS_UNAUTHORIZED);
     const { data: request } = REQUEST.safeParse(JSON.parse(body));
-    switch (request?.kind) {
-      case undefined:
-        return refuse(stream, HTTP_STATUS_BAD_REQUEST);
+    if (!request) return refuse(stream, HTTP_STATUS_BAD_REQUEST);
+    const answer = await this.answerTo(request);
+    if (!answer) return refuse(stream, HTTP_STATUS_NOT_FOUND);
+    const proof = this.signer.sign(signedFields('answer', this.address, digest));
+    stream.respond({ ':status': HTTP_STATUS_OK, [VERSION_HEADER]: PROTOCOL_VERSION, [SIGNATURE_HEADER]: proof });
+    await pipeline(answer, stream);
+  }
+
+  private async answerTo(request: ExchangeRequest): Promise<AsyncIterable<Buffer | string> | undefined> {
+    const { served } = this;
+    switch (request.kind) {
       case 'describe': {
-        const parts = request.outputs.map((output) => this.served.part(request, output));
-        return sendJson(
-          stream,
-          parts.map((part) => part && { bytes: part.bytes, checksum: part.checksum }),
-        );
+        const parts = request.outputs.map((output) => served.part(request, output));
+        return jsonBody(parts.map((part) => part && { bytes: part.bytes, checksum: part.checksum }));
       }
-      case 'read':
-        return sendPart(stream, this.served.part(request, request.output));
+      case 'read': {
+        const part = served.part(request, request.output);
+        return part && fileBody(part.path);
+      }
       case 'drop':
-        return sendJson(stream, await this.served.drop(request.query));
+        return jsonBody(await served.drop(request.query));
       case 'control':
-        return sendJson(stream, await this.served.control(request.message));
+        return jsonBody(await served.control(request.message));
     }
   }
 }

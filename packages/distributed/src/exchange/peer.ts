@@ -71,9 +71,11 @@ export class Peer {
     return this.slots.run(async () => {
       // Those who queued behind a stall would each wait as long again.
       if (this.stall !== stall) throw this.stall;
-      const { stream, headers } = await this.send(JSON.stringify(request), signal);
+      const body = JSON.stringify(request);
+      const digest = digestOf(body);
+      const { stream, headers } = await this.send(body, digest, signal);
       try {
-        this.checkResponse(headers);
+        this.checkResponse(headers, digest);
         return await receive(this.bodyOf(stream, signal));
       } finally {
         stream.close(constants.NGHTTP2_CANCEL);
@@ -107,15 +109,15 @@ export class Peer {
 
   private async send(
     body: string,
+    digest: string,
     signal: AbortSignal | undefined,
   ): Promise<{ stream: ClientHttp2Stream; headers: IncomingHttpHeaders }> {
     const { stall, isConnected: isReused } = this;
-    const digest = digestOf(body);
     const headers = {
       ':method': 'POST',
       [VERSION_HEADER]: PROTOCOL_VERSION,
       [DIGEST_HEADER]: digest,
-      [SIGNATURE_HEADER]: this.options.signer.sign(signedFields(this.address, digest)),
+      [SIGNATURE_HEADER]: this.options.signer.sign(signedFields('request', this.address, digest)),
     };
     try {
       const stream = this.connection().request(headers, { signal }).end(body);
@@ -123,7 +125,7 @@ export class Peer {
     } catch (error) {
       checkSignal(signal);
       // A connection may have broken while nobody used it.
-      if (isReused && !this.isConnected && this.stall === stall) return this.send(body, signal);
+      if (isReused && !this.isConnected && this.stall === stall) return this.send(body, digest, signal);
       throw this.failureOf(error);
     }
   }
@@ -154,13 +156,16 @@ export class Peer {
     }
   }
 
-  private checkResponse({ ':status': status, [VERSION_HEADER]: version }: IncomingHttpHeaders): void {
-    const { address } = this;
+  private checkResponse(headers: IncomingHttpHeaders, digest: string): void {
+    const { ':status': status, [VERSION_HEADER]: version, [SIGNATURE_HEADER]: proof } = headers;
+    const { address, options } = this;
     if (version === undefined) throw new LostOutput(address, 'another program listens there now');
     if (version !== String(PROTOCOL_VERSION)) throw versionMismatch(`the worker at ${address}`, version);
     if (Number(status) === constants.HTTP_STATUS_UNAUTHORIZED)
       throw new PlanisphereError('NOT_ALLOWED', `the worker at ${address} has another cluster secret`);
     if (Number(status) !== constants.HTTP_STATUS_OK) throw new LostOutput(address, `it answered ${Number(status)}`);
+    if (!options.signer.accepts(signedFields('answer', address, digest), proof))
+      throw new LostOutput(address, "its answer is not signed with the cluster's secret");
   }
 
   private failureOf(error: unknown): PlanisphereError {

@@ -42,9 +42,12 @@ export const PART = z.object({ bytes: count, checksum: count });
 
 export type Part = z.infer<typeof PART>;
 
-/** A signature holds for one request to one worker, so whoever receives it can use it for nothing else. */
-export function signedFields(address: string, digest: unknown): unknown[] {
-  return ['request', address, digest];
+/**
+ * A signature holds for one request to one worker, so whoever receives it can use it for nothing else. The worker signs
+ * too, so that no stranger's bytes are taken for an output.
+ */
+export function signedFields(direction: 'request' | 'answer', address: string, digest: unknown): unknown[] {
+  return [direction, address, digest];
 }
 
 /** Reads a stream to its end. */
