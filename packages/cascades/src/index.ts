@@ -3,6 +3,7 @@ export * from './public.js';
 // The rest is for Planisphere's own packages, which find it in `@planisphere/cascades/internal` once installed.
 export { freeColumns, LogicalProperties } from './algebra/logical-properties.js';
 export { nameKey } from './catalog/names.js';
+export { PartitionMap } from './catalog/partitioning.js';
 export { bindQuery, bindStatement } from './binder/bind.js';
 export type * from './binder/bound-statement.js';
 export { MAX_COLUMNS } from './binder/limits.js';

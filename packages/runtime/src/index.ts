@@ -1,5 +1,5 @@
 export { Runtime } from './runtime.js';
-export type { FileProfile, NodeProfile, Profile } from './execution/profile.js';
+export type { FileProfile, NodeProfile, Profile, Pruned } from './execution/profile.js';
 export { cutPlan, type Fragment, staysInPartition } from './execution/fragments.js';
 export type { MemoryRun } from './execution/memory-run.js';
 export { readTaskOutput } from './disk/chunk-file.js';

@@ -8,6 +8,7 @@ export { print } from './printer/statements.js';
 export { quoteName, quoteString } from './printer/words.js';
 export { isComplete, splitStatements } from './script.js';
 export type * from './tree/expressions.js';
+export type * from './tree/partitions.js';
 export type * from './tree/queries.js';
 export { selectFrom } from './tree/select-from.js';
 export type * from './tree/source.js';

@@ -5,6 +5,7 @@ export type { FileColumn } from './formats/file-format.js';
 export { programRows, type RowSource } from './program/program-rows.js';
 export type { Draft, StorageOptions } from './tables/draft.js';
 export type { BatchProducer } from './tables/load-job.js';
+export { gridOf } from './tables/grid.js';
 export type { Snapshot } from './tables/snapshot.js';
 export { Store } from './tables/store.js';
 export { formatOfLocation } from './external/table-options.js';

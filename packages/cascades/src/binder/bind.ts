@@ -11,6 +11,7 @@ import { bindDescribe, bindShowTables } from './statements/describe.js';
 import { bindDrop } from './statements/drop.js';
 import { bindCreateIndex } from './statements/indexes.js';
 import { bindDelete, bindInsert, bindUpdate } from './statements/modifications.js';
+import { bindAlterPartitions, bindAsPartition, bindCreatePartition } from './statements/partition-changes.js';
 import { schemaChange } from './statements/schema-change.js';
 import { bindAlterTable, bindCreateTable, bindCreateTableAs, bindTruncatedTables } from './statements/tables.js';
 import { bindCreateView } from './statements/views.js';
@@ -59,13 +60,17 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'delete':
       return bindDelete(node, binding);
     case 'truncate':
-      return { kind: 'truncate', tables: bindTruncatedTables(node, catalog) };
+      return bindAsPartition(node, binding) ?? { kind: 'truncate', tables: bindTruncatedTables(node, catalog) };
     case 'copy':
       return bindCopy(node, catalog);
     case 'createTable':
       return bindCreateTable(node, catalog);
     case 'createTableAs':
       return bindCreateTableAs(node, binding);
+    case 'createPartition':
+      return bindCreatePartition(node, binding);
+    case 'alterPartitions':
+      return bindAlterPartitions(node, binding);
     case 'createView':
       return bindCreateView(node, binding);
     case 'createIndex':
@@ -77,7 +82,7 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'createSchema':
       return schemaChange(catalog);
     case 'drop':
-      return bindDrop(node, catalog);
+      return bindAsPartition(node, binding) ?? bindDrop(node, catalog);
     case 'explain':
       return bindExplain(node, binding);
     case 'analyze': {
@@ -112,7 +117,7 @@ export function bindSql(sql: string, options: BindOptions): LogicalQuery {
 function applyDefinition(catalog: Catalog, syntax: Statement): Catalog {
   const statement = bindStatement(syntax, { catalog, ids: new IdSource() });
   if (statement.kind === 'schemaChange') return statement.catalog;
-  if (statement.kind === 'createTableAs') return statement.change.catalog;
+  if ('change' in statement && statement.change) return statement.change.catalog;
   if (statement.kind === 'set' || statement.kind === 'transaction') return catalog;
   fail('INVALID_QUERY', 'a schema holds only CREATE, ALTER and DROP statements', syntax);
 }

@@ -42,6 +42,8 @@ export interface BoundUpdate {
   readonly table: TableDefinition;
   /** The positions of the columns that `SET` names. */
   readonly assigned: readonly number[];
+  /** Of `ADD PARTITION`, whose rows only move: it is applied after the query has run, and before they do. */
+  readonly change?: SchemaChange;
   readonly query: LogicalQuery;
 }
 
@@ -49,6 +51,8 @@ export interface BoundUpdate {
 export interface BoundDelete {
   readonly kind: 'delete';
   readonly table: TableDefinition;
+  /** Of `DROP PARTITION`: it is applied after the query has run. */
+  readonly change?: SchemaChange;
   readonly query: LogicalQuery;
 }
 

@@ -11,6 +11,7 @@ const LIMITS = {
   'common tables in one WITH clause': 500,
   'inputs to one INTERSECT or EXCEPT': 250,
   columns: MAX_COLUMNS,
+  'partitions of one table': 4096,
   'grouping sets': 4096,
   'copies of nested operands': 100_000,
 } as const;

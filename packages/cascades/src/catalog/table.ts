@@ -1,5 +1,5 @@
 import type { FileLocation } from '../binder/referenced-files.js';
-import type { Scalar } from '../scalar/scalar.js';
+import type { Constant, Scalar } from '../scalar/scalar.js';
 import type { DataType } from '../types/data-type.js';
 
 /** A column of a table. Its default reads no column. */
@@ -42,6 +42,24 @@ export type TableDistribution =
   | { readonly kind: 'replicated' }
   | { readonly kind: 'arbitrary' };
 
+/**
+ * A range includes `from` and excludes `to`, and is unbounded where one is absent. One of the kind `below` starts
+ * where the range beneath it ends. The default partition has the values that no other has.
+ */
+export type UserPartition = { readonly name: string } & (
+  | { readonly kind: 'below'; readonly to?: Constant | undefined }
+  | { readonly kind: 'between'; readonly from?: Constant | undefined; readonly to?: Constant | undefined }
+  | { readonly kind: 'list'; readonly values: readonly Constant[] }
+  | { readonly kind: 'default' }
+);
+
+/** How `PARTITION BY` divides a table's rows, by the value of the column at one position. */
+export interface TablePartitioning {
+  readonly method: 'range' | 'list';
+  readonly column: number;
+  readonly partitions: readonly UserPartition[];
+}
+
 /** An external table's files. The optional fields are known once they have been opened. */
 export interface TableFiles extends FileLocation {
   readonly format?: string;
@@ -57,6 +75,7 @@ export interface TableDefinition {
   readonly foreignKeys: readonly ForeignKey[];
   readonly checks: readonly CheckConstraint[];
   readonly distribution: TableDistribution;
+  readonly partitioning?: TablePartitioning;
   /** Where the rows of an external table lie. */
   readonly files?: TableFiles;
 }
@@ -73,6 +92,8 @@ export interface ViewDefinition {
   readonly files?: readonly FileLocation[];
   /** Of a view over files, whose columns may change: how many of them it names itself. */
   readonly namedColumns?: number;
+  /** Of a view that `PARTITION OF` made: the table whose partition of the same name it shows. */
+  readonly partitionOf?: string;
 }
 
 /** Metadata only. A unique index also gives its table a key of the same name. */

@@ -1,4 +1,5 @@
 import type { JoinType, Mark, SourceColumn } from '../algebra/logical-plan.js';
+import type { TablePartitioning } from '../catalog/table.js';
 import type { AggregateCall, Assignment, Column, Scalar, SortKey, WindowCall } from '../scalar/scalar.js';
 
 /** Where the rows of a step lie among the partitions. */
@@ -38,6 +39,8 @@ export interface ScanOperator {
   readonly conditions: readonly Scalar[];
   /** The positions of the columns whose `sorted` statistic the plan relies on. */
   readonly sortedOn?: readonly number[];
+  /** The table's user partitions, of which the conditions and the joins above may rule some out. */
+  readonly partitioning?: TablePartitioning;
 }
 
 /** A read through one of the indexes that the option `access` declares. */

@@ -31,6 +31,7 @@ function staleness(scan: ScanNode, catalog: Catalog, partitions: number): string
   );
   if (!hasColumns) return 'has other columns';
   if (partitions > 1 && !liesAsPlanned(scan, table)) return 'is distributed in another way';
+  if (JSON.stringify(scan.partitioning) !== JSON.stringify(table.partitioning)) return 'has other partitions';
   const { rows, columns } = catalog.statistics(table.name) ?? {};
   const unsorted = scan.sortedOn
     ?.map((position) => table.columns[position]?.name)

@@ -7,6 +7,7 @@ export function commandOf(statement: Statement): string {
       return 'SELECT';
     case 'createTable':
     case 'createTableAs':
+    case 'createPartition':
       return 'CREATE TABLE';
     case 'createView':
       return 'CREATE VIEW';
@@ -15,6 +16,7 @@ export function commandOf(statement: Statement): string {
     case 'createSchema':
       return 'CREATE SCHEMA';
     case 'alterTable':
+    case 'alterPartitions':
       return 'ALTER TABLE';
     case 'drop':
       return `DROP ${statement.object.toUpperCase()}`;

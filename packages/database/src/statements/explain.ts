@@ -1,5 +1,5 @@
 import { BOOLEAN, parseValue, type Plan, PlanisphereError, renderPlan, suggest } from '@planisphere/cascades';
-import type { FileProfile, NodeProfile, Profile } from '@planisphere/runtime';
+import type { FileProfile, NodeProfile, Profile, Pruned } from '@planisphere/runtime';
 import type { Option } from '@planisphere/sql-parser';
 
 const OPTION_NAMES = ['analyze', 'code', 'format', 'verbose'];
@@ -54,10 +54,16 @@ function describeFiles(files: FileProfile): string {
   ].join(', ');
 }
 
+function describePruned(what: string, { read, total }: Pruned): string {
+  return `${read.length} of ${total} ${what} read`;
+}
+
 function describeNode(node: NodeProfile | undefined): string {
   if (!node) return '';
   const facts = [`actual rows ${node.rows}`];
   if (node.rowsFilteredByJoins) facts.push(`${node.rowsFilteredByJoins} dropped by join filters`);
+  if (node.buckets) facts.push(describePruned('buckets', node.buckets));
+  if (node.userPartitions) facts.push(describePruned('partitions', node.userPartitions));
   if (node.files) facts.push(describeFiles(node.files));
   if (node.movedRows !== undefined) facts.push(`moved ${node.movedRows} rows and ${node.movedBytes ?? 0} bytes`);
   if (node.milliseconds !== undefined) facts.push(milliseconds(node.milliseconds));

@@ -75,11 +75,11 @@ function withClock(copy: BoundCopy): BoundCopy {
 }
 
 async function writeRows(statement: Planned, batches: readonly RowBatch[], draft: Draft): Promise<number> {
+  if ('change' in statement && statement.change) await draft.changeSchema(statement.change);
   switch (statement.kind) {
     case 'query':
       return 0;
     case 'createTableAs':
-      await draft.changeSchema(statement.change);
       return draft.insert(statement.table, batches);
     case 'insert':
       return draft.insert(statement.table, batches, statement.numbered);

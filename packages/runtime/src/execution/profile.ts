@@ -12,6 +12,12 @@ export interface FileProfile {
   readonly bytesSkipped: number;
 }
 
+/** The parts of a table in one of its two dimensions that a scan did not skip, and how many there are in all. */
+export interface Pruned<Part = number | string> {
+  readonly read: readonly Part[];
+  readonly total: number;
+}
+
 /** What happened at one node, over all partitions. */
 export interface NodeProfile {
   /** A replicated row counts once. */
@@ -26,6 +32,10 @@ export interface NodeProfile {
   movedRows?: number;
   movedBytes?: number;
   files?: FileProfile;
+  /** Of a scan whose conditions list the values of the distribution key. */
+  buckets?: Pruned<number>;
+  /** Of a scan of a table with `PARTITION BY`. */
+  userPartitions?: Pruned<string>;
 }
 
 export interface Profile {

@@ -10,6 +10,7 @@ import type { TableCell } from '../cells/cell.js';
 import { FileCounts } from '../execution/file-counts.js';
 import type { Query } from '../execution/query.js';
 import { Pipeline } from '../pipeline/pipeline.js';
+import { pruneLayout } from '../sources/layout-pruning.js';
 import { type Piece, rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { splitsMatching, splitsPassing } from '../sources/split-pruning.js';
 import type { SplitTable } from '../sources/split-table.js';
@@ -102,7 +103,11 @@ async function open(query: Query, node: ScanNode, partition: number, filters: re
   const external = query.splitTable(node.table);
   if (external) return openSplits(query, node, external, partition, filters);
   const { partitions } = await query.table(node.table);
-  return openCells(query, node, partitions[partitions.length === 1 ? 0 : partition], filters);
+  const [buckets, bucket] = [partitions.length, partitions.length === 1 ? 0 : partition];
+  const { keeps, skipsForJoins } = pruneLayout(node, { bucket, buckets }, filters, query.profileOf(node));
+  const kept = partitions[bucket].filter(({ cell }) => keeps(cell.userPartition));
+  const opened = openCells(query, node, kept.length < partitions[bucket].length ? kept : partitions[bucket], filters);
+  return skipsForJoins ? { ...opened, skipsForJoins } : opened;
 }
 
 /** Starts a pipeline at one partition of a table. */

@@ -49,11 +49,12 @@ class SplitTest {
 
   /** False only if no value of the column stands in that relation to the given one. */
   mayCompare(column: Column, operator: Comparison['operator'], value: Value): boolean {
-    const { min, max, nullCount } = this.boundsOf(column);
+    const { min, max, excludesMin, excludesMax, nullCount } = this.boundsOf(column);
     if (value === null) return operator === 'is not distinct from' && nullCount !== 0;
     if (nullCount === this.split.rowCount) return false;
     const compare = comparatorFor(column.type);
-    const [least, greatest] = [min == null ? -1 : compare(min, value), max == null ? 1 : compare(max, value)];
+    const least = min == null ? -1 : compare(min, value) || (excludesMin ? 1 : 0);
+    const greatest = max == null ? 1 : compare(max, value) || (excludesMax ? -1 : 0);
     switch (operator) {
       case '<':
         return least < 0;

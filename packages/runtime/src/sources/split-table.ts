@@ -8,6 +8,9 @@ export interface SplitBounds {
   /** No value that is not NULL lies outside these. They need not occur. */
   readonly min?: Value | undefined;
   readonly max?: Value | undefined;
+  /** Whether the bound itself is known not to occur. */
+  readonly excludesMin?: boolean | undefined;
+  readonly excludesMax?: boolean | undefined;
   readonly nullCount?: number | undefined;
 }
 

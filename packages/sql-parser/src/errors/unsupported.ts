@@ -19,7 +19,7 @@ const FEATURES: readonly (readonly [pattern: string, name?: string])[] = [
   ['^CREATE SCHEMA .*»AUTHORIZATION '],
   ['^ALTER »(VIEW|INDEX|SYSTEM|DEFAULT PRIVILEGES) '],
   [
-    '^ALTER TABLE .*»(ALTER|ATTACH|DISABLE|DROP|ENABLE|OWNER|RENAME|SET|VALIDATE) ',
+    '^ALTER TABLE .*»(ALTER|ATTACH|DETACH|DISABLE|DROP|ENABLE|OWNER|RENAME|SET|VALIDATE) ',
     'ALTER TABLE other than ADD CONSTRAINT',
   ],
   ['^(BEGIN|START|SET) (TRANSACTION |WORK )?»(ISOLATION|READ) ', 'setting a transaction mode'],
@@ -29,7 +29,8 @@ const FEATURES: readonly (readonly [pattern: string, name?: string])[] = [
   ['AS IDENTITY »\\( ', 'a sequence option'],
   ['»(INHERITS|TABLESPACE|NULLS NOT DISTINCT|NO INHERIT|ON COMMIT|ON CONFLICT|TABLESAMPLE|OVERRIDING) '],
   ['»NOT VALID '],
-  ['^CREATE .*»PARTITION (BY|OF) ', 'table partitioning'],
+  ['^CREATE .*PARTITION BY »(HASH|KEY) ', 'PARTITION BY HASH, for which there is DISTRIBUTED BY (columns),'],
+  ['^CREATE .*»(SUBPARTITION|PARTITION) BY ', 'partitioning a partition'],
   ['^CREATE .*[(,] »LIKE ', 'CREATE TABLE ... LIKE'],
   ['EXCLUDE »USING ', 'an exclusion constraint'],
   ['»WITH (CASCADED |LOCAL )?CHECK OPTION '],

@@ -1,4 +1,5 @@
 import { unsupported } from '../errors/unsupported.js';
+import type { AlterPartitions, CreatePartition } from '../tree/partitions.js';
 import type {
   AlterTable,
   ColumnDefinition,
@@ -40,6 +41,7 @@ import {
 } from './notation.js';
 import { expression } from './operators.js';
 import { option } from './options.js';
+import { optionalPartitioning, partitionChange, partitionOf } from './partitions.js';
 import { query } from './queries.js';
 import { orderItem } from './windows.js';
 
@@ -68,21 +70,32 @@ function ifNotExists(): boolean {
   return acceptAll('IF', 'NOT', 'EXISTS');
 }
 
-const createTable: Creation<CreateTable | CreateTableAs> = rule('CreateTable', (start, modifiers) => {
+const createTable: Creation<CreateTable | CreateTableAs | CreatePartition> = rule('CreateTable', (start, modifiers) => {
   expect('TABLE');
   const head = { ...modifiers, ifNotExists: ifNotExists(), table: qualifiedName() };
+  const partition = when(at('PARTITION') && at('OF', 2), () => partitionOf(start, head));
+  if (partition) return partition;
   const hasTypes = at('(') && !at(',', 3) && !at(')', 3);
   const elements = when(hasTypes, tableElements);
   const columns = when(!hasTypes, optionalNameList) ?? [];
   storageParameters();
-  const early = optionalDistribution();
-  if (elements) return { kind: 'createTable', ...head, ...elements, distribution: early, span: spanFrom(start) };
+  const early = tableLayout();
+  if (elements) return { kind: 'createTable', ...head, ...elements, ...early, span: spanFrom(start) };
   expect('AS');
   const source = query();
   const withData = after('WITH', dataClause) ?? true;
-  const distribution = early ?? optionalDistribution();
-  return { kind: 'createTableAs', ...head, columns, query: source, withData, distribution, span: spanFrom(start) };
+  const layout = tableLayout(early);
+  return { kind: 'createTableAs', ...head, columns, query: source, withData, ...layout, span: spanFrom(start) };
 });
+
+type TableLayout = Pick<CreateTable, 'distribution' | 'partitioning'>;
+
+/** The clauses that have not been given yet, in either order. */
+function tableLayout(given?: TableLayout): TableLayout {
+  const first = given?.distribution ?? optionalDistribution();
+  const partitioning = given?.partitioning ?? optionalPartitioning();
+  return { distribution: first ?? optionalDistribution(), ...(partitioning && { partitioning }) };
+}
 
 /** Folders say which columns are partition columns, so `PARTITIONED BY` only declares their types. */
 const createExternalTable: Creation<CreateTable> = rule('CreateExternalTable', (start, modifiers) => {
@@ -173,12 +186,14 @@ export const comment = rule('Comment', (): Comment => {
   return { kind: 'comment', object, name: subject, text, span: spanFrom(start) };
 });
 
-export const alterTable = rule('AlterTable', (): AlterTable => {
+export const alterTable = rule('AlterTable', (): AlterTable | AlterPartitions => {
   const start = here();
   expectAll('ALTER', 'TABLE');
   const ifExists = acceptAll('IF', 'EXISTS');
   accept('ONLY');
   const table = qualifiedName();
+  const change = when(at('PARTITION', 2), partitionChange);
+  if (change) return { kind: 'alterPartitions', table, ifExists, change, span: spanFrom(start) };
   const addedConstraints = list(() => {
     expect('ADD');
     if (at('word') && !atTableConstraint()) throw unsupported('ALTER TABLE ... ADD COLUMN', spanOf(peek()));

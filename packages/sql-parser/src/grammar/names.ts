@@ -43,5 +43,5 @@ export function optionalAlias(): Name | undefined {
 
 /** An alias without `AS`, if there is one. */
 export function bareAlias(): Name | undefined {
-  return when(at('name') && !at('DISTRIBUTED'), name);
+  return when(at('name') && !at('DISTRIBUTED') && !(at('PARTITION') && at('BY', 2)), name);
 }

@@ -49,7 +49,7 @@ export const windowReference: Rule<WindowSpecification> = choice('a window', () 
 export const windowSpecification: Rule<WindowSpecification> = rule('WindowSpecification', () => {
   const siblingHeight = descend();
   const start = expect('(').startOffset;
-  const base = when(at('name') && !at('PARTITION') && !atFrame(), name);
+  const base = when(at('name') && !(at('PARTITION') && at('BY', 2)) && !atFrame(), name);
   const partitionBy = after('PARTITION', () => expectAll('BY') && list(expression)) ?? [];
   const order = optionalOrderBy();
   const frame = when(atFrame(), windowFrame);

@@ -11,6 +11,7 @@ import type {
 import { printOrderItem } from './calls.js';
 import { printAfter, printArithmetic, printExpression, printType } from './expressions.js';
 import { printOption } from './files.js';
+import { printPartitioning } from './partitions.js';
 import { printQuery } from './queries.js';
 import { bracketed, commas, printName, printNames, printPath, quoteString, words } from './words.js';
 
@@ -31,6 +32,7 @@ export function printCreateTable(node: CreateTable): string {
     printPath(node.table),
     `(${elements.join(', ')})`,
     printDistribution(node.distribution),
+    printPartitioning(node.partitioning),
   );
 }
 
@@ -42,6 +44,7 @@ export function printCreateTableAs(node: CreateTableAs): string {
     printQuery(node.query),
     !node.withData && 'WITH NO DATA',
     printDistribution(node.distribution),
+    printPartitioning(node.partitioning),
   );
 }
 

@@ -8,6 +8,7 @@ import {
   printCreateView,
 } from './definitions.js';
 import { printFile, printOption } from './files.js';
+import { printAlterPartitions, printCreatePartition } from './partitions.js';
 import { printAfter, printExpression } from './expressions.js';
 import { printFromItem, printQuery, printSelectItem, printSubquery, printWith } from './queries.js';
 import { bracketed, clause, commas, printName, printNames, printPath, quoteString, words } from './words.js';
@@ -29,6 +30,8 @@ export function print(node: Statement | Expression): string {
       return printCreateTable(node);
     case 'createTableAs':
       return printCreateTableAs(node);
+    case 'createPartition':
+      return printCreatePartition(node);
     case 'createView':
       return printCreateView(node);
     case 'createIndex':
@@ -41,6 +44,8 @@ export function print(node: Statement | Expression): string {
     }
     case 'alterTable':
       return printAlterTable(node);
+    case 'alterPartitions':
+      return printAlterPartitions(node);
     case 'drop':
       return words(
         'DROP',

@@ -43,7 +43,6 @@ const CONTEXTS = indexed(
     keywordOnlyBefore('GROUPING', 'SETS'),
     keywordOnlyBefore('IF', 'NOT', 'EXISTS'),
     keywordOnlyBefore('NULLS', 'FIRST', 'LAST'),
-    keywordOnlyBefore('PARTITION', 'BY'),
     keywordOnlyBefore('UNBOUNDED', 'PRECEDING', 'FOLLOWING'),
     keywordOnlyBefore('WITHIN', 'GROUP'),
     keywordOnlyBefore('WITHOUT', 'TIME'),

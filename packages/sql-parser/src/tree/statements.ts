@@ -1,4 +1,5 @@
 import type { Expression, OrderItem, TypeName } from './expressions.js';
+import type { AlterPartitions, CreatePartition, Partitioning } from './partitions.js';
 import type { FileLocation, FileReference, FromItem, Query, SelectItem, WithClause } from './queries.js';
 import type { Located, Name, QualifiedName } from './source.js';
 
@@ -12,10 +13,12 @@ export type Statement =
   | Copy
   | CreateTable
   | CreateTableAs
+  | CreatePartition
   | CreateView
   | CreateIndex
   | CreateSchema
   | AlterTable
+  | AlterPartitions
   | Comment
   | Drop
   | Explain
@@ -110,6 +113,7 @@ export interface CreateTable extends Located {
   /** All of them in the order written, those declared on a column included. */
   readonly constraints: readonly Constraint[];
   readonly distribution: Distribution | undefined;
+  readonly partitioning?: Partitioning | undefined;
   /** Of `CREATE EXTERNAL TABLE`, which need not list its columns. */
   readonly location?: FileLocation;
 }
@@ -170,6 +174,7 @@ export interface CreateTableAs extends Located {
   readonly query: Query;
   readonly withData: boolean;
   readonly distribution: Distribution | undefined;
+  readonly partitioning?: Partitioning | undefined;
 }
 
 /** `CREATE [OR REPLACE] VIEW name (columns) AS query`. */

@@ -4,6 +4,7 @@ import type { JobRunner } from '../jobs/job-runner.js';
 import { rowsToMove } from './origins.js';
 import { MAX_BATCH_BYTES } from './placement.js';
 import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
+import { byUserPartition } from './user-partitions.js';
 
 /** A cell this small takes in whatever follows it, so a tiny table is one cell. */
 const TINY_ROWS = 32;
@@ -47,7 +48,8 @@ interface RewriteTask {
 /** One cell with the live rows of a run. */
 export function rewriteCells({ run, types, committedIds }: RewriteTask, allocator: Allocator): Cell {
   const batches = run.map((stored) => rowsToMove(stored, types.length, presentRows(stored), committedIds));
-  return encodeCell(concatBatches(batches), [...types, BIGINT], allocator);
+  const { userPartition } = run[0].cell;
+  return { ...encodeCell(concatBatches(batches), [...types, BIGINT], allocator), userPartition };
 }
 
 /** Merges small neighbours, and rewrites cells that are half deleted. Rows keep their order. */
@@ -59,7 +61,7 @@ export async function compact(
   jobs: JobRunner,
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
-  const runs = partitions.map((cells) => runsOf(cells, cellRows));
+  const runs = partitions.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, cellRows)));
   const stale = runs.flat().filter(needsRewrite);
   if (stale.length === 0) return partitions;
   const tasks = stale.map((run) => ({ run, types, committedIds }));

@@ -1,6 +1,6 @@
 import { type Allocator, type Cell, type RowBatch, rowCountOf, type SharedBatch } from '@planisphere/runtime';
 import type { JobRunner } from '../jobs/job-runner.js';
-import { joinPartitions, placeBatch, type Placement } from './placement.js';
+import { fullBatchRows, joinPartitions, placeBatch, type Placement } from './placement.js';
 import type { Partitions } from './stored-cell.js';
 import { inWaves, regroup, viewGroup } from './waves.js';
 
@@ -14,7 +14,7 @@ export function placeGroup({ pieces, placement, turn }: GroupTask, allocator: Al
   return placeBatch({ batch: viewGroup(pieces), placement, turn }, allocator);
 }
 
-/** Encodes a query's rows as cells. A task takes the rows that fill a cell in each partition. */
+/** Encodes a query's rows as cells. */
 export async function placeRows(
   batches: readonly RowBatch[],
   placement: Placement,
@@ -22,7 +22,7 @@ export async function placeRows(
   jobs: JobRunner,
 ): Promise<Partitions<Cell>> {
   let turn = firstTurn;
-  const groups = regroup(batches, placement.cellRows * placement.partitions).map((group) => {
+  const groups = regroup(batches, fullBatchRows(placement)).map((group) => {
     turn += group.rowCount;
     return { ...group, placement, turn: turn - group.rowCount };
   });

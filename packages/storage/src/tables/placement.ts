@@ -11,9 +11,12 @@ import {
 import { checkRows } from '../constraints/check-rows.js';
 import type { Partitions } from './stored-cell.js';
 import { typesOf } from './table-version.js';
+import { userPartitionsOfRows } from './user-partitions.js';
 
 /** Keeps the offsets of text within 32 bits, and bounds what a task holds outside the memory limit. */
 export const MAX_BATCH_BYTES = 64 * 2 ** 20;
+/** Rows for more user partitions than this are placed as smaller cells, which compaction then merges. */
+const MAX_SPREAD = 4;
 
 /** Where a table's rows go. */
 export interface Placement {
@@ -29,7 +32,7 @@ interface PlaceTask {
   readonly turn: number;
 }
 
-function partitionOfEachRow({ batch, placement: { table, partitions }, turn }: PlaceTask): Int32Array {
+function bucketOfEachRow({ batch, placement: { table, partitions }, turn }: PlaceTask): Int32Array {
   if (table.distribution.kind !== 'hashed')
     return new Int32Array(batch.rowCount).map((_, row) => (turn + row) % partitions);
   const positions = table.distribution.columns;
@@ -41,15 +44,41 @@ function partitionOfEachRow({ batch, placement: { table, partitions }, turn }: P
   );
 }
 
-function splitByPartition(task: PlaceTask): RowBatch[] {
-  const { partitions } = task.placement;
-  if (partitions === 1) return [task.batch];
-  const targets = partitionOfEachRow(task);
-  const counts = new Int32Array(partitions);
-  for (let row = 0; row < targets.length; row++) counts[targets[row]]++;
-  const rows = Array.from(counts, (count) => new Int32Array(count));
-  for (let row = targets.length - 1; row >= 0; row--) rows[targets[row]][--counts[targets[row]]] = row;
-  return rows.map((taken) => (taken.length > 0 ? takeRows(task.batch, taken) : { rowCount: 0, columns: [] }));
+/** The rows that lie in one bucket and one user partition. */
+interface GridPart {
+  readonly bucket: number;
+  readonly userPartition: string | undefined;
+  readonly batch: RowBatch;
+}
+
+/** The rows of each target that has any, in their order. */
+function rowsByTarget(targets: Int32Array, targetCount: number): Map<number, Int32Array> {
+  const ends = new Int32Array(targetCount + 1);
+  for (let row = 0; row < targets.length; row++) ends[targets[row] + 1]++;
+  const [rows, byTarget] = [new Int32Array(targets.length), new Map<number, Int32Array>()];
+  for (let target = 0; target < targetCount; target++) {
+    ends[target + 1] += ends[target];
+    if (ends[target + 1] > ends[target]) byTarget.set(target, rows.subarray(ends[target], ends[target + 1]));
+  }
+  for (let row = 0; row < targets.length; row++) rows[ends[targets[row]]++] = row;
+  return byTarget;
+}
+
+function splitOverGrid(task: PlaceTask): GridPart[] {
+  const { batch, placement } = task;
+  const { table, partitions: buckets } = placement;
+  const { partitioning } = table;
+  if (buckets === 1 && !partitioning) return [{ bucket: 0, userPartition: undefined, batch }];
+  const targets = buckets === 1 ? new Int32Array(batch.rowCount) : bucketOfEachRow(task);
+  if (partitioning) {
+    const places = userPartitionsOfRows(table, partitioning, batch);
+    for (let row = 0; row < targets.length; row++) targets[row] += buckets * places[row];
+  }
+  return Array.from(rowsByTarget(targets, buckets * (partitioning?.partitions.length ?? 1)), ([target, rows]) => ({
+    bucket: target % buckets,
+    userPartition: partitioning?.partitions[Math.floor(target / buckets)].name,
+    batch: rows.length === batch.rowCount ? batch : takeRows(batch, rows),
+  }));
 }
 
 function splitEvenly(batch: RowBatch, length: number): RowBatch[] {
@@ -57,13 +86,23 @@ function splitEvenly(batch: RowBatch, length: number): RowBatch[] {
   return Array.from({ length }, (_, piece) => sliceBatch(batch, boundary(piece), boundary(piece + 1)));
 }
 
-/** Checks each row against NOT NULL and CHECK, and encodes the rows of each partition as cells. */
+/** Checks each row against NOT NULL and CHECK, and encodes cells that each lie in one bucket and user partition. */
 export function placeBatch(task: PlaceTask, allocator: Allocator): Partitions<Cell> {
-  const { table, cellRows } = task.placement;
+  const { table, partitions, cellRows } = task.placement;
   const types = typesOf(table);
   checkRows(table, task.batch);
-  return splitByPartition(task).map((batch) =>
-    splitEvenly(batch, Math.ceil(batch.rowCount / cellRows)).map((piece) => encodeCell(piece, types, allocator)),
+  const buckets = Array.from({ length: partitions }, (): Cell[] => []);
+  for (const { bucket, userPartition, batch } of splitOverGrid(task)) {
+    for (const piece of splitEvenly(batch, Math.ceil(batch.rowCount / cellRows)))
+      buckets[bucket].push({ ...encodeCell(piece, types, allocator), userPartition });
+  }
+  return buckets;
+}
+
+/** How many rows to place at a time, so that they fill cells though they are spread over the table's grid. */
+export function fullBatchRows({ table, partitions, cellRows }: Placement): number {
+  return (
+    cellRows * Math.max(partitions, Math.min(partitions * (table.partitioning?.partitions.length ?? 1), MAX_SPREAD))
   );
 }
 

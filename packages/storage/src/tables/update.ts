@@ -107,9 +107,16 @@ export function moveRows(update: SharedGroup<CellUpdate>, allocator: Allocator):
 }
 
 /** The columns that decide a row's partition, or that a key or a check reads. */
-function constrainedColumns({ distribution, uniqueKeys, foreignKeys, checks }: TableDefinition): number[] {
+function constrainedColumns({
+  distribution,
+  partitioning,
+  uniqueKeys,
+  foreignKeys,
+  checks,
+}: TableDefinition): number[] {
   return [
     ...(distribution.kind === 'hashed' ? distribution.columns : []),
+    ...(partitioning ? [partitioning.column] : []),
     ...[...uniqueKeys, ...foreignKeys].flatMap(({ columns }) => columns),
     ...checks.flatMap(({ condition }) => columnsOf(condition).map(({ id }) => id)),
   ];

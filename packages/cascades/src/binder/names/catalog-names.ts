@@ -30,6 +30,10 @@ export function failMissing(
 }
 
 export function failWrongKind(entry: CatalogEntry, expected: CatalogEntry['kind'], name: QualifiedName): never {
+  if (entry.kind === 'view' && entry.definition.partitionOf !== undefined) {
+    const { name: partition, partitionOf } = entry.definition;
+    fail('INVALID_QUERY', `"${partition}" is a partition; use its table "${partitionOf}" here`, name);
+  }
   const described = (kind: string): string => (kind === 'index' ? 'an index' : `a ${kind}`);
   fail('INVALID_QUERY', `"${entry.definition.name}" is ${described(entry.kind)}, not ${described(expected)}`, name);
 }

@@ -29,7 +29,7 @@ function namesToDrop(entries: readonly CatalogEntry[], catalog: Catalog, options
   const names = new Set(entries.map(({ definition }) => definition.name));
   for (const name of names) {
     for (const view of dependentViews(name, catalog)) {
-      if (!names.has(view.name)) requireCascade(`view "${view.name}"`, name, options);
+      if (!names.has(view.name) && view.partitionOf === undefined) requireCascade(`view "${view.name}"`, name, options);
       names.add(view.name);
     }
   }

@@ -149,6 +149,17 @@ export function bindUpdate(node: Update, binding: Binding): BoundUpdate {
   return { kind: 'update', table, assigned, query: finishQuery(rows, binding) };
 }
 
+/** An update that changes no value, and so only puts the rows that the DELETE names where the column now places them. */
+export function bindRelocation(node: Delete, position: number, binding: Binding): BoundUpdate {
+  const table = targetTable(node, binding);
+  const { builder, scope, rowId } = matchRows(node, [], table, topLevel(binding));
+  const name = { text: table.columns[position].name, span: node.span };
+  const value = bindExpression({ kind: 'column', qualifiers: [], name, span: node.span }, scope);
+  const outputs = [rowId, builder.newColumn(value, name.text)].map((column) => ({ name: column.name, column }));
+  const query = finishQuery({ plan: builder.build(), outputs, orderBy: [] }, binding);
+  return { kind: 'update', table, assigned: [position], query };
+}
+
 export function bindDelete(node: Delete, binding: Binding): BoundDelete {
   const table = targetTable(node, binding);
   const rows = bindWith(node.with, topLevel(binding), (surroundings) => {

@@ -25,8 +25,9 @@ function bindStored(
   return new OperandPlacer(binding).place(scalar, false);
 }
 
-export function bindDefault(node: Expression, column: ColumnDefinition, catalog: Catalog): Scalar {
-  return bindStored('DEFAULT', undefined, catalog, (scope) => storedAs(bindExpression(node, scope), column, node));
+/** A value for a column, which reads no row. */
+export function bindColumnValue(node: Expression, clause: string, column: ColumnDefinition, catalog: Catalog): Scalar {
+  return bindStored(clause, undefined, catalog, (scope) => storedAs(bindExpression(node, scope), column, node));
 }
 
 export function bindRowCondition(node: Expression, clause: string, table: TableDefinition, catalog: Catalog): Scalar {

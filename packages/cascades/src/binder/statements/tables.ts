@@ -19,8 +19,9 @@ import type { Relation } from '../relation.js';
 import { type Binding, topLevel } from '../scope.js';
 import { addConstraints } from './constraints.js';
 import { dropEntries } from './drop.js';
+import { bindPartitioning } from './partitioning.js';
 import { schemaChange } from './schema-change.js';
-import { bindDefault } from './stored-expressions.js';
+import { bindColumnValue } from './stored-expressions.js';
 
 type Creation = syntax.CreateTable | syntax.CreateTableAs;
 
@@ -32,13 +33,14 @@ function bindDistribution(
   return { kind: node?.kind === 'replicated' ? 'replicated' : 'arbitrary' };
 }
 
-function newTable(node: Creation, columns: readonly ColumnDefinition[]): TableDefinition {
+function newTable(node: Creation, columns: readonly ColumnDefinition[], catalog: Catalog): TableDefinition {
   if (columns.length === 0 && !('location' in node))
     fail('INVALID_QUERY', 'a table needs at least one column', node.table);
   checkLimit(columns.length, 'columns', node.table);
   const name = catalogName(node.table);
   const distribution = bindDistribution(node.distribution, { name, columns });
-  return { name, columns, uniqueKeys: [], foreignKeys: [], checks: [], distribution };
+  const table = { name, columns, uniqueKeys: [], foreignKeys: [], checks: [], distribution };
+  return bindPartitioning(table, node.partitioning, catalog);
 }
 
 /** The change that frees the table's name, or undefined if IF NOT EXISTS finds it taken. */
@@ -58,7 +60,7 @@ function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): 
   const name = node.name.text;
   const serial = serialType(node.type);
   const column = { name, type: serial ?? bindType(node.type, catalog.declarations.types), notNull: node.notNull };
-  if (node.default) return { ...column, default: bindDefault(node.default, column, catalog) };
+  if (node.default) return { ...column, default: bindColumnValue(node.default, 'DEFAULT', column, catalog) };
   const identity = node.identity ?? (serial && 'by default');
   if (!identity) return column;
   if (!isIntegerType(column.type)) fail('INVALID_QUERY', 'an identity column must have an integer type', node.type);
@@ -73,7 +75,7 @@ export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): Sch
     'column',
   );
   const columns = node.columns.map((column) => bindColumnDefinition(column, catalog));
-  const table = addConstraints(newTable(node, columns), node.constraints, room.catalog);
+  const table = addConstraints(newTable(node, columns, catalog), node.constraints, room.catalog);
   return create(room, node.location ? externalTable(table, node.location, node) : table);
 }
 
@@ -111,6 +113,7 @@ export function bindCreateTableAs(node: syntax.CreateTableAs, binding: Binding):
   const table = newTable(
     node,
     definedColumns(rows, node).map((column) => ({ ...column, notNull: false })),
+    binding.catalog,
   );
   const change = create(room, table);
   return node.withData ? { kind: 'createTableAs', change, table, query: finishQuery(rows, binding) } : change;

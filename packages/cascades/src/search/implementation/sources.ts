@@ -25,6 +25,7 @@ export const scan: ImplementationRule<ScanExpression> = {
       reads: tableColumns(scan),
       conditions,
       sortedOn,
+      ...(scan.table.partitioning && { partitioning: scan.table.partitioning }),
     } as const;
     const costs = {
       tableRows: table.rows,
