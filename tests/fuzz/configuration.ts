@@ -22,6 +22,7 @@ export function configuration(dice: Dice, hasLargeTable: boolean): Configuration
       cellRows: dice.pick(hasLargeTable ? [undefined, 700, 4096] : [undefined, 1, 3, 7]),
       inlineWork: dice.pick([undefined, 0]),
       reachableBytes: dice.pick([undefined, undefined, undefined, 0]),
+      diskPartitions: dice.pick([0, 0, 0, 0, 0, 0, 0, 4]),
       budget: dice.pick([undefined, undefined, undefined, 0]),
       disabledRules: [...OPTIONAL_REWRITES, ...OPTIONAL_SEARCH_RULES].filter(() => dice.chance(disabledShare)),
     },

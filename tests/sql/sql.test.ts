@@ -16,11 +16,11 @@ async function check(db, { sql, expected }) {
   expect(isOrdered(sql) ? rows : rows.sort()).toEqual(isOrdered(sql) ? expected : expected.toSorted());
 }
 
-describe.each([1, 3])('%i partitions', (partitions) => {
+describe.each([{ partitions: 1 }, { partitions: 3 }, { diskPartitions: 2 }])('%o', (options) => {
   describe.each(FILES)('%s', (file) => {
     let db;
     beforeAll(async () => {
-      db = await Database.open({ threads: 1, partitions });
+      db = await Database.open({ threads: 1, ...options });
       await db.query(read('schema.sql'));
     });
     afterAll(() => db.close());

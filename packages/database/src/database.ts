@@ -169,7 +169,7 @@ export class Database {
         const context = this.#contextOf([], options);
         return withFiles(snapshot, { tables: filesOfPlan(plan, snapshot.catalog) }, context, async (opened) => {
           checkPlan(plan, opened.catalog, context.partitions);
-          return resultOfPlan('SELECT', plan, await executePlan(plan, opened, context));
+          return resultOfPlan('SELECT', await executePlan(plan, opened, context));
         });
       }),
     );
@@ -248,12 +248,13 @@ export class Database {
     checkOptions(options, QUERY_RULES);
     const { signal, profile = false } = options;
     checkSignal(signal);
-    const { partitions, fileAccess } = this.#settings;
+    const { partitions, fileAccess, tempFolder, tempLimit, diskPartitions } = this.#settings;
+    const disk = { tempFolder, tempLimit, diskPartitions };
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const hints = hintComment(sql) ?? this.#settings.hints;
     const optimizer = { ...this.#settings, hints, ...Object.fromEntries(given) };
     const [runtime, store, knowledge] = [this.#runtime, this.#store, this.#knowledge];
-    return { runtime, store, knowledge, sql, partitions, fileAccess, optimizer, parameters, signal, profile };
+    return { runtime, store, knowledge, sql, partitions, fileAccess, optimizer, parameters, signal, profile, disk };
   }
 
   async #execute(syntax: Statement, context: StatementContext, parsingMs: number): Promise<Result> {

@@ -126,6 +126,18 @@ export class Catalog {
     return new Catalog(this.byName, this.source, this.declarations, this.provided, opened);
   }
 
+  /** The schema for a plan with more partitions than the tables have, among which their rows are divided anyhow. */
+  unhashed(): Catalog {
+    const divided = (table: TableDefinition): TableDefinition =>
+      table.distribution.kind === 'hashed' ? { ...table, distribution: { kind: 'arbitrary' } } : table;
+    const byName = new Map(this.byName);
+    for (const [key, entry] of byName) {
+      if (entry.kind === 'table') byName.set(key, { ...entry, definition: divided(entry.definition) });
+    }
+    const opened = this.opened && new Map([...this.opened].map(([name, table]) => [name, divided(table)]));
+    return new Catalog(byName, this.source, this.declarations, this.provided, opened);
+  }
+
   /** The next version, with an entry added or replaced. The binder checks that this is valid. */
   with(entry: CatalogEntry, name = entry.definition.name): Catalog {
     return this.withEntries(new Map(this.byName).set(nameKey(name), entry));

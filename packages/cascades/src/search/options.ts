@@ -110,7 +110,7 @@ export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Setti
     checkInvariants: options.checkInvariants,
     partitions,
     estimator: hints.correcting(estimator),
-    costModel: typeof costModel === 'function' ? costModel : costModels[costModel],
+    costModel: costModelOf(costModel),
     budget,
     disabledRules: new Set(disabled.concat(lacking)),
     hints,
@@ -119,6 +119,10 @@ export function settingsOf(options: OptimizeOptions, hintsInSql?: string): Setti
     operatorRules,
     properties,
   };
+}
+
+export function costModelOf(model: OptimizeOptions['costModel'] = 'default'): CostModel {
+  return typeof model === 'function' ? model : costModels[model];
 }
 
 function knownRule(name: string, { rules = [], operatorRules = [] }: OptimizeOptions): string {

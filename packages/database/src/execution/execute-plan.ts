@@ -1,6 +1,6 @@
 import type { Plan } from '@planisphere/cascades';
-import { planTasks, runInMemory } from '@planisphere/distributed';
-import type { Execution, RowBatch } from '@planisphere/runtime';
+import { Dispatcher, type EmbeddedExecution, planTasks, type Replan, runEmbedded } from '@planisphere/distributed';
+import type { RowBatch, Runtime } from '@planisphere/runtime';
 import type { Snapshot } from '@planisphere/storage';
 import { handOver } from '../results/hand-over.js';
 import { checkRunnable } from '../statements/check-plan.js';
@@ -10,6 +10,17 @@ export interface RunRequest {
   readonly profile?: boolean | 'counts';
   /** Takes the rows as they are computed, in place of `Execution.batches`. */
   readonly deliver?: (batch: RowBatch) => Promise<void>;
+  readonly replan?: Replan | undefined;
+}
+
+const dispatchers = new WeakMap<Runtime, Dispatcher>();
+
+function dispatcherOf(runtime: Runtime): Dispatcher {
+  let dispatcher = dispatchers.get(runtime);
+  if (dispatcher) return dispatcher;
+  dispatchers.set(runtime, (dispatcher = new Dispatcher({})));
+  dispatcher.join({ id: 'embedded', slots: Infinity, memory: Infinity });
+  return dispatcher;
 }
 
 /** Every plan runs through here. */
@@ -18,18 +29,27 @@ export function executePlan(
   tables: Snapshot,
   context: StatementContext,
   request: RunRequest = {},
-): Promise<Execution> {
+): Promise<EmbeddedExecution> {
   checkRunnable(plan);
   const { runtime, signal } = context;
-  const { profile = context.profile, deliver } = request;
+  const { profile = context.profile, deliver, replan } = request;
   const tasks = planTasks(plan, { streamed: deliver !== undefined });
-  return runInMemory({ runtime, tasks, tables, signal, profile, deliver });
+  const dispatcher = dispatcherOf(runtime);
+  return runEmbedded(
+    { runtime, tasks, tables, signal, profile, deliver, dispatcher, id: '' },
+    { ...context.disk, replan },
+  );
 }
 
 /** The rows of `executePlan`, which are computed as they are asked for. */
-export function streamPlan(plan: Plan, tables: Snapshot, context: StatementContext): AsyncIterable<RowBatch> {
+export function streamPlan(
+  plan: Plan,
+  tables: Snapshot,
+  context: StatementContext,
+  replan: Replan,
+): AsyncIterable<RowBatch> {
   checkRunnable(plan);
   return handOver<RowBatch>(context.signal ? [context.signal] : [], async (deliver, signal) => {
-    await executePlan(plan, tables, { ...context, signal }, { profile: false, deliver });
+    await executePlan(plan, tables, { ...context, signal }, { profile: false, deliver, replan });
   });
 }

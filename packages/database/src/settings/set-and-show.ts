@@ -15,6 +15,8 @@ const PARSERS = new Map<string, (text: string) => unknown>([
   ['threads', parseNumber],
   ['memoryLimit', parseByteSize],
   ['fileCache', parseByteSize],
+  ['tempLimit', parseByteSize],
+  ['diskPartitions', parseNumber],
   ['learning', (text) => parseValue(text, BOOLEAN)],
   ['sampling', (text) => parseValue(text, BOOLEAN)],
   ['budget', parseNumber],

@@ -1,6 +1,7 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { inspect } from 'node:util';
 import { costModels, MAX_PARTITIONS, type OptimizeOptions, PlanisphereError, suggest } from '@planisphere/cascades';
+import { MAX_DISK_PARTITIONS } from '@planisphere/distributed';
 import { MAX_CELL_ROWS, MAX_REACHABLE_BYTES } from '@planisphere/runtime';
 import { defaultMemoryLimit } from './memory-size.js';
 
@@ -21,6 +22,12 @@ interface EngineSettings {
   readonly partitions: number;
   /** In bytes, for tables and running statements together. */
   readonly memoryLimit: number;
+  /** Where a query that does not fit in memory keeps its rows. The system's temporary folder by default. */
+  readonly tempFolder: string;
+  /** The most bytes that one query keeps there. Half of the free space by default; 0 keeps every query in memory. */
+  readonly tempLimit: number | undefined;
+  /** Unless it is 0, every query runs on disk at once, with at least this many partitions. */
+  readonly diskPartitions: number;
   /** The most rows in a cell. */
   readonly cellRows: number;
   /** Work up to this size runs on the caller's thread. 0 sends all to the workers. */
@@ -93,6 +100,9 @@ const RULES: OptionRules<Settings> = {
   threads: wholeNumber(1, MAX_THREADS),
   partitions: wholeNumber(1, MAX_PARTITIONS),
   memoryLimit: { ...wholeNumber(2 ** 20, Infinity), expected: 'a whole number of bytes, and at least 1 MB' },
+  tempFolder: { expected: 'a path', accepts: (value) => typeof value === 'string' && value !== '' },
+  tempLimit: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
+  diskPartitions: wholeNumber(0, MAX_DISK_PARTITIONS),
   cellRows: wholeNumber(1, MAX_CELL_ROWS),
   inlineWork: wholeNumber(0, Infinity),
   reachableBytes: wholeNumber(0, MAX_REACHABLE_BYTES),
@@ -135,6 +145,9 @@ export function settingsOf(options: DatabaseOptions): Settings {
     partitions: options.partitions ?? 1,
     memoryLimit,
     fileCache: options.fileCache ?? Math.floor(memoryLimit / 4),
+    tempFolder: options.tempFolder ?? tmpdir(),
+    tempLimit: options.tempLimit,
+    diskPartitions: options.diskPartitions ?? 0,
     fileAccess: options.fileAccess ?? true,
     warmUp: options.warmUp ?? true,
     cellRows: options.cellRows ?? MAX_CELL_ROWS,

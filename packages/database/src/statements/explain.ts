@@ -1,14 +1,25 @@
-import { BOOLEAN, parseValue, type Plan, PlanisphereError, renderPlan, suggest } from '@planisphere/cascades';
+import {
+  BOOLEAN,
+  parseValue,
+  type Plan,
+  PlanisphereError,
+  type PlanNode,
+  renderPlan,
+  suggest,
+} from '@planisphere/cascades';
+import { planTasks, renderTasks } from '@planisphere/distributed';
 import type { FileProfile, NodeProfile, Profile, Pruned } from '@planisphere/runtime';
 import type { Option } from '@planisphere/sql-parser';
 
-const OPTION_NAMES = ['analyze', 'code', 'format', 'verbose'];
+const OPTION_NAMES = ['analyze', 'code', 'format', 'tasks', 'verbose'];
 
 export interface ExplainOptions {
   /** Runs the statement, and shows what happened at each node. */
   readonly analyze: boolean;
   /** Runs the query, and shows the code that was generated for it. */
   readonly code: boolean;
+  /** Shows the plan as the templates of its tasks. */
+  readonly tasks: boolean;
   /** Shows the columns of each node. */
   readonly verbose: boolean;
   readonly json: boolean;
@@ -19,6 +30,8 @@ export interface Measurement {
   readonly profile: Profile | undefined;
   readonly planningMs: number;
   readonly executionMs: number;
+  /** Whether the tasks' outputs were files, because the query did not fit in memory. */
+  readonly onDisk?: boolean | undefined;
 }
 
 export function explainOptionsOf(options: readonly Option[]): ExplainOptions {
@@ -36,6 +49,7 @@ export function explainOptionsOf(options: readonly Option[]): ExplainOptions {
   return {
     analyze: isOn('analyze'),
     code: isOn('code'),
+    tasks: isOn('tasks'),
     verbose: isOn('verbose'),
     json: values.get('format') === 'json',
   };
@@ -70,23 +84,27 @@ function describeNode(node: NodeProfile | undefined): string {
   return `[${facts.join(', ')}]`;
 }
 
-function asJson(plan: Plan, { analyze, code }: ExplainOptions, { profile, ...times }: Measurement): string {
+function asJson(plan: Plan, { analyze, code, tasks }: ExplainOptions, { profile, ...times }: Measurement): string {
   const actuals = new Map<unknown, NodeProfile>(analyze ? profile?.nodes : []);
   const withActuals = (_key: string, value: object): object =>
     actuals.has(value) ? { ...value, actual: actuals.get(value) } : value;
-  return JSON.stringify({ ...plan, ...(analyze && times), ...(code && { code: profile?.code }) }, withActuals, 2);
+  return JSON.stringify(
+    { ...plan, ...(tasks && planTasks(plan).graph), ...(analyze && times), ...(code && { code: profile?.code }) },
+    withActuals,
+    2,
+  );
 }
 
 /** The rows that EXPLAIN gives: one for each line of text, or one that holds all the JSON. */
 export function explainPlan(plan: Plan, options: ExplainOptions, measurement: Measurement): string[] {
   if (options.json) return [asJson(plan, options, measurement)];
-  const { profile, planningMs, executionMs } = measurement;
-  const sections = [
-    renderPlan(plan, (node) => {
-      const columns = options.verbose ? `gives (${node.columns.map(({ name }) => name).join(', ')})` : '';
-      return options.analyze ? `${columns} ${describeNode(profile?.nodes.get(node))}`.trim() : columns;
-    }),
-  ];
+  const { profile, planningMs, executionMs, onDisk } = measurement;
+  const annotate = (node: PlanNode): string => {
+    const columns = options.verbose ? `gives (${node.columns.map(({ name }) => name).join(', ')})` : '';
+    return options.analyze ? `${columns} ${describeNode(profile?.nodes.get(node))}`.trim() : columns;
+  };
+  const sections = [options.tasks ? renderTasks(planTasks(plan), annotate) : renderPlan(plan, annotate)];
+  if (onDisk) sections.push(`Ran on disk, as ${plan.partitions} partitions`);
   if (options.analyze)
     sections.push(`Planning: ${milliseconds(planningMs)}`, `Execution: ${milliseconds(executionMs)}`);
   if (options.code) sections.push(...(profile?.code ?? []).map((code, index) => `\n// Pipeline ${index + 1}\n${code}`));

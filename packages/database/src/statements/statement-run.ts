@@ -4,16 +4,20 @@ import {
   type BoundExplain,
   type BoundStatement,
   type ComputedView,
+  type Catalog,
+  costModelOf,
   IdSource,
   isFileTable,
   type LogicalQuery,
+  type OptimizeOptions,
   optimizeQuery,
   pinClock,
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
+import type { DiskOptions, EmbeddedExecution, Replan } from '@planisphere/distributed';
 import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
-import { type Execution, type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
+import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Snapshot, Store } from '@planisphere/storage';
 import { executePlan, streamPlan } from '../execution/execute-plan.js';
@@ -42,6 +46,7 @@ export interface StatementContext {
   readonly parameters: readonly unknown[];
   readonly signal: AbortSignal | undefined;
   readonly profile: boolean;
+  readonly disk: DiskOptions;
 }
 
 const READING_KINDS = new Set<Statement['kind']>(['query', 'describe', 'showTables']);
@@ -57,8 +62,7 @@ export function columnsOfPlan({ outputs }: Plan): ResultColumn[] {
 
 export function resultOfPlan(
   command: string,
-  plan: Plan,
-  { batches, profile }: Execution,
+  { plan, batches, profile }: EmbeddedExecution,
   planningMs?: number,
 ): Result {
   return rowsResult(command, columnsOfPlan(plan), batches, { plan, profile, planningMs });
@@ -131,7 +135,7 @@ export class StatementRun {
     }
     return this.reading((tables) => {
       const plan = this.optimize(this.bindPlanned(tables).query, tables);
-      return consume(plan, streamPlan(plan, tables, this.context), this.planningMs);
+      return consume(plan, streamPlan(plan, tables, this.context, this.replanner(tables)), this.planningMs);
     });
   }
 
@@ -169,42 +173,58 @@ export class StatementRun {
     return outcome;
   }
 
-  private bind(snapshot: Snapshot): BoundStatement {
+  private bind(snapshot: Snapshot, catalog = snapshot.catalog): BoundStatement {
     const { context, ids } = this;
     const computedViews = (): ComputedView[] => systemViews(context, snapshot);
-    const options = { catalog: snapshot.catalog, ids, parameters: context.parameters, computedViews };
+    const options = { catalog, ids, parameters: context.parameters, computedViews };
     return this.timed(() => bindStatement(this.rewritten ?? this.syntax, options));
   }
 
-  private bindPlanned(snapshot: Snapshot): Planned {
-    const statement = this.bind(snapshot);
+  private bindPlanned(snapshot: Snapshot, catalog?: Catalog): Planned {
+    const statement = this.bind(snapshot, catalog);
     if (statement.kind === 'explain') return statement.statement;
     if ('query' in statement) return statement;
     throw new PlanisphereError('INVALID_QUERY', `${commandOf(this.syntax)} has no plan`, { span: this.syntax.span });
   }
 
-  private optimize(query: LogicalQuery, snapshot: Snapshot): Plan {
+  private optimize(query: LogicalQuery, snapshot: Snapshot, changed?: Partial<OptimizeOptions>): Plan {
     const { optimizer, partitions, knowledge } = this.context;
     const sources: EstimateSource[] = optimizer.learning ? ['planStore', 'neighbours'] : [];
     if (optimizer.sampling) sources.push('samples');
     this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, optimizer.estimator);
-    const options = { ...optimizer, estimator: this.learner.estimator, catalog: snapshot.catalog, partitions };
+    const options = {
+      ...optimizer,
+      estimator: this.learner.estimator,
+      catalog: snapshot.catalog,
+      partitions,
+      ...changed,
+    };
     return this.timed(() => optimizeQuery(query, this.ids, options));
   }
 
+  private replanner(snapshot: Snapshot): Replan {
+    return (partitions, adjust) => {
+      const catalog = partitions === this.context.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
+      const costModel = adjust(costModelOf(this.context.optimizer.costModel));
+      return this.optimize(this.bindPlanned(snapshot, catalog).query, snapshot, { catalog, partitions, costModel });
+    };
+  }
+
   /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
-  private async execute(plan: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<Execution> {
+  private async execute(first: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<EmbeddedExecution> {
     const { optimizer, knowledge, sql } = this.context;
-    if (!optimizer.learning) return executePlan(plan, snapshot, this.context, { profile: asked });
+    const replan = this.replanner(snapshot);
+    if (!optimizer.learning) return executePlan(first, snapshot, this.context, { profile: asked, replan });
     const start = performance.now();
-    const { batches, profile } = await executePlan(plan, snapshot, this.context, { profile: asked || 'counts' });
+    const execution = await executePlan(first, snapshot, this.context, { profile: asked || 'counts', replan });
+    const { batches, profile, plan } = execution;
     const executionMs = performance.now() - start;
     const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
     const { learner } = this;
     knowledge.captureLater((history) => {
       history.add({ ...finished, steps: learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [] });
     });
-    return { batches, profile: asked ? profile : undefined };
+    return asked ? execution : { ...execution, profile: undefined };
   }
 
   /** Another table may come to have the same name and size as one that was dropped, altered or emptied. */
@@ -218,7 +238,7 @@ export class StatementRun {
   private async read(snapshot: Snapshot): Promise<Result> {
     if (this.syntax.kind === 'explain') return this.explain(this.syntax.options, this.bindPlanned(snapshot), snapshot);
     const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
-    return resultOfPlan(commandOf(this.syntax), plan, await this.execute(plan, snapshot), this.planningMs);
+    return resultOfPlan(commandOf(this.syntax), await this.execute(plan, snapshot), this.planningMs);
   }
 
   private async write(draft: Draft): Promise<Result> {
@@ -227,8 +247,10 @@ export class StatementRun {
     const done = (rowCount = 0, details?: QueryDetails): Result =>
       new Result(commandOf(this.syntax), rowCount, details);
     if ('query' in statement) {
-      const plan = this.optimize(statement.query, draft.snapshot);
-      const { batches, profile } = await this.execute(plan, draft.snapshot);
+      const { plan, batches, profile } = await this.execute(
+        this.optimize(statement.query, draft.snapshot),
+        draft.snapshot,
+      );
       return done(await writeRows(statement, batches, draft), { plan, profile, planningMs: this.planningMs });
     }
     switch (statement.kind) {
@@ -263,16 +285,21 @@ export class StatementRun {
     draft?: Draft,
   ): Promise<Result> {
     const options = explainOptionsOf(written);
-    const plan = this.optimize(statement.query, snapshot);
+    const first = this.optimize(statement.query, snapshot);
     const start = performance.now();
     const runs = options.analyze || options.code;
-    const execution = runs ? await this.execute(plan, snapshot, true) : undefined;
+    const execution = runs ? await this.execute(first, snapshot, true) : undefined;
+    const plan = execution?.plan ?? first;
     if (execution && draft) await writeRows(statement, execution.batches, draft);
     const measurement = {
       profile: execution?.profile,
       planningMs: this.planningMs,
       executionMs: performance.now() - start,
     };
-    return textResult('EXPLAIN', [['QUERY PLAN', explainPlan(plan, options, measurement)]], { plan, ...measurement });
+    return textResult(
+      'EXPLAIN',
+      [['QUERY PLAN', explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk })]],
+      { plan, ...measurement },
+    );
   }
 }

@@ -15,6 +15,7 @@ import { type Piece, rowsIn, type Source, type SourceColumn } from '../sources/s
 import { splitsMatching, splitsPassing } from '../sources/split-pruning.js';
 import type { SplitTable } from '../sources/split-table.js';
 import { streamSource } from '../sources/stream-source.js';
+import { shareOf } from '../sources/table-share.js';
 import { deletedColumn, rowIdColumn, tableColumn } from '../sources/table-source.js';
 import { applyConditions, type Conditions, splitConditions } from './filter/filter.js';
 import { allOf, mayPass, range, type RangeTest } from './filter/range-test.js';
@@ -80,7 +81,11 @@ async function openSplits(
   filters: readonly JoinFilter[],
 ): Promise<Opened> {
   const positions = new Map(node.reads.map(({ column, position }) => [column.id, position]));
-  const passing = splitsPassing(table.partitions[partition], node.conditions, positions);
+  const passing = splitsPassing(
+    shareOf(table.partitions, partition, query.partitions, ({ rowCount }) => rowCount),
+    node.conditions,
+    positions,
+  );
   const splits = splitsMatching(passing, filters, positions);
   const skipsForJoins = splits.length < passing.length;
   const rows = await table.open(splits, [...positions.values()]);
@@ -103,10 +108,14 @@ async function open(query: Query, node: ScanNode, partition: number, filters: re
   const external = query.splitTable(node.table);
   if (external) return openSplits(query, node, external, partition, filters);
   const { partitions } = await query.table(node.table);
-  const [buckets, bucket] = [partitions.length, partitions.length === 1 ? 0 : partition];
+  const [buckets, bucket] = [partitions.length, partition % partitions.length];
+  const isReplicated = node.distribution.kind === 'replicated';
+  const cells = isReplicated
+    ? partitions[0]
+    : shareOf(partitions, partition, query.partitions, ({ cell }) => cell.rowCount);
   const { keeps, skipsForJoins } = pruneLayout(node, { bucket, buckets }, filters, query.profileOf(node));
-  const kept = partitions[bucket].filter(({ cell }) => keeps(cell.userPartition));
-  const opened = openCells(query, node, kept.length < partitions[bucket].length ? kept : partitions[bucket], filters);
+  const kept = cells.filter(({ cell }) => keeps(cell.userPartition));
+  const opened = openCells(query, node, kept.length < cells.length ? kept : cells, filters);
   return skipsForJoins ? { ...opened, skipsForJoins } : opened;
 }
 

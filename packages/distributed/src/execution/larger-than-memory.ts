@@ -1,0 +1,102 @@
+import { type CostModel, type CostStep, type Plan, PlanisphereError, planNodes } from '@planisphere/cascades';
+import type { Execution } from '@planisphere/runtime';
+import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
+import type { EmbeddedQuery } from './embedded-query.js';
+import { runInMemory } from './run-in-memory.js';
+import type { TemporaryOptions } from './temporary-folder.js';
+
+const MIN_PARTITIONS = 8;
+/** Each pair of tasks across an exchange has a file. */
+export const MAX_DISK_PARTITIONS = 256;
+/** Each try on disk has this many times the partitions of the last, and trusts the estimates this much less. */
+const [GROWTH, DOUBT, TRIES] = [4, 32, 3];
+/** Nanoseconds for each byte that may not fit. It outweighs any other cost. */
+const PENALTY = 1000;
+
+const JOINS = new Set(['HashJoin', 'MergeJoin', 'RangeJoin', 'NestedLoopJoin']);
+const GROUPINGS = new Set(['HashAggregate', 'StreamAggregate', 'Window', 'HashWindow']);
+
+/** Plans the statement anew, for tables whose rows are divided among so many partitions. */
+export type Replan = (partitions: number, adjust: (model: CostModel) => CostModel) => Plan;
+
+export interface DiskOptions extends TemporaryOptions {
+  /** If set, the query runs on disk at once, with at least this many partitions. */
+  readonly diskPartitions?: number | undefined;
+  /** Without it, the plan runs on disk as it is. */
+  readonly replan?: Replan | undefined;
+}
+
+export interface EmbeddedExecution extends Execution {
+  /** The plan that ran in the end. */
+  readonly plan: Plan;
+  readonly onDisk: boolean;
+}
+
+/** Keeps the optimizer from giving one task more than so many bytes to hold, by a broadcast or a gather. */
+function holdingAtMost(bytes: number, model: CostModel): CostModel {
+  const excess: CostModel = (step) => {
+    const { operator, inputs, output } = step;
+    const isJoin = JOINS.has(operator);
+    if (!isJoin && !GROUPINGS.has(operator)) return 0;
+    const [{ rows, width }, share] = isJoin ? [inputs[1], step.inputShare(1)] : [output, step.outputShare];
+    return PENALTY * Math.max(0, rows * share * (width + 16) - bytes);
+  };
+  const { fixedCost } = model;
+  return Object.assign((step: CostStep) => model(step) + excess(step), {
+    fixedCost: fixedCost && ((step: CostStep) => fixedCost(step) + excess(step)),
+  });
+}
+
+function firstPartitions({ graph }: TaskPlan, roomBytes: number): number {
+  const needed = graph.templates.reduce((sum, { tasks, demand }) => sum + tasks * demand.memory, 0);
+  return Math.max(MIN_PARTITIONS, 2 ** Math.ceil(Math.log2((GROWTH * needed) / roomBytes)));
+}
+
+function isOutOfMemory(error: unknown): error is PlanisphereError {
+  return error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
+}
+
+/**
+ * Runs a query in memory. If it does not fit, it runs again as more and smaller tasks, whose outputs are files. Once
+ * rows have been delivered it cannot.
+ */
+export async function runEmbedded(query: EmbeddedQuery, options: DiskOptions): Promise<EmbeddedExecution> {
+  const { plan } = query.tasks;
+  if (options.diskPartitions) return runLargerThanMemory(query, options);
+  const { deliver } = query;
+  let hasDelivered = false;
+  const noting: EmbeddedQuery['deliver'] =
+    deliver &&
+    ((batch) => {
+      hasDelivered = true;
+      return deliver(batch);
+    });
+  try {
+    return { ...(await runInMemory(noting ? { ...query, deliver: noting } : query)), plan, onDisk: false };
+  } catch (error) {
+    // A recursion keeps all of its rounds in one task.
+    const isRecursive = planNodes(plan.root).some(({ operator }) => operator === 'RecursiveUnion');
+    if (!isOutOfMemory(error) || hasDelivered || isRecursive || options.tempLimit === 0) throw error;
+    return runLargerThanMemory(query, options);
+  }
+}
+
+async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): Promise<EmbeddedExecution> {
+  const { ResultTooLarge, runOnDisk } = await import('./run-on-disk.js');
+  const { replan, diskPartitions } = options;
+  const { limit } = query.account ?? query.runtime.memory;
+  const stored = query.tasks.plan.partitions;
+  const first = diskPartitions || firstPartitions(query.tasks, limit);
+  for (let attempt = 0; ; attempt++) {
+    const wanted = Math.min(MAX_DISK_PARTITIONS, first * GROWTH ** attempt);
+    const heldBytes = limit / (2 * GROWTH * DOUBT ** attempt);
+    const plan =
+      replan?.(stored * Math.ceil(wanted / stored), (model) => holdingAtMost(heldBytes, model)) ?? query.tasks.plan;
+    try {
+      const execution = await runOnDisk({ ...query, tasks: planTasks(plan, { streamed: true }) }, options);
+      return { ...execution, plan, onDisk: true };
+    } catch (error) {
+      if (!isOutOfMemory(error) || error instanceof ResultTooLarge || !replan || attempt === TRIES - 1) throw error;
+    }
+  }
+}

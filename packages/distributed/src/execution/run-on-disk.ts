@@ -1,0 +1,89 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PlanisphereError } from '@planisphere/cascades';
+import { checkSignal, type Execution, readTaskOutput, type RowBatch } from '@planisphere/runtime';
+import type { TaskRun } from '../scheduling/run-graph.js';
+import { type EmbeddedQuery, runTasks } from './embedded-query.js';
+import { type FileTaskResult, runFileTask } from './file-task.js';
+import { profileOfTasks } from './task-counts.js';
+import { type TemporaryOptions, TemporaryFolder } from './temporary-folder.js';
+
+interface Output extends FileTaskResult {
+  readonly folder: string;
+}
+
+/** An error that more tasks would not avoid. */
+export class ResultTooLarge extends PlanisphereError {
+  constructor(limit: number) {
+    const advice = 'read it with db.stream, or write it with COPY ... TO';
+    super(
+      'OUT_OF_MEMORY',
+      `Out of memory: the result is larger than the limit of ${Math.ceil(limit / 2 ** 20)} MB; ${advice}`,
+    );
+  }
+}
+
+function filesFor(outputs: readonly Output[], partition: number): string[] {
+  return outputs.flatMap(({ folder, sizes }) => {
+    const part = sizes.length === 1 ? 0 : partition;
+    return sizes[part] > 0 ? join(folder, String(part)) : [];
+  });
+}
+
+/** Keeps the tasks' outputs in a temporary folder, so that only one task need fit in memory. */
+export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions): Promise<Execution> {
+  const { runtime, tasks, tables, signal, account, lane, profile, deliver } = query;
+  const { plan, graph, fragments } = tasks;
+  const temporary = await TemporaryFolder.create(options);
+  const finished: Output[] = [];
+  const removals: Promise<void>[] = [];
+  const batches: RowBatch[] = [];
+  const resultLimit = deliver ? Infinity : (account ?? runtime.memory).limit;
+  const written = fragments.map(() => 0);
+
+  async function runTask({ task, inputs }: TaskRun<Output>): Promise<Output> {
+    const { template, partition } = task;
+    const { feeds } = fragments[template];
+    const folder = join(temporary.path, `${template}-${partition}`);
+    await mkdir(folder);
+    let sortBytes = 0;
+    const result = await runFileTask({
+      ...{ runtime, tasks, task, tables, signal, account, lane, profile, folder },
+      inputs: new Map(
+        graph.templates[template].inputs.map((input, i) => [input.template, filesFor(inputs[i], partition)]),
+      ),
+      onWrite(bytes, purpose) {
+        temporary.charge(bytes);
+        if (purpose === 'sort') sortBytes += bytes;
+        else if (!feeds || feeds === plan.root) written[template] += bytes;
+        if (written[template] > resultLimit) throw new ResultTooLarge(resultLimit);
+      },
+    });
+    temporary.refund(sortBytes);
+    const output = { ...result, folder };
+    finished.push(output);
+    return output;
+  }
+
+  function discard({ folder, sizes }: Output): void {
+    temporary.refund(sizes.reduce((sum, size) => sum + size, 0));
+    // What this leaves goes with the whole folder.
+    removals.push(rm(folder, { recursive: true }).catch(() => {}));
+  }
+
+  try {
+    for (const path of filesFor(await runTasks(query, { runTask, discard }), 0)) {
+      for await (const batch of readTaskOutput(path)) {
+        checkSignal(signal);
+        if (deliver) await deliver(batch);
+        else batches.push(batch);
+      }
+    }
+    return { batches, profile: profile ? profileOfTasks(plan, finished) : undefined };
+  } catch (error) {
+    throw temporary.explain(error);
+  } finally {
+    await Promise.all(removals);
+    await temporary.remove();
+  }
+}
