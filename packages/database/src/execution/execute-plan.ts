@@ -33,7 +33,7 @@ export function executePlan(
   checkRunnable(plan);
   const { runtime, signal } = context;
   const { profile = context.profile, deliver, replan } = request;
-  const tasks = planTasks(plan, { streamed: deliver !== undefined });
+  const tasks = planTasks(plan, { streamed: deliver !== undefined, catalog: tables.catalog });
   const dispatcher = dispatcherOf(runtime);
   return runEmbedded(
     { runtime, tasks, tables, signal, profile, deliver, dispatcher, id: '' },

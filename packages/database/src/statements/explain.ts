@@ -1,5 +1,6 @@
 import {
   BOOLEAN,
+  type Catalog,
   parseValue,
   type Plan,
   PlanisphereError,
@@ -27,6 +28,7 @@ export interface ExplainOptions {
 
 /** A run of a plan. */
 export interface Measurement {
+  readonly catalog: Catalog;
   readonly profile: Profile | undefined;
   readonly planningMs: number;
   readonly executionMs: number;
@@ -84,12 +86,21 @@ function describeNode(node: NodeProfile | undefined): string {
   return `[${facts.join(', ')}]`;
 }
 
-function asJson(plan: Plan, { analyze, code, tasks }: ExplainOptions, { profile, ...times }: Measurement): string {
+function asJson(
+  plan: Plan,
+  { analyze, code, tasks }: ExplainOptions,
+  { profile, catalog, ...times }: Measurement,
+): string {
   const actuals = new Map<unknown, NodeProfile>(analyze ? profile?.nodes : []);
   const withActuals = (_key: string, value: object): object =>
     actuals.has(value) ? { ...value, actual: actuals.get(value) } : value;
   return JSON.stringify(
-    { ...plan, ...(tasks && planTasks(plan).graph), ...(analyze && times), ...(code && { code: profile?.code }) },
+    {
+      ...plan,
+      ...(tasks && planTasks(plan, { catalog }).graph),
+      ...(analyze && times),
+      ...(code && { code: profile?.code }),
+    },
     withActuals,
     2,
   );
@@ -98,12 +109,12 @@ function asJson(plan: Plan, { analyze, code, tasks }: ExplainOptions, { profile,
 /** The rows that EXPLAIN gives: one for each line of text, or one that holds all the JSON. */
 export function explainPlan(plan: Plan, options: ExplainOptions, measurement: Measurement): string[] {
   if (options.json) return [asJson(plan, options, measurement)];
-  const { profile, planningMs, executionMs, onDisk } = measurement;
+  const { profile, planningMs, executionMs, onDisk, catalog } = measurement;
   const annotate = (node: PlanNode): string => {
     const columns = options.verbose ? `gives (${node.columns.map(({ name }) => name).join(', ')})` : '';
     return options.analyze ? `${columns} ${describeNode(profile?.nodes.get(node))}`.trim() : columns;
   };
-  const sections = [options.tasks ? renderTasks(planTasks(plan), annotate) : renderPlan(plan, annotate)];
+  const sections = [options.tasks ? renderTasks(planTasks(plan, { catalog }), annotate) : renderPlan(plan, annotate)];
   if (onDisk) sections.push(`Ran on disk, as ${plan.partitions} partitions`);
   if (options.analyze)
     sections.push(`Planning: ${milliseconds(planningMs)}`, `Execution: ${milliseconds(executionMs)}`);

@@ -298,7 +298,12 @@ export class StatementRun {
     };
     return textResult(
       'EXPLAIN',
-      [['QUERY PLAN', explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk })]],
+      [
+        [
+          'QUERY PLAN',
+          explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk, catalog: snapshot.catalog }),
+        ],
+      ],
       { plan, ...measurement },
     );
   }

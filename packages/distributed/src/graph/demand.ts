@@ -1,4 +1,4 @@
-import type { Column, PlanNode } from '@planisphere/cascades';
+import type { Catalog, Column, PlanNode } from '@planisphere/cascades';
 import type { Fragment } from '@planisphere/runtime';
 import type { Demand } from './task-graph.js';
 
@@ -47,16 +47,22 @@ function heldBy(node: PlanNode, tasks: number): number {
   }
 }
 
-/** What each of a fragment's tasks is expected to need, from the optimizer's estimates. */
-export function demandOf({ root, nodes, tasks, producers }: Fragment, fragments: readonly Fragment[]): Demand {
+/** What each of a fragment's tasks is expected to need. A plan's costs are already those of its busiest partition. */
+export function demandOf(
+  { root, nodes, tasks, producers }: Fragment,
+  fragments: readonly Fragment[],
+  catalog?: Catalog,
+): Demand {
   let [held, io, cost] = [bytesOf(root), 0, root.cost];
   for (const node of nodes) {
     const isCut = node.operator === 'Share' && fragments.some(({ feeds }) => feeds === node);
     if (!isCut) held += heldBy(node, tasks);
     if (isCut || (producers.has(node) && node.children.length > 0)) cost -= node.children[0].cost;
-    if (node.operator === 'Scan') io += node.estimatedRows * widthOf(node.reads.map(({ column }) => column));
-    else if (producers.has(node)) io += bytesOf(node) * (node.operator === 'Broadcast' ? tasks : 1);
+    if (node.operator === 'Scan') {
+      io +=
+        (catalog?.statistics(node.table)?.rows ?? node.estimatedRows) * widthOf(node.reads.map(({ column }) => column));
+    } else if (producers.has(node)) io += bytesOf(node) * (node.operator === 'Broadcast' ? tasks : 1);
   }
   const share = (total: number): number => Math.min(Number.MAX_SAFE_INTEGER, Math.ceil(Math.max(0, total) / tasks));
-  return { memory: share(COPIES * held), io: share(io), cost: share(cost) };
+  return { memory: share(COPIES * held), io: share(io), cost: Math.ceil(Math.max(0, cost)) };
 }

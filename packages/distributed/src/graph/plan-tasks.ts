@@ -1,5 +1,6 @@
 import {
   type AggregateCall,
+  type Catalog,
   isFloatType,
   isVolatile,
   type Plan,
@@ -17,6 +18,13 @@ export interface TaskPlan {
   readonly fragments: readonly Fragment[];
 }
 
+interface TaskOptions {
+  /** Leaves a result that is in no order with the tasks that make it, since gathering it would only store it all first. */
+  readonly streamed?: boolean;
+  /** Tells how many rows the scans read. Without it, only those that they keep are counted. */
+  readonly catalog?: Catalog;
+}
+
 const ORDER_BLIND = new Set(['count', 'sum', 'avg', 'min', 'max', 'bool_and', 'bool_or']);
 
 function isOrderBlind({ name, column }: AggregateCall): boolean {
@@ -30,7 +38,7 @@ function varies(node: PlanNode): boolean {
   return (node.operator === 'Values' ? node.rows.flat() : scalarsRead(node)).some(isVolatile);
 }
 
-function templateOf(fragment: Fragment, _position: number, fragments: readonly Fragment[]): Template {
+function templateOf(fragment: Fragment, fragments: readonly Fragment[], catalog: Catalog | undefined): Template {
   const { tasks, nodes, producers, feeds } = fragment;
   return {
     tasks,
@@ -38,17 +46,14 @@ function templateOf(fragment: Fragment, _position: number, fragments: readonly F
       template,
       from: staysInPartition(fragments[template]) ? 'same' : 'all',
     })),
-    demand: demandOf(fragment, fragments),
+    demand: demandOf(fragment, fragments, catalog),
     tables: [...new Set(nodes.flatMap((node) => (node.operator === 'Scan' ? node.table : [])))],
     varies: feeds !== undefined && nodes.some(varies),
   };
 }
 
-/**
- * The same in every process. The result is the output of the last template's one task; if it is `streamed` and in no
- * order, it is left with the tasks that make it, since gathering it would only store it all first.
- */
-export function planTasks(plan: Plan, { streamed = false } = {}): TaskPlan {
+/** Gives the same tasks in every process. The result is the output of the last template, which has one task. */
+export function planTasks(plan: Plan, { streamed, catalog }: TaskOptions = {}): TaskPlan {
   const { root, outputs, partitions } = plan;
   const skipsGather = streamed && root.operator === 'Gather' && root.orderBy.length === 0;
   const fragments = cutPlan(
@@ -56,5 +61,9 @@ export function planTasks(plan: Plan, { streamed = false } = {}): TaskPlan {
     outputs.map(({ column }) => column),
     partitions,
   );
-  return { plan, fragments, graph: { templates: fragments.map(templateOf) } };
+  return {
+    plan,
+    fragments,
+    graph: { templates: fragments.map((fragment) => templateOf(fragment, fragments, catalog)) },
+  };
 }

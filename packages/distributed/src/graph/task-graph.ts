@@ -4,7 +4,7 @@ export interface Demand {
   readonly memory: number;
   /** Bytes read from tables and inputs. */
   readonly io: number;
-  /** Its share of the plan's cost. */
+  /** In the units of the plan's costs: nanoseconds, by default. */
   readonly cost: number;
 }
 
