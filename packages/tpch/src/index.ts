@@ -3,6 +3,7 @@ export type { Baseline, QueryChange, RegressionLimit } from './benchmark/baselin
 export { checkAnswer } from './benchmark/check.js';
 export { scaleFactorOfData } from './benchmark/data-folder.js';
 export { planDigest } from './benchmark/plan-profile.js';
+export { type RefreshFunction, refreshFunctions } from './benchmark/refresh-functions.js';
 export { describeMachine, NOTICE, REPORT_VERSION, settledMs } from './benchmark/report.js';
 export type {
   BenchmarkReport,
@@ -19,6 +20,8 @@ export { benchmarkSettings, runBenchmark } from './benchmark/run-benchmark.js';
 export type { BenchmarkOptions, Stage } from './benchmark/run-benchmark.js';
 export type { GenerationOptions } from './generator/generation.js';
 export { loadTables } from './generator/load-tables.js';
+export { writeRefreshSets } from './generator/refresh-sets.js';
+export type { RefreshFile, RefreshOptions, RefreshSet } from './generator/refresh-sets.js';
 export { scaleOf } from './generator/scale.js';
 export type { Scale } from './generator/scale.js';
 export { createTableSql, TABLE_NAMES } from './generator/schema.js';

@@ -37,13 +37,24 @@ const GENERATORS: Readonly<Record<TableName, Generator>> = {
   lineitem: { count: (scale) => scale.orders, rows: lineItemRows, fanOut: 4.1 },
 };
 
-export function chunksOf(table: TableName, scale: Scale, pool: TextPool, chunkRows: number): Chunk[] {
-  const total = GENERATORS[table].count(scale);
+/** A stretch of a table. The orders past the table's last are those of the refresh sets. */
+export function chunksBetween(
+  table: TableName,
+  scale: Scale,
+  pool: TextPool,
+  chunkRows: number,
+  first: number,
+  end: number,
+): Chunk[] {
   const size = Math.ceil(chunkRows / GENERATORS[table].fanOut);
-  return Array.from({ length: Math.ceil(total / size) }, (_, index) => {
-    const start = index * size;
-    return { table, scale, pool, start, count: Math.min(size, total - start) };
+  return Array.from({ length: Math.ceil((end - first) / size) }, (_, index) => {
+    const start = first + index * size;
+    return { table, scale, pool, start, count: Math.min(size, end - start) };
   });
+}
+
+export function chunksOf(table: TableName, scale: Scale, pool: TextPool, chunkRows: number): Chunk[] {
+  return chunksBetween(table, scale, pool, chunkRows, 0, GENERATORS[table].count(scale));
 }
 
 export function generateChunk({ table, scale, pool, start, count }: Chunk): RowBatch {

@@ -78,6 +78,10 @@ function writeField(writer: ByteWriter, { spelling, values, texts, offsets }: Fi
   if (spelling === 'quoted') writer.byte(QUOTE);
 }
 
+export function headerLine(columns: readonly string[], format: TextFormat): string {
+  return format === 'csv' ? `${columns.join(',')}\n` : '';
+}
+
 /** The lines of a file for these rows. */
 export function formatRows(
   { rowCount, columns }: RowBatch,

@@ -49,6 +49,8 @@ export function repeatsSuppliers({ parts, suppliers }: Scale): boolean {
 }
 
 /** Of every 32 order keys, the first 8 are used. */
+export const [KEY_PERIOD, USED_KEYS] = [32, 8];
+
 export function orderKey(row: number): number {
-  return 32 * (row >> 3) + (row & 7);
+  return KEY_PERIOD * (row >> 3) + (row & 7);
 }

@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { PlanisphereError, runJob, type TaskOptions, writeJobRows } from '@planisphere/database';
 import { type Chunk, chunksOf } from './chunks.js';
-import type { TextFormat } from './format-rows.js';
+import { headerLine, type TextFormat } from './format-rows.js';
 import { describeBytes, type GenerationOptions, generatorJob, trackProgress } from './generation.js';
 import { type Scale, scaleOf } from './scale.js';
 import { columnTypes, SCHEMA, TABLE_NAMES, type TableName } from './schema.js';
@@ -52,7 +52,7 @@ function checkDiskSpace({ factor }: Scale, folder: string, format: FileFormat): 
 }
 
 function startFile(path: string, format: TextFormat, chunks: readonly Chunk[]): FileTask[] {
-  const header = format === 'csv' ? `${Object.keys(SCHEMA[chunks[0].table].columns).join(',')}\n` : '';
+  const header = headerLine(Object.keys(SCHEMA[chunks[0].table].columns), format);
   writeFileSync(path, header);
   const positions = new BigInt64Array(new SharedArrayBuffer(8 * (chunks.length + 1))).fill(-1n);
   positions[0] = BigInt(header.length);

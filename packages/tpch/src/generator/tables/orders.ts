@@ -1,6 +1,6 @@
 import type { RowBatch, DictionaryData, NumberData } from '@planisphere/database';
 import { coded, numbers, type RowRange } from '../row-range.js';
-import { orderKey, type Scale, supplierOfPart, SUPPLIERS_PER_PART } from '../scale.js';
+import { orderKey, type Scale, supplierOfPart, SUPPLIERS_PER_PART, USED_KEYS } from '../scale.js';
 import { ORDER_PRIORITIES, SHIP_INSTRUCTIONS, SHIP_MODES } from '../word-lists.js';
 import { retailPrice } from './parts.js';
 import { serialNames } from './traders.js';
@@ -54,10 +54,13 @@ function drawSales(orders: RowRange, scale: Scale): Sales {
   };
 }
 
-/** They pass 2^31 above scale factor 357. */
-function orderKeys(orderNumbers: Int32Array): NumberData {
+/** They pass 2^31 above scale factor 357. The orders of refresh sets take the keys after those of the first orders. */
+function orderKeys(orderNumbers: Int32Array, { orders }: Scale): NumberData {
   const keys = new Float64Array(orderNumbers.length);
-  for (let row = 0; row < keys.length; row++) keys[row] = orderKey(orderNumbers[row]);
+  for (let row = 0; row < keys.length; row++) {
+    const number = orderNumbers[row];
+    keys[row] = number > orders ? orderKey(number - orders) + USED_KEYS : orderKey(number);
+  }
   return numbers(keys);
 }
 
@@ -87,7 +90,7 @@ function buyers(orders: RowRange, { customers }: Scale): Int32Array {
 export function orderRows(orders: RowRange, scale: Scale): RowBatch {
   const sales = drawSales(orders, scale);
   return orders.batch([
-    orderKeys(orders.groupNumbers()),
+    orderKeys(orders.groupNumbers(), scale),
     numbers(buyers(orders, scale)),
     ...summarizeLines(sales),
     numbers(sales.orderDates),
@@ -117,7 +120,7 @@ export function lineItemRows(orders: RowRange, scale: Scale): RowBatch {
   const receiptDates = after(shipDates, lines.integers(373135028, 1, 30));
   const statuses = shipDates.map((date) => (date <= TODAY ? FULFILLED : OPEN));
   return lines.batch([
-    orderKeys(lines.spread(orders.groupNumbers())),
+    orderKeys(lines.spread(orders.groupNumbers()), scale),
     numbers(parts),
     numbers(parts.map((part, line) => supplierOfPart(part, slots[line], scale.suppliers))),
     numbers(lines.slots(1)),
