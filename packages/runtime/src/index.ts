@@ -9,7 +9,8 @@ export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
 export { type Allocator, Arena } from './memory/arena.js';
 export { type Allowance, MemoryAccount } from './memory/memory-account.js';
-export { MemoryPool } from './memory/memory-pool.js';
+export { type BlockCache, MemoryPool } from './memory/memory-pool.js';
+export { Pages } from './memory/pages.js';
 export { MAX_REACHABLE_BYTES } from './memory/reachable-memory.js';
 export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';
 
@@ -19,10 +20,12 @@ export { type RunOptions, WorkerPool } from './threads/worker-pool.js';
 
 export { readWide, writeWide } from './values/wide.js';
 
+export type * from './sources/cell-loader.js';
 export type * from './sources/split-table.js';
 
 export * from './cells/cell.js';
 export type * from './cells/column-data.js';
+export * from './cells/column-file.js';
 export {
   concatBatches,
   concatColumns,

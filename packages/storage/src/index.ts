@@ -1,4 +1,7 @@
 export { loadArrow, toArrowTable } from './arrow/to-arrow.js';
+export { cellLoader } from './cell-files/cell-loader.js';
+export { expandColumn, loadCell, loadedBytesOf } from './cell-files/read-cell-file.js';
+export { encodeCellFile, writeCellFile } from './cell-files/write-cell-file.js';
 export { csvField, looksLikeFormula } from './export/csv-field.js';
 export { loadExport } from './export/load-export.js';
 export type { FileColumn } from './formats/file-format.js';

@@ -1,5 +1,7 @@
 import type { Address } from '../memory/slabs.js';
+import type { CellLoader } from '../sources/cell-loader.js';
 import type { SplitTable } from '../sources/split-table.js';
+import type { ColumnFile } from './column-file.js';
 
 export const MAX_CELL_ROWS = 65_536;
 
@@ -44,13 +46,15 @@ export interface DictionaryEncoding {
 export type CellColumn = (NumberEncoding | TripleEncoding | TextEncoding | DictionaryEncoding) & {
   /** Bit `i & 7` of byte `i >> 3` is set when row `i` is not NULL. Absent when no row is. */
   readonly validity?: Address;
+  /** Present if the arrays lie in a file and not in memory. The addresses are then all `NOT_LOADED`. */
+  readonly file?: ColumnFile;
 };
 
 /** An immutable run of rows in shared memory. The descriptor is plain data, so threads can pass it. */
 export interface Cell {
   readonly rowCount: number;
   readonly columns: readonly CellColumn[];
-  /** The one block that holds all of its arrays. */
+  /** The one block that holds all of its arrays, or `NOT_LOADED` if they all lie in files. */
   readonly block: Address;
   /** In a table with `PARTITION BY`, the name of the one user partition that its rows lie in. */
   readonly userPartition?: string | undefined;
@@ -75,6 +79,8 @@ export interface TableData {
 export interface TableSource {
   pin(table: string): Promise<TableData>;
   unpin(data: TableData): void;
+  /** Needed if a pinned table has columns that lie in files. */
+  readonly loader?: CellLoader | undefined;
   /** The table, if it lies outside memory. It is then never pinned. */
   splitTable?(table: string): SplitTable | undefined;
 }

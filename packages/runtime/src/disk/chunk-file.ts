@@ -59,7 +59,7 @@ export async function chunksOf(path: string): Promise<Chunk[]> {
   }
 }
 
-export const readChunks: SplitReader<ChunkTask> = async function* ({ chunks, positions }) {
+export async function* readChunks({ chunks, positions }: ChunkTask): AsyncGenerator<RowBatch> {
   let current: { path: string; file: FileHandle } | undefined;
   try {
     for (const { path, offset, length } of chunks) {
@@ -73,9 +73,9 @@ export const readChunks: SplitReader<ChunkTask> = async function* ({ chunks, pos
   } finally {
     await current?.file.close();
   }
-};
+}
 
 /** The rows of one file of a task's output. */
 export async function* readTaskOutput(path: string): AsyncGenerator<RowBatch> {
-  yield* readChunks({ chunks: await chunksOf(path) }, { bytes: 0 });
+  yield* readChunks({ chunks: await chunksOf(path) });
 }

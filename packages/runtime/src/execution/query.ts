@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Column, type DataType, IdSource, type PlanNode } from '@planisphere/cascades';
+import { type Column, type DataType, IdSource, type PlanNode, PlanisphereError } from '@planisphere/cascades';
 import type { TableData, TableSource } from '../cells/cell.js';
 import { Arena } from '../memory/arena.js';
 import type { MemoryAccount } from '../memory/memory-account.js';
 import type { MemoryPool } from '../memory/memory-pool.js';
 import { Uploads } from '../memory/uploads.js';
+import type { CellLoader, LoadRequest } from '../sources/cell-loader.js';
 import type { SplitTable } from '../sources/split-table.js';
 import { useHeap } from '../simd/heap.js';
 import { checkSignal } from '../threads/cancellation.js';
@@ -112,6 +113,13 @@ export class Query {
     const data = this.pinned.get(name) ?? (await this.settings.tables.pin(name));
     this.pinned.set(name, data);
     return data;
+  }
+
+  /** For cells with columns in files. What it loads stays in memory until the query ends. */
+  cellLoader(): { loader: CellLoader; means: Omit<LoadRequest, 'cells' | 'positions'> } {
+    const { tables, memory, workers, inlineWork, signal } = this.settings;
+    if (!tables.loader) throw new PlanisphereError('INTERNAL', 'A table lies in files, but its source has no loader');
+    return { loader: tables.loader, means: { arena: this.newArena(), memory, workers, inlineWork, signal } };
   }
 
   splitTable(name: string): SplitTable | undefined {

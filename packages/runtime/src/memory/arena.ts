@@ -13,6 +13,7 @@ export interface BlockSource extends Allocator {
 /** Blocks that are released together, whether the work that used them ended well or not. */
 export class Arena implements Allocator {
   private readonly blocks = new Set<Address>();
+  private readonly deferred: (() => void)[] = [];
 
   constructor(private readonly pool: BlockSource) {}
 
@@ -27,7 +28,13 @@ export class Arena implements Allocator {
     this.blocks.delete(block);
   }
 
+  /** Has something else end with the arena, such as a hold on cached blocks. */
+  defer(end: () => void): void {
+    this.deferred.push(end);
+  }
+
   release(): void {
+    for (const end of this.deferred.splice(0)) end();
     for (const block of this.blocks) this.pool.release(block);
     this.blocks.clear();
   }

@@ -28,7 +28,7 @@ export class MemoryAccount implements BlockSource {
 
   /** What neither its limit nor the pool's other users deny it. */
   get freeBytes(): number {
-    return Math.max(0, Math.min(this.limit - this.usedBytes, this.pool.limit - this.pool.usedBytes));
+    return Math.max(0, Math.min(this.limit - this.usedBytes, this.pool.availableBytes));
   }
 
   allocate(wanted: number): Address {

@@ -17,6 +17,13 @@ interface Extent {
   bytes: number;
 }
 
+/** Keeps blocks that can be made again. */
+export interface BlockCache {
+  readonly evictableBytes: number;
+  /** Releases at least so many bytes, or all that it can. */
+  evict(bytes: number): void;
+}
+
 const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`;
 
 /** What an allocation of so many bytes takes. */
@@ -42,8 +49,8 @@ export function outOfMemory(
 export class MemoryPool {
   readonly slabs: SharedSlab[] = [];
   private wasm: ReachableMemory | undefined;
-  /** Is asked to release so many bytes of cached data before an allocation fails. */
-  reclaim: ((bytes: number) => void) | undefined;
+  /** Are asked to release their blocks before an allocation fails. */
+  readonly caches = new Set<BlockCache>();
   private readonly blocks = new Map<Address, number>();
   /** In address order, so that neighbours merge and the same warm pages are used again. */
   private readonly free: Extent[] = [];
@@ -58,6 +65,13 @@ export class MemoryPool {
 
   get usedBytes(): number {
     return this.blockBytes + this.reservedBytes;
+  }
+
+  /** What could be allocated now, once the caches had given way. */
+  get availableBytes(): number {
+    let bytes = this.limit - this.usedBytes;
+    for (const { evictableBytes } of this.caches) bytes += evictableBytes;
+    return bytes;
   }
 
   get reachable(): ReachableMemory {
@@ -113,8 +127,11 @@ export class MemoryPool {
   }
 
   private checkRoom(bytes: number): void {
-    if (this.usedBytes + bytes > this.limit) this.reclaim?.(this.usedBytes + bytes - this.limit);
     if (this.usedBytes + bytes <= this.limit) return;
+    for (const cache of this.caches) {
+      cache.evict(this.usedBytes + bytes - this.limit);
+      if (this.usedBytes + bytes <= this.limit) return;
+    }
     throw outOfMemory(bytes, this.usedBytes, { limit: this.limit, name: 'the memoryLimit' });
   }
 

@@ -7,10 +7,12 @@ import {
   type ScanOperator,
 } from '@planisphere/cascades';
 import type { TableCell } from '../cells/cell.js';
+import { isFiled } from '../cells/column-file.js';
 import { FileCounts } from '../execution/file-counts.js';
 import type { Query } from '../execution/query.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import { pruneLayout } from '../sources/layout-pruning.js';
+import { type CellSplit, liveSplit, splitOfCell } from '../sources/cell-splits.js';
 import { type Piece, rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { splitsMatching, splitsPassing } from '../sources/split-pruning.js';
 import type { SplitTable } from '../sources/split-table.js';
@@ -104,6 +106,35 @@ async function openSplits(
   return { source, ...conditionsOver(node, source.columns, rowsIn(source.pieces)), skipsForJoins };
 }
 
+/** Loads only the cells that may hold a wanted row, or streams them if they do not fit in memory. */
+async function openFiled(
+  query: Query,
+  node: ScanNode,
+  cells: readonly TableCell[],
+  filters: readonly JoinFilter[],
+): Promise<Opened> {
+  const { loader, means } = query.cellLoader();
+  const request = { ...means, cells, positions: node.reads.map(({ position }) => position) };
+  const reads = node.reads.map(({ column }, position) => ({ column, position }));
+  const splitsOf = (some: readonly TableCell[]): CellSplit[] => some.map((stored) => splitOfCell(stored, node.reads));
+  let skipsForJoins = false;
+  if (!loader.isCached(request)) {
+    const positions = new Map(reads.map(({ column, position }) => [column.id, position]));
+    const passing = splitsPassing(splitsOf(cells), node.conditions, positions).map(({ stored }) => stored);
+    request.cells = survivingPieces(passing, node, allOf(rangesOfFilters(filters))).map(
+      ({ segment }) => passing[segment],
+    );
+    skipsForJoins = request.cells.length < passing.length;
+  }
+  const rows = await loader.open(request);
+  if (rows.kind === 'held') {
+    const opened = openCells(query, node, rows.cells, filters);
+    return skipsForJoins ? { ...opened, skipsForJoins } : opened;
+  }
+  const source = streamSource(splitsOf(request.cells).map(liveSplit), reads, rows, rows.onRead);
+  return { source, ...conditionsOver(node, source.columns, rowsIn(source.pieces)), skipsForJoins };
+}
+
 async function open(query: Query, node: ScanNode, partition: number, filters: readonly JoinFilter[]): Promise<Opened> {
   const external = query.splitTable(node.table);
   if (external) return openSplits(query, node, external, partition, filters);
@@ -115,7 +146,10 @@ async function open(query: Query, node: ScanNode, partition: number, filters: re
     : shareOf(partitions, partition, query.partitions, ({ cell }) => cell.rowCount);
   const { keeps, skipsForJoins } = pruneLayout(node, { bucket, buckets }, filters, query.profileOf(node));
   const kept = cells.filter(({ cell }) => keeps(cell.userPartition));
-  const opened = openCells(query, node, kept.length < cells.length ? kept : cells, filters);
+  const positions = node.reads.map(({ position }) => position);
+  const opened = kept.some(({ cell }) => isFiled(cell, positions))
+    ? await openFiled(query, node, kept, filters)
+    : openCells(query, node, kept, filters);
   return skipsForJoins ? { ...opened, skipsForJoins } : opened;
 }
 

@@ -36,7 +36,7 @@ export async function runStreamTask(
   while (pipeline.takeMorsel()) {
     for (let piece = morsels.starts[task.morsel]; piece < morsels.starts[task.morsel + 1] && !task.satisfied; piece++) {
       const [split, meter] = [morsels.pieces[3 * piece], { bytes: 0 }];
-      for await (const { columns, rowCount } of read(stream.tasks[split], meter)) {
+      for await (const { columns, rowCount } of read(stream.tasks[split], meter, memory)) {
         memory.reset();
         placers.forEach((placer, index) => placer.place(columns[index], rowCount, memory));
         pipeline.scan(0, 0, rowCount);

@@ -1,6 +1,7 @@
 import type { Value } from '@planisphere/cascades';
 import type { TableCell } from '../cells/cell.js';
 import type { RowBatch } from '../cells/column-data.js';
+import type { Allocator } from '../memory/arena.js';
 import type { Job } from '../threads/job.js';
 
 /** What is known of a column in a split before it is read. Whoever reads the split checks it. */
@@ -32,8 +33,8 @@ export interface HeldSplits {
   readonly bytesRead: number;
 }
 
-/** Gives a split's rows, and adds the bytes that it reads to `meter`. */
-export type SplitReader<Task> = (task: Task, meter: { bytes: number }) => AsyncIterable<RowBatch>;
+/** Gives a split's rows, and adds the bytes that it reads to `meter`. `scratch` lasts until it yields a batch. */
+export type SplitReader<Task> = (task: Task, meter: { bytes: number }, scratch: Allocator) => AsyncIterable<RowBatch>;
 
 /** Splits that the workers read as they come to them. */
 export interface StreamedSplits {

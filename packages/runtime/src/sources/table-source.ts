@@ -19,10 +19,12 @@ import { sequenceColumn, type SegmentColumn, type SourceColumn, textPlaces } fro
 const ELEMENT_OF_WIDTH: Record<Width, Element> = { 1: 'int8', 2: 'int16', 4: 'int32', 8: 'float64' };
 /** Cells' dictionaries with more entries than this in all are read as plain text, because merging them takes too long. */
 const MAX_MERGED_ENTRIES = 2 ** 17;
+/** How many lists of cells that start with the same one are remembered. */
+const MAX_KEPT_LISTS = 8;
 
 /* What follows from immutable cells alone is worked out once, and dropped with them. */
 const cellDictionaries = new WeakMap<DictionaryEncoding, Dictionary>();
-const tableColumns = new WeakMap<readonly TableCell[], (SourceColumn | undefined)[]>();
+const tableColumns = new WeakMap<CellColumn, { columns: readonly CellColumn[]; described: SourceColumn }[]>();
 
 function entryBytes({ size, entries }: DictionaryEncoding): Uint8Array[] {
   return [bytesAt(entries.offsets, 4 * (size + 1)), bytesAt(entries.bytes, int32At(entries.offsets, size + 1)[size])];
@@ -84,17 +86,24 @@ function isSorted(columns: readonly CellColumn[]): boolean {
   return true;
 }
 
+function describeColumn(columns: readonly CellColumn[], type: DataType): SourceColumn {
+  const segments = columns.map((column) => segmentOf(column, columns[0], type));
+  const layout = { form: formOver(columns, segments, type), nullable: segments.some(({ nulls }) => nulls) };
+  return { layout, segments, sorted: layout.form.kind === 'integer' && isSorted(columns) };
+}
+
 /** A column of a table, with one segment for each cell. */
 export function tableColumn(cells: readonly TableCell[], position: number, type: DataType): SourceColumn {
-  const known = tableColumns.get(cells) ?? [];
-  tableColumns.set(cells, known);
-  const describe = (): SourceColumn => {
-    const columns = cells.map(({ cell }) => cell.columns[position]);
-    const segments = columns.map((column) => segmentOf(column, columns[0], type));
-    const layout = { form: formOver(columns, segments, type), nullable: segments.some(({ nulls }) => nulls) };
-    return { layout, segments, sorted: layout.form.kind === 'integer' && isSorted(columns) };
-  };
-  return (known[position] ??= describe());
+  const columns = cells.map(({ cell }) => cell.columns[position]);
+  if (columns.length === 0) return describeColumn(columns, type);
+  const lists = tableColumns.get(columns[0]) ?? [];
+  const known = lists.find(
+    (list) => list.columns.length === columns.length && list.columns.every((column, at) => column === columns[at]),
+  );
+  if (known) return known.described;
+  const described = describeColumn(columns, type);
+  tableColumns.set(columns[0], [{ columns, described }, ...lists.slice(0, MAX_KEPT_LISTS - 1)]);
+  return described;
 }
 
 export function rowIdColumn(cells: readonly TableCell[]): SourceColumn {

@@ -1,5 +1,5 @@
 import type { ForeignKey, TableDefinition, UniqueKey } from '@planisphere/cascades';
-import type { TableCell } from '@planisphere/runtime';
+import type { Arena, TableCell } from '@planisphere/runtime';
 import type { JobRunner } from '../jobs/job-runner.js';
 import type { Snapshot } from '../tables/snapshot.js';
 import { liveRowCount, type Partitions, rangeOf, type StoredCell } from '../tables/stored-cell.js';
@@ -129,9 +129,21 @@ function hasFewProbes(check: KeyCheck): boolean {
   return check.probeRows <= MAX_FEW_PROBES && check.probeRows * targetsOf(check).length <= 2 * rowsToIndex(check);
 }
 
-/** Throws unless every enforced unique and foreign key holds after the change. */
-export async function checkChange(change: TableChange, snapshot: Snapshot, jobs: JobRunner): Promise<void> {
-  const checks = checksOf(change, snapshot);
+/** The search with the columns that it reads in memory, until `arena` is released. */
+async function loadSearch(search: KeySearch, jobs: JobRunner, arena: Arena): Promise<KeySearch> {
+  const load = async ({ cells, columns }: KeyedCells): Promise<KeyedCells> => ({
+    cells: await jobs.hold(cells, columns, arena),
+    columns,
+  });
+  const probes = await load(search.probes);
+  const present = search.present && (await load(search.present));
+  const absent = search.absent && (await load(search.absent));
+  const disjoint =
+    search.disjoint && (await Promise.all(search.disjoint.map((cells) => jobs.hold(cells, probes.columns, arena))));
+  return { types: search.types, probes, present, absent, disjoint };
+}
+
+async function runChecks(table: TableDefinition, checks: readonly KeyCheck[], jobs: JobRunner): Promise<void> {
   const bulk = checks.filter((check) => !hasFewProbes(check));
   const work = bulk.reduce((sum, check) => sum + check.probeRows + rowsToIndex(check), 0);
   const found =
@@ -146,8 +158,18 @@ export async function checkChange(change: TableChange, snapshot: Snapshot, jobs:
     const values = bulk.includes(check) ? found[bulk.indexOf(check)] : probeKeys(check.search);
     if (!values) continue;
     const key = { columns: check.search.probes.columns, values };
-    throw new KeyViolation(check.describe(describeKey(change.table, key)), key, check.search.absent === undefined);
+    throw new KeyViolation(check.describe(describeKey(table, key)), key, check.search.absent === undefined);
   }
+}
+
+/** Throws unless every enforced unique and foreign key holds after the change. */
+export function checkChange(change: TableChange, snapshot: Snapshot, jobs: JobRunner): Promise<void> {
+  return jobs.withScratch(async (scratch) => {
+    const checks: KeyCheck[] = [];
+    for (const check of checksOf(change, snapshot))
+      checks.push({ ...check, search: await loadSearch(check.search, jobs, scratch) });
+    await runChecks(change.table, checks, jobs);
+  });
 }
 
 /** Throws unless the stored rows meet the constraints that `altered` has and `before` lacked. */
@@ -167,7 +189,10 @@ export async function checkNewConstraints(
   const cells = partitions.flat();
   const hasNull = ({ cell }: TableCell): boolean =>
     table.columns.some(({ notNull }, position) => notNull && cell.columns[position].validity !== undefined);
-  const suspects = (table.checks.length > 0 ? cells : cells.filter(hasNull)).map((stored) => ({ table, stored }));
-  await jobs.run(checkStoredRows, suspects, rowCount * table.columns.length);
+  await jobs.each(table.checks.length > 0 ? cells : cells.filter(hasNull), (suspect, jobs) =>
+    jobs.withColumns([suspect], undefined, ([stored]) =>
+      jobs.run(checkStoredRows, [{ table, stored }], rowCount * table.columns.length),
+    ),
+  );
   await checkChange({ table, after: partitions, added: cells, removed: [] }, snapshot, jobs);
 }

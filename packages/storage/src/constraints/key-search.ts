@@ -1,7 +1,7 @@
 import { comparatorFor, type DataType, type Value } from '@planisphere/cascades';
 import {
   bitmapAt,
-  type Cell,
+  type CellColumn,
   cellValueReader,
   hasBit,
   int32At,
@@ -31,12 +31,13 @@ type Lookup = Pick<KeyIndex, 'some'>;
 class CellKeys {
   readonly readers: readonly ValueReader[];
   readonly live: Uint8Array | undefined;
-  readonly block: number;
+  /** Is one object wherever the same rows occur. */
+  readonly firstColumn: CellColumn;
 
   constructor({ cell, live }: TableCell, columns: readonly number[], types: readonly DataType[]) {
     this.readers = columns.map((position, i) => cellValueReader(cell, position, types[i]));
     this.live = bitmapAt(live, cell.rowCount);
-    this.block = cell.block;
+    this.firstColumn = cell.columns[columns[0]];
   }
 }
 
@@ -52,7 +53,8 @@ function matcherFor(
   const targets: (CellKeys | undefined)[] = new Array(cells.length);
   return (hash, probe, probeRow) =>
     lookup.some(hash, (index, row) => {
-      if (row === probeRow && cells[index].cell.block === probe.block) return matchesItself && isLive(index, row);
+      if (row === probeRow && cells[index].cell.columns[columns[0]] === probe.firstColumn)
+        return matchesItself && isLive(index, row);
       const { readers } = keysOf(index);
       return (
         isLive(index, row) &&
@@ -97,20 +99,22 @@ export function searchKeys(keySearch: KeySearch, context: JobContext): Value[] |
   return search(keySearch, (target) => new KeyIndex(target, types, allocate), context.checkCancelled);
 }
 
-/** A cell never changes, so its indexes serve every version of its table. They are keyed by their columns. */
-const cellIndexes = new WeakMap<Cell, Map<string, KeyIndex>>();
+/** A column never changes, so an index serves every version of its table. They are kept by their first column. */
+const cellIndexes = new WeakMap<CellColumn, { key: readonly CellColumn[]; index: KeyIndex }[]>();
 
 function indexOfCell(
   { cell, firstRowId }: TableCell,
   columns: readonly number[],
   types: readonly DataType[],
 ): KeyIndex {
-  const indexes = cellIndexes.get(cell) ?? new Map<string, KeyIndex>();
-  const name = String(columns);
-  const index =
-    indexes.get(name) ??
-    new KeyIndex({ cells: [{ cell, firstRowId }], columns }, types, (length) => new Int32Array(length));
-  cellIndexes.set(cell, indexes.set(name, index));
+  const key = columns.map((position) => cell.columns[position]);
+  const kept = cellIndexes.get(key[0]) ?? [];
+  const known = kept.find(
+    (other) => other.key.length === key.length && other.key.every((column, i) => column === key[i]),
+  );
+  if (known) return known.index;
+  const index = new KeyIndex({ cells: [{ cell, firstRowId }], columns }, types, (length) => new Int32Array(length));
+  cellIndexes.set(key[0], [...kept, { key, index }]);
   return index;
 }
 

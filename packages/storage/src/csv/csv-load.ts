@@ -1,5 +1,6 @@
 import { type BoundCopy, PlanisphereError } from '@planisphere/cascades';
 import type { Cell } from '@planisphere/runtime';
+import { flushPartitions } from '../cell-files/flush.js';
 import { KeyViolation } from '../constraints/violations.js';
 import { findFiles } from '../external/find-files.js';
 import { dataFiles } from '../external/table-options.js';
@@ -117,7 +118,10 @@ export class CsvLoad {
   }
 
   private load(tasks: readonly ChunkTask[]): Promise<LoadedChunk[]> {
-    return this.jobs.run(loadChunk, tasks, this.textBytes);
+    return this.jobs.each(tasks, async (task, jobs) => {
+      const [loaded] = await jobs.run(loadChunk, [task], this.textBytes);
+      return { ...loaded, cells: await flushPartitions(loaded.cells, this.placement, jobs) };
+    });
   }
 
   private async settle({ source, chunks, doubtfulUntil }: PlannedFile, guessed: LoadedChunk[]): Promise<LoadedChunk[]> {

@@ -1,15 +1,13 @@
 import { type RowBatch, viewOf } from '@planisphere/runtime';
 import * as arrow from 'apache-arrow';
 import { FileBlock, Footer } from 'apache-arrow/ipc/metadata/file';
+import { END_MARK, fileEnd, PADDED_MAGIC } from '../arrow/ipc-file.js';
 import { toArrowTable } from '../arrow/to-arrow.js';
 import type { FileColumn } from '../formats/file-format.js';
 import type { Encoding, FileStyle, Frame } from './encoding.js';
 
-const MAGIC = Buffer.from('ARROW1');
-const PADDED_MAGIC = Buffer.concat([MAGIC], 8);
-/** A message starts with a word of all ones and the length of its metadata. With a length of 0, that ends a stream. */
+/** A message starts with a word of all ones and the length of its metadata. */
 const PREFIX_BYTES = 8;
-const END_MARK = Buffer.from(Int32Array.of(-1, 0).buffer);
 
 function tableOf(columns: readonly FileColumn[], batches: readonly RowBatch[]): arrow.Table {
   return toArrowTable(
@@ -49,7 +47,7 @@ function frame({ columns, isStream }: FileStyle<'arrow'>): Frame {
     end: () => {
       if (isStream) return [END_MARK];
       const footer = Footer.encode(new Footer(tableOf(columns, []).schema, arrow.MetadataVersion.V5, blocks, []));
-      return [END_MARK, footer, new Uint8Array(Int32Array.of(footer.length).buffer), MAGIC];
+      return [END_MARK, ...fileEnd(footer)];
     },
   };
 }

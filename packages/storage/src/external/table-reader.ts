@@ -11,7 +11,7 @@ import { type JobRunner, STORAGE_JOBS } from '../jobs/job-runner.js';
 import { type Analysis, analyze } from '../statistics/analysis.js';
 import type { StorageOptions } from '../tables/draft.js';
 import { emptyVersion } from '../tables/table-version.js';
-import type { CachedColumn, CellCache } from './cell-cache.js';
+import type { CachedCells, CellCache } from './cell-cache.js';
 import type { ExternalTable, FileSplit } from './external-table.js';
 import { fileStatistics, type Probe } from './file-statistics.js';
 import type { KnownTexts } from './known-texts.js';
@@ -64,7 +64,7 @@ export class TableReader implements SplitTable<FileSplit> {
   readonly partitions: ExternalTable['partitions'];
   readonly fileCount: number;
   readonly bytes: number;
-  private readonly pinned = new Set<CachedColumn>();
+  private readonly pinned = new Set<CachedCells>();
 
   constructor(
     private readonly state: TableState,
@@ -132,7 +132,7 @@ export class TableReader implements SplitTable<FileSplit> {
     this.unpin([...this.pinned]);
   }
 
-  private pin(column: CachedColumn | undefined): void {
+  private pin(column: CachedCells | undefined): void {
     if (!column || this.pinned.has(column)) return;
     this.pinned.add(column);
     this.cache.pin(column);
@@ -142,7 +142,7 @@ export class TableReader implements SplitTable<FileSplit> {
     for (const split of splits) for (const position of positions) this.pin(this.state.cells.column(split, position));
   }
 
-  private unpin(columns: readonly CachedColumn[]): void {
+  private unpin(columns: readonly CachedCells[]): void {
     for (const column of columns) this.pinned.delete(column);
     this.cache.unpin(columns);
   }

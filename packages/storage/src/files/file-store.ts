@@ -5,7 +5,7 @@ export interface StoredFile {
   /** An absolute path, or an `s3://` address. */
   readonly path: string;
   readonly size: number;
-  /** Differs once the file has changed. */
+  /** Differs once the file has changed. Empty for a file that is read as it is now. */
   readonly version: string;
 }
 
@@ -34,6 +34,8 @@ export interface FileStore {
   read(file: StoredFile, ranges: readonly ByteRange[]): Promise<Uint8Array[]>;
   /** Makes the folders that it needs. */
   create(name: string): Promise<NewFile>;
+  /** Resolves once the files, and their names, would outlast a loss of power. */
+  sync(names: readonly string[]): Promise<void>;
   /** With `root`, folders beneath it that are left empty go too. */
   remove(name: string, root?: string): Promise<void>;
 }

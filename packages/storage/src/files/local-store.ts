@@ -35,7 +35,7 @@ function readRange(descriptor: number, { offset, length }: ByteRange): Uint8Arra
 function readRanges(file: StoredFile, ranges: readonly ByteRange[]): Uint8Array[] {
   const descriptor = openSync(file.path, 'r');
   try {
-    if (versionOf(fstatSync(descriptor)) !== file.version) throw new Error(CHANGED_WHILE_READ);
+    if (file.version && versionOf(fstatSync(descriptor)) !== file.version) throw new Error(CHANGED_WHILE_READ);
     return ranges.map((range) => readRange(descriptor, range));
   } finally {
     closeSync(descriptor);
@@ -72,6 +72,23 @@ async function createFile(name: string): Promise<NewFile> {
   };
 }
 
+function syncEntry(name: string, flags: 'r' | 'r+'): Promise<void> {
+  return onFile('write', name, async () => {
+    const handle = await open(name, flags);
+    await handle.sync().finally(() => handle.close());
+  });
+}
+
+/** Makes the names in a folder last. Windows cannot open a folder, and does so by itself. */
+export async function syncFolder(folder: string): Promise<void> {
+  if (process.platform !== 'win32') await syncEntry(folder, 'r');
+}
+
+async function syncFiles(names: readonly string[]): Promise<void> {
+  for (const name of names) await syncEntry(name, 'r+');
+  for (const folder of new Set(names.map((name) => dirname(name)))) await syncFolder(folder);
+}
+
 /** The machine's own files. Relative names start at the working directory. */
 export const localStore: FileStore = {
   stat: (name) =>
@@ -87,5 +104,6 @@ export const localStore: FileStore = {
     ),
   read: (file, ranges) => onFile('read', file.name, async () => readRanges(file, ranges)),
   create: (name) => onFile('write', name, () => createFile(name)),
+  sync: syncFiles,
   remove: (name, root) => onFile('write', name, () => removeFile(name, root)),
 };

@@ -29,3 +29,15 @@ export async function readRanges(file: StoredFile, ranges: readonly ByteRange[])
 export async function readRange(file: StoredFile, offset: number, length: number): Promise<Uint8Array> {
   return (await readRanges(file, [{ offset, length }]))[0];
 }
+
+/** Puts a file in place whole, or not at all. */
+export async function writeWholeFile(name: string, bytes: Uint8Array): Promise<void> {
+  const file = await (await storeOf(name)).create(name);
+  try {
+    await file.write(bytes);
+    await file.commit();
+  } catch (error) {
+    await file.abort();
+    throw error;
+  }
+}

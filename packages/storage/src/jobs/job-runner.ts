@@ -1,7 +1,12 @@
+import { setMaxListeners } from 'node:events';
 import { PlanisphereError } from '@planisphere/cascades';
-import { Arena, checkSignal, type JobContext, type Runtime } from '@planisphere/runtime';
+import { Arena, checkSignal, isFiled, type JobContext, type Runtime, type TableCell } from '@planisphere/runtime';
+import { CellPager, type Positions } from '../cell-files/cell-pager.js';
+import type { CellFolder } from '../cell-files/flush.js';
 
 const IN_PLACE_PAGE_BYTES = 4096;
+/** About what one step of `each` holds: a cell or two, as read and as written. */
+const STEP_BYTES = 32 * 2 ** 20;
 export const STORAGE_JOBS = new URL('./storage.worker.js', import.meta.url);
 
 type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) => Result | Promise<Result>;
@@ -19,15 +24,17 @@ async function exportNameOf(job: { readonly name: string }): Promise<string> {
 /** Runs the jobs of one write. The blocks that they allocate belong to its arena. */
 export class JobRunner {
   constructor(
-    readonly runtime: Runtime,
+    readonly runtime: Pick<Runtime, 'memory' | 'workers'>,
     readonly arena: Arena,
     private readonly inlineWork: number,
     private readonly signal: AbortSignal | undefined,
+    /** Where large cells go. A database in memory has none. */
+    readonly folder?: CellFolder,
   ) {}
 
   /** A runner like this one, whose jobs allocate from another arena. */
   into(arena: Arena): JobRunner {
-    return new JobRunner(this.runtime, arena, this.inlineWork, this.signal);
+    return new JobRunner(this.runtime, arena, this.inlineWork, this.signal, this.folder);
   }
 
   checkCancelled(): void {
@@ -42,6 +49,53 @@ export class JobRunner {
     } finally {
       scratch.release();
     }
+  }
+
+  /** Gives `work` copies of the cells with some columns in memory, or all. The copies must not outlast it. */
+  withColumns<Stored extends TableCell, Result>(
+    cells: readonly Stored[],
+    positions: Positions,
+    work: (loaded: readonly Stored[]) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return this.withScratch(async (scratch) => work(await this.hold(cells, positions, scratch)));
+  }
+
+  /** As `withColumns`, until `arena` is released. */
+  async hold<Stored extends TableCell>(
+    cells: readonly Stored[],
+    positions: Positions,
+    arena: Arena,
+  ): Promise<readonly Stored[]> {
+    if (!cells.some(({ cell }) => isFiled(cell, positions))) return cells;
+    return CellPager.of(this.runtime.memory).hold(cells, positions, arena, this);
+  }
+
+  /**
+   * Takes each item through `step`, as many at once as keep the threads busy and no more, so that all of them together
+   * may exceed memory. The first failure cancels the steps' runner.
+   */
+  async each<Item, Result>(
+    items: readonly Item[],
+    step: (item: Item, jobs: JobRunner, index: number) => Promise<Result>,
+  ): Promise<Result[]> {
+    if (items.length <= 1) return items.length === 0 ? [] : [await step(items[0], this, 0)];
+    const { memory, workers } = this.runtime;
+    const [results, errors, failure] = [new Array<Result>(), new Array<unknown>(), new AbortController()];
+    const signal = this.signal ? AbortSignal.any([this.signal, failure.signal]) : failure.signal;
+    setMaxListeners(0, signal);
+    const jobs = new JobRunner(this.runtime, this.arena, this.inlineWork, signal, this.folder);
+    const waiting = items.entries();
+    const takeItems = async (): Promise<void> => {
+      for (const [index, item] of waiting) if (errors.length === 0) results[index] = await step(item, jobs, index);
+    };
+    const fail = (error: unknown): void => {
+      errors.push(error);
+      failure.abort();
+    };
+    const length = Math.min(2 * workers.size, Math.ceil(memory.limit / STEP_BYTES));
+    await Promise.all(Array.from({ length }, () => takeItems().catch(fail)));
+    if (errors.length > 0) throw errors[0];
+    return results;
   }
 
   /** Whether work on this many values is brief enough for the caller's thread. */

@@ -1,3 +1,6 @@
+export { loadColumns } from '../cell-files/read-cell-file.js';
+export { streamCell } from '../cell-files/stream-cells.js';
+export { writeCellFile } from '../cell-files/write-cell-file.js';
 export { checkStoredRows } from '../constraints/check-rows.js';
 export { searchKeys } from '../constraints/key-search.js';
 export { findKeyInChunk, loadChunk } from '../csv/load-chunk.js';
@@ -7,5 +10,5 @@ export { loadFromJob } from '../tables/load-job.js';
 export { placeGroup } from '../tables/place-rows.js';
 export { surveyChunk } from '../text/survey-chunk.js';
 export { analyzeColumn } from '../statistics/analyze-column.js';
-export { moveRows, replaceColumns } from '../tables/update.js';
+export { encodeMovedRows, encodePatch } from '../tables/update.js';
 export { listSplitTexts, loadSplit, readSplit } from '../external/read-split.js';

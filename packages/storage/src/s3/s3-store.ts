@@ -74,6 +74,8 @@ export const s3Store: FileStore = {
   },
   read: (file, ranges) => onS3('read', file.path, (place) => readObject(file, ranges, place)),
   create: async (name) => new S3Upload(name),
+  // An object is stored for good by the time its upload is answered.
+  sync: async () => {},
   remove: (name) =>
     onS3(
       'write',

@@ -1,9 +1,16 @@
 import type { ColumnStatistics, DataType, TableDefinition, TableStatistics } from '@planisphere/cascades';
-import type { RowBatch } from '@planisphere/runtime';
+import { isFiled, type RowBatch } from '@planisphere/runtime';
+import { CellPager } from '../cell-files/cell-pager.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { cellBytes, isSorted, rangeOf, type StoredCell } from '../tables/stored-cell.js';
 import type { TableVersion } from '../tables/table-version.js';
-import { analyzeColumn, type ColumnAnalysis, type ColumnTask, MAX_TALLIED_ROWS } from './analyze-column.js';
+import {
+  analyzeColumn,
+  analyzeLoadedColumn,
+  type ColumnAnalysis,
+  type ColumnTask,
+  MAX_TALLIED_ROWS,
+} from './analyze-column.js';
 import { toStatisticValue } from './distribution.js';
 import { chooseSample, shuffledRows } from './sample.js';
 
@@ -71,6 +78,19 @@ function combine(
   };
 }
 
+/** A task reads from their files the cells that are not cached, and all of them if the cache is needed for that. */
+function analyzeColumns(tasks: readonly ColumnTask[], runner: JobRunner): Promise<ColumnAnalysis[]> {
+  const pager = CellPager.of(runner.runtime.memory);
+  return runner.each(tasks, (task, jobs) =>
+    jobs.withScratch(async (scratch) => {
+      const cells = pager.hasRoomFor(task.cells, undefined)
+        ? pager.holdCached(task.cells, undefined, scratch)
+        : task.cells;
+      return (await jobs.run(analyzeColumn, [{ ...task, cells }], Infinity))[0];
+    }),
+  );
+}
+
 /** Reads a table on the workers, a column to a task. */
 export async function analyze(
   table: TableDefinition,
@@ -80,12 +100,11 @@ export async function analyze(
   earlier?: EarlierAnalysis,
 ): Promise<Analysis> {
   const tasks = columnTasks(table, version, sampleRows, earlier?.analysis.drawnRows ?? rowsToDraw(version, sampleRows));
-  if (!earlier) return combine(version, tasks, await jobs.run(analyzeColumn, tasks, Infinity));
+  if (!earlier) return combine(version, tasks, await analyzeColumns(tasks, jobs));
   const { analysis, stale } = earlier;
-  const fresh = await jobs.run(
-    analyzeColumn,
+  const fresh = await analyzeColumns(
     stale.map((position) => tasks[position]),
-    Infinity,
+    jobs,
   );
   const columns = analysis.columns.map(
     (statistics, position) =>
@@ -94,9 +113,18 @@ export async function analyze(
   return combine(version, tasks, columns);
 }
 
+function isInMemory({ partitions }: TableVersion): boolean {
+  return partitions.every((cells) => cells.every(({ cell }) => !isFiled(cell)));
+}
+
+/** Whether the table can wait to be analyzed until a plan needs it. */
+export function isAnalyzedInPlace(table: TableDefinition, version: TableVersion, jobs: JobRunner): boolean {
+  return jobs.isBrief(version.rowCount * table.columns.length) && isInMemory(version);
+}
+
 function analyzeInPlace(table: TableDefinition, version: TableVersion, sampleRows: number): Analysis {
   const tasks = columnTasks(table, version, sampleRows, rowsToDraw(version, sampleRows));
-  return combine(version, tasks, tasks.map(analyzeColumn));
+  return combine(version, tasks, tasks.map(analyzeLoadedColumn));
 }
 
 /** An analysis of a column, with what the version's own cells tell exactly. */
@@ -125,6 +153,7 @@ const known = new WeakMap<TableVersion, TableStatistics>();
 export function statisticsOf(table: TableDefinition, version: TableVersion, sampleRows: number): TableStatistics {
   let statistics = known.get(version);
   if (statistics) return statistics;
+  if (!version.analysis && !isInMemory(version)) return { rows: version.rowCount };
   const analysis = (version.analysis ??= analyzeInPlace(table, version, sampleRows));
   const columns = table.columns.map(({ name, type }, position) => [
     name,

@@ -25,38 +25,47 @@ function markValues(seen: Int32Array, values: ArrayLike<number>, rows: Int32Arra
   return marked;
 }
 
-function countInBitmap(cells: readonly TableCell[], position: number, min: number, max: number): ValueCounts {
-  const seen = new Int32Array(((max - min) >> 5) + 1);
-  let [present, distinct] = [0, 0];
-  for (const stored of cells) {
-    const column = stored.cell.columns[position];
-    if (column.kind !== 'numbers') continue;
-    const rows = presentRows(stored, [position]);
-    present += rows.length;
-    distinct += markValues(seen, numbersAt(column.values, column.width, stored.cell.rowCount), rows, min);
-  }
-  return { present, distinct };
+/** Counts the values of a column, a cell at a time. */
+export interface ValueCounter {
+  add(stored: TableCell): void;
+  counts(): ValueCounts;
 }
 
-function countInSketch(cells: readonly TableCell[], position: number, type: DataType): ValueCounts {
+function bitmapCounter(position: number, min: number, max: number): ValueCounter {
+  const seen = new Int32Array(min > max ? 0 : ((max - min) >> 5) + 1);
+  let [present, distinct] = [0, 0];
+  return {
+    add(stored) {
+      const column = stored.cell.columns[position];
+      if (column.kind !== 'numbers') return;
+      const rows = presentRows(stored, [position]);
+      present += rows.length;
+      distinct += markValues(seen, numbersAt(column.values, column.width, stored.cell.rowCount), rows, min);
+    },
+    counts: () => ({ present, distinct }),
+  };
+}
+
+function sketchCounter(position: number, type: DataType): ValueCounter {
   const sketch = new DistinctSketch();
   let present = 0;
-  for (const stored of cells) {
-    const column = stored.cell.columns[position];
-    const rows = presentRows(stored, [position]);
-    present += rows.length;
-    const usesEveryEntry = column.kind === 'dictionary' && stored.live === undefined && rows.length > 0;
-    if (usesEveryEntry) sketch.add(hashTexts(column.entries, column.size), allRows(column.size));
-    else sketch.add(hashColumn(stored.cell, position, type), rows);
-  }
-  return { present, distinct: Math.min(present, Math.round(sketch.estimate())) };
+  return {
+    add(stored) {
+      const column = stored.cell.columns[position];
+      const rows = presentRows(stored, [position]);
+      present += rows.length;
+      const usesEveryEntry = column.kind === 'dictionary' && stored.live === undefined && rows.length > 0;
+      if (usesEveryEntry) sketch.add(hashTexts(column.entries, column.size), allRows(column.size));
+      else sketch.add(hashColumn(stored.cell, position, type), rows);
+    },
+    counts: () => ({ present, distinct: Math.min(present, Math.round(sketch.estimate())) }),
+  };
 }
 
-/** Reads a whole column. The distinct count is exact for dense integers, and otherwise from a sketch. */
-export function countDistinct(cells: readonly TableCell[], position: number, type: DataType): ValueCounts {
+/** For cells that need not be loaded yet. The distinct count is exact for dense integers, and otherwise from a sketch. */
+export function counterFor(cells: readonly TableCell[], position: number, type: DataType): ValueCounter {
   const { min, max } = rangeOf(cells, position);
-  if (min > max) return { present: 0, distinct: 0 };
   const rows = cells.reduce((sum, { cell }) => sum + cell.rowCount, 0);
   const isDense = !isFloatType(type) && max - min < Math.min(MAX_BITMAP_BITS, MAX_BITS_A_ROW * rows);
-  return isDense ? countInBitmap(cells, position, min, max) : countInSketch(cells, position, type);
+  return isDense ? bitmapCounter(position, min, max) : sketchCounter(position, type);
 }

@@ -1,5 +1,3 @@
-import { type ColumnData, columnFromValues, concatColumns, decodeColumn } from '@planisphere/runtime';
-import type { DataType } from '@planisphere/cascades';
 import { mixBits } from '../tables/row-hashes.js';
 import { liveRowCount, presentRows, type StoredCell } from '../tables/stored-cell.js';
 
@@ -39,19 +37,4 @@ export function shuffledRows(count: number): Int32Array {
     rows[place] = row;
   }
   return rows;
-}
-
-/** One column of the sampled rows. */
-export function sampleColumn(
-  cells: readonly StoredCell[],
-  rows: SampledRows,
-  position: number,
-  type: DataType,
-): ColumnData {
-  const parts = cells.map(({ cell }, index) => ({
-    data: decodeColumn(cell, position, rows[index]),
-    rowCount: rows[index].length,
-  }));
-  if (parts.length === 0) return columnFromValues([], type);
-  return parts.length === 1 ? parts[0].data : concatColumns(parts);
 }

@@ -1,9 +1,11 @@
 import { BIGINT, type DataType } from '@planisphere/cascades';
 import { type Allocator, type Cell, concatBatches, encodeCell, MAX_CELL_ROWS } from '@planisphere/runtime';
+import { flushCells, type Layout } from '../cell-files/flush.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { rowsToMove } from './origins.js';
 import { MAX_BATCH_BYTES } from './placement.js';
 import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
+import { typesOf } from './table-version.js';
 import { byUserPartition } from './user-partitions.js';
 
 /** A cell this small takes in whatever follows it, so a tiny table is one cell. */
@@ -55,17 +57,22 @@ export function rewriteCells({ run, types, committedIds }: RewriteTask, allocato
 /** Merges small neighbours, and rewrites cells that are half deleted. Rows keep their order. */
 export async function compact(
   partitions: Partitions,
-  types: readonly DataType[],
-  cellRows: number,
+  layout: Layout,
   committedIds: number,
-  jobs: JobRunner,
+  runner: JobRunner,
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
-  const runs = partitions.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, cellRows)));
+  const runs = partitions.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)));
   const stale = runs.flat().filter(needsRewrite);
   if (stale.length === 0) return partitions;
-  const tasks = stale.map((run) => ({ run, types, committedIds }));
-  const rewritten = await jobs.run(rewriteCells, tasks, liveRowCount(stale.flat()) * types.length);
+  const types = typesOf(layout.table);
+  const work = liveRowCount(stale.flat()) * types.length;
+  const rewritten = await runner.each(stale, async (cells, jobs) => {
+    const made = await jobs.withColumns(cells, undefined, (run) =>
+      jobs.run(rewriteCells, [{ run, types, committedIds }], work),
+    );
+    return (await flushCells(made, layout, jobs))[0];
+  });
   let next = 0;
   return runs.map((ofPartition) => ofPartition.map((run) => (needsRewrite(run) ? store(rewritten[next++]) : run[0])));
 }

@@ -1,8 +1,9 @@
 import type { BoundCopy, SchemaChange, TableDefinition } from '@planisphere/cascades';
 import type { Cell, Job, RowBatch } from '@planisphere/runtime';
+import { flushDelta, makeCells } from '../cell-files/flush.js';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
 import type { JobRunner } from '../jobs/job-runner.js';
-import { analyze, type EarlierAnalysis, isFresh } from '../statistics/analysis.js';
+import { analyze, type EarlierAnalysis, isAnalyzedInPlace, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
 import { numberRows } from './identities.js';
@@ -11,7 +12,7 @@ import { placeRows } from './place-rows.js';
 import { joinPartitions, type Placement } from './placement.js';
 import type { Snapshot } from './snapshot.js';
 import { liveRowCount, type Partitions, type StoredCell } from './stored-cell.js';
-import { emptyVersion, type TableVersion, typesOf } from './table-version.js';
+import { emptyVersion, type TableVersion } from './table-version.js';
 import { type Update, updateRows } from './update.js';
 
 /** How a store lays out its tables. */
@@ -100,7 +101,9 @@ export class Draft {
   ): Promise<number> {
     const source = { module: job.module.href, export: job.export, placement: this.placementOf(table) };
     const loads = tasks.map((task, turn) => ({ ...source, task, turn }));
-    return this.change(table, { added: joinPartitions(await this.jobs.run(loadFromJob, loads, Infinity, onTaskDone)) });
+    return this.change(table, {
+      added: joinPartitions(await makeCells(loadFromJob, loads, Infinity, this.jobs, onTaskDone)),
+    });
   }
 
   async copy(statement: BoundCopy): Promise<number> {
@@ -158,15 +161,9 @@ export class Draft {
       this.snapshot,
       this.jobs,
     );
-    const compacted = await compact(
-      after,
-      typesOf(table),
-      this.options.cellRows,
-      this.committedIds(table),
-      this.jobs,
-      store,
-    );
-    const partitions = compacted.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
+    const compacted = await compact(after, this.placementOf(table), this.committedIds(table), this.jobs, store);
+    const flushed = await flushDelta(compacted, table, this.jobs);
+    const partitions = flushed.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
     const rowCount = before.rowCount + addedRows - removedRows;
     const changedRows = before.changedRows + addedRows + removedRows + replacedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
@@ -185,7 +182,7 @@ export class Draft {
 
   /** A table that is too large to analyze while a query is planned is analyzed here. */
   private async setVersion(table: TableDefinition, version: TableVersion, earlier?: EarlierAnalysis): Promise<void> {
-    if (!version.analysis && !this.jobs.isBrief(version.rowCount * table.columns.length)) {
+    if (!version.analysis && !isAnalyzedInPlace(table, version, this.jobs)) {
       version.analysis = await analyze(table, version, this.options.sampleRows, this.jobs, earlier);
     }
     this.snapshot = this.snapshot.with([[table.name, version]]);

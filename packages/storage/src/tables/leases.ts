@@ -1,10 +1,14 @@
 import type { Address, Arena, MemoryPool } from '@planisphere/runtime';
 import type { Snapshot } from './snapshot.js';
-import { blocksOf } from './stored-cell.js';
+import { blocksOf, type StoredCell } from './stored-cell.js';
 import type { TableVersion } from './table-version.js';
 
 class Counts<Item> {
   private readonly counts = new Map<Item, number>();
+
+  items(): Iterable<Item> {
+    return this.counts.keys();
+  }
 
   /** Whether it was the first use. */
   add(item: Item): boolean {
@@ -22,31 +26,40 @@ class Counts<Item> {
   }
 }
 
-/** Counts who uses each snapshot, table version and block, and frees a block when its last user goes. */
+/**
+ * Counts who uses each snapshot, list of cells, cell and block, and frees a block when its last user goes. Snapshots
+ * share most of these, and only what is new is looked into.
+ */
 export class Leases {
   private readonly snapshots = new Counts<Snapshot>();
   private readonly versions = new Counts<TableVersion>();
+  private readonly lists = new Counts<readonly StoredCell[]>();
+  private readonly cells = new Counts<StoredCell>();
   private readonly blocks = new Counts<Address>();
 
   constructor(private readonly memory: MemoryPool) {}
 
+  /** The cells of all leased snapshots. */
+  leasedCells(): Iterable<StoredCell> {
+    return this.cells.items();
+  }
+
   /** A new snapshot takes its new blocks over from `arena`. */
   acquire(snapshot: Snapshot, arena?: Arena): Snapshot {
-    if (!this.snapshots.add(snapshot)) return snapshot;
-    for (const version of snapshot.versions.values()) {
-      if (!this.versions.add(version)) continue;
-      for (const block of version.partitions.flat().flatMap(blocksOf)) if (this.blocks.add(block)) arena?.keep(block);
-    }
+    for (const block of this.count(snapshot, 'add')) arena?.keep(block);
     return snapshot;
   }
 
   release(snapshot: Snapshot): void {
-    if (!this.snapshots.remove(snapshot)) return;
-    for (const version of snapshot.versions.values()) {
-      if (!this.versions.remove(version)) continue;
-      for (const block of version.partitions.flat().flatMap(blocksOf)) {
-        if (this.blocks.remove(block)) this.memory.release(block);
-      }
-    }
+    for (const block of this.count(snapshot, 'remove')) this.memory.release(block);
+  }
+
+  /** Gives the blocks of which it was the first use, or the last. */
+  private count(snapshot: Snapshot, change: 'add' | 'remove'): Address[] {
+    if (!this.snapshots[change](snapshot)) return [];
+    return [...snapshot.versions.values()]
+      .flatMap((version) => (this.versions[change](version) ? version.partitions : []))
+      .flatMap((list) => (this.lists[change](list) ? list.filter((stored) => this.cells[change](stored)) : []))
+      .flatMap((stored) => blocksOf(stored).filter((block) => this.blocks[change](block)));
   }
 }

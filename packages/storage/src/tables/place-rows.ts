@@ -1,4 +1,5 @@
 import { type Allocator, type Cell, type RowBatch, rowCountOf, type SharedBatch } from '@planisphere/runtime';
+import { makeCells } from '../cell-files/flush.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { fullBatchRows, joinPartitions, placeBatch, type Placement } from './placement.js';
 import type { Partitions } from './stored-cell.js';
@@ -27,5 +28,5 @@ export async function placeRows(
     return { ...group, placement, turn: turn - group.rowCount };
   });
   const work = rowCountOf(batches) * placement.table.columns.length;
-  return joinPartitions(await inWaves(groups, jobs, (wave) => jobs.run(placeGroup, wave, work)));
+  return joinPartitions(await inWaves(groups, jobs, (wave) => makeCells(placeGroup, wave, work, jobs)));
 }

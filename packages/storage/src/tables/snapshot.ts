@@ -1,5 +1,6 @@
 import { type Catalog, PlanisphereError, type TableDefinition } from '@planisphere/cascades';
 import type { SplitTable, TableData, TableSource } from '@planisphere/runtime';
+import { cellLoader } from '../cell-files/cell-loader.js';
 import type { TableReader } from '../external/table-reader.js';
 import { type Analysis, statisticsOf } from '../statistics/analysis.js';
 import type { TableVersion } from './table-version.js';
@@ -7,6 +8,7 @@ import type { TableVersion } from './table-version.js';
 /** One immutable state of a database: its schema, and the rows and statistics of each table. */
 export class Snapshot implements TableSource {
   readonly catalog: Catalog;
+  readonly loader = cellLoader;
 
   constructor(
     schema: Catalog,

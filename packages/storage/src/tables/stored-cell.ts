@@ -1,4 +1,13 @@
-import { type Address, allRows, bitmapAt, type Cell, hasBit, type TableCell, textAt } from '@planisphere/runtime';
+import {
+  type Address,
+  allRows,
+  bitmapAt,
+  type Cell,
+  hasBit,
+  NOT_LOADED,
+  type TableCell,
+  textAt,
+} from '@planisphere/runtime';
 
 export interface StoredCell extends TableCell {
   readonly liveRows: number;
@@ -32,26 +41,26 @@ export function presentRows({ cell, live }: TableCell, columns: readonly number[
 
 /** The blocks of memory that a cell needs. */
 export function blocksOf({ cell, live, columnBlocks }: StoredCell): Address[] {
-  const blocks = columnBlocks ? [...new Set(columnBlocks)] : [cell.block];
-  return live === undefined ? blocks : [...blocks, live];
+  return [...new Set(columnBlocks ?? [cell.block]), live ?? NOT_LOADED].filter((block) => block !== NOT_LOADED);
 }
 
 /** The bytes of a column's values. Those of a dictionary are estimated from its average entry. */
 export function columnBytes({ columns, rowCount }: Cell, position: number): number {
   const column = columns[position];
+  const filedTextBytes = column.file?.arrays.at(-1)?.[2];
   switch (column.kind) {
     case 'numbers':
       return rowCount * column.width;
     case 'triples':
       return rowCount * 24;
     case 'text':
-      return textAt(column, rowCount).bytes.length;
+      return filedTextBytes ?? textAt(column, rowCount).bytes.length;
     case 'dictionary':
-      return (rowCount * textAt(column.entries, column.size).bytes.length) / column.size;
+      return (rowCount * (filedTextBytes ?? textAt(column.entries, column.size).bytes.length)) / column.size;
   }
 }
 
-export function cellBytes({ cell }: TableCell): number {
+export function cellBytes({ cell }: Pick<TableCell, 'cell'>): number {
   return cell.columns.reduce((sum, _, position) => sum + columnBytes(cell, position), 0);
 }
 

@@ -7,10 +7,12 @@ import {
   concatBatches,
   decodeColumn,
   encodeCell,
+  isFiled,
   type RowBatch,
   rowCountOf,
   takeRows,
 } from '@planisphere/runtime';
+import { flushCells, flushPartitions } from '../cell-files/flush.js';
 import { checkRows } from '../constraints/check-rows.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { originColumn, originsOf, storedTypes } from './origins.js';
@@ -22,6 +24,8 @@ import { inWaves, regroup, type RowGroup, type SharedGroup, viewGroup } from './
 
 /** Rows move when replacing their cell's columns would rewrite more than this for each. */
 const MAX_REWRITTEN_BYTES_A_ROW = 4096;
+/** The same where the new columns would need a file. */
+const MAX_REFILED_BYTES_A_ROW = 64;
 
 /** Some rows of one cell: their ids, and then their values for the assigned columns. */
 interface CellUpdate extends RowGroup {
@@ -71,20 +75,33 @@ function keptOrigins({ stored, placement, committedIds }: SharedGroup<CellUpdate
   return [originColumn(origins, committedIds)];
 }
 
-/** The cell with new arrays for the assigned columns. It shares the others. */
-export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Allocator): StoredCell {
-  const { stored, assigned, placement } = update;
-  const { cell } = stored;
+/** The table with just the columns that an update assigns. */
+function assignedPart({ assigned, placement: { table } }: Pick<CellUpdate, 'assigned' | 'placement'>): TableDefinition {
+  return { ...table, columns: assigned.map((position) => table.columns[position]), checks: [] };
+}
+
+/** A patch for the cell: its assigned columns as they will be, and then its origins if it keeps any. */
+export function encodePatch(update: SharedGroup<CellUpdate>, allocator: Allocator): Cell {
+  const {
+    stored: { cell },
+    assigned,
+  } = update;
   const { rows, values } = newValuesOf(update);
-  const table = {
-    ...placement.table,
-    columns: assigned.map((position) => placement.table.columns[position]),
-    checks: [],
-  };
+  const table = assignedPart(update);
   checkRows(table, values);
   const batch = isEveryRow(rows, cell) ? values : overlay(cell, assigned, rows, values);
   const patched = { ...batch, columns: [...batch.columns, ...keptOrigins(update, rows)] };
-  const patch = encodeCell(patched, storedTypes(table, patched), allocator);
+  return encodeCell(patched, storedTypes(table, patched), allocator);
+}
+
+/** The cell with new arrays for the assigned columns. It shares the others. */
+async function replaceColumns(update: SharedGroup<CellUpdate>, work: number, jobs: JobRunner): Promise<StoredCell> {
+  const { stored, assigned, placement } = update;
+  const { cell } = stored;
+  const encoded = await jobs.withColumns([stored], [...assigned, placement.table.columns.length], ([loaded]) =>
+    jobs.run(encodePatch, [{ ...update, stored: loaded }], work),
+  );
+  const [patch] = await flushCells(encoded, { ...placement, table: assignedPart(update) }, jobs);
   const own = placement.table.columns.map((_, at) => patch.columns[assigned.indexOf(at)] ?? cell.columns[at]);
   const columns = [...own, ...patch.columns.slice(assigned.length)];
   return {
@@ -97,13 +114,22 @@ export function replaceColumns(update: SharedGroup<CellUpdate>, allocator: Alloc
 }
 
 /** New cells with the whole of the updated rows. */
-export function moveRows(update: SharedGroup<CellUpdate>, allocator: Allocator): Partitions<Cell> {
+export function encodeMovedRows(update: SharedGroup<CellUpdate>, allocator: Allocator): Partitions<Cell> {
   const { stored, assigned, placement, turn } = update;
   const { rows, values } = newValuesOf(update);
   const columns = placement.table.columns.map(
     (_, position) => values.columns[assigned.indexOf(position)] ?? decodeColumn(stored.cell, position, rows),
   );
   return placeBatch({ batch: { rowCount: rows.length, columns }, placement, turn }, allocator);
+}
+
+async function moveRows(update: SharedGroup<CellUpdate>, work: number, jobs: JobRunner): Promise<Partitions<Cell>> {
+  const { stored, assigned, placement } = update;
+  const others = [...placement.table.columns.keys()].filter((position) => !assigned.includes(position));
+  const [moved] = await jobs.withColumns([stored], others, ([loaded]) =>
+    jobs.run(encodeMovedRows, [{ ...update, stored: loaded }], work),
+  );
+  return flushPartitions(moved, placement, jobs);
 }
 
 /** The columns that decide a row's partition, or that a key or a check reads. */
@@ -124,7 +150,8 @@ function constrainedColumns({
 
 function isWorthReplacing({ stored, assigned, rowCount, bytes }: CellUpdate): boolean {
   const rewritten = assigned.reduce((sum, position) => sum + columnBytes(stored.cell, position), 0);
-  return rewritten <= MAX_REWRITTEN_BYTES_A_ROW * rowCount && cellBytes(stored) + bytes <= MAX_BATCH_BYTES;
+  const mostARow = isFiled(stored.cell) ? MAX_REFILED_BYTES_A_ROW : MAX_REWRITTEN_BYTES_A_ROW;
+  return rewritten <= mostARow * rowCount && cellBytes(stored) + bytes <= MAX_BATCH_BYTES;
 }
 
 /** Replaces columns where it can, which leaves the rows in their order and the other columns untouched. */
@@ -148,12 +175,16 @@ export async function updateRows(
     }
   }
   const rewrittenValues = rowCountOf(staying.map(({ stored }) => stored.cell)) * assigned.length;
-  const replaced = await inWaves(staying, jobs, (wave) => jobs.run(replaceColumns, wave, rewrittenValues));
+  const replaced = await inWaves(staying, jobs, (wave) =>
+    jobs.each(wave, (update, runner) => replaceColumns(update, rewrittenValues, runner)),
+  );
   const movedValues = rowCountOf(moving) * placement.table.columns.length;
   return {
     replaced: new Map(staying.map(({ stored }, index) => [stored, replaced[index]])),
     replacedRows: rowCountOf(staying),
     removed: moving.flatMap(({ pieces }) => pieces),
-    added: joinPartitions(await inWaves(moving, jobs, (wave) => jobs.run(moveRows, wave, movedValues))),
+    added: joinPartitions(
+      await inWaves(moving, jobs, (wave) => jobs.each(wave, (update, runner) => moveRows(update, movedValues, runner))),
+    ),
   };
 }
