@@ -32,6 +32,7 @@ export {
   plainBytesOf,
   rowCountOf,
   sliceBatch,
+  splitEvenly,
   takeRows,
   withNulls,
 } from './cells/batches.js';

@@ -48,6 +48,11 @@ export function sliceBatch(batch: RowBatch, start: number, end: number): RowBatc
   return { rowCount: end - start, columns: batch.columns.map(slice) };
 }
 
+export function splitEvenly(batch: RowBatch, length: number): RowBatch[] {
+  const boundary = (piece: number): number => Math.floor((piece * batch.rowCount) / length);
+  return Array.from({ length }, (_, piece) => sliceBatch(batch, boundary(piece), boundary(piece + 1)));
+}
+
 function takeValues(data: ColumnData, rows: Int32Array): ColumnData {
   switch (data.kind) {
     case 'numbers': {

@@ -2,6 +2,8 @@ import type { Allocator } from './arena.js';
 import type { Address } from './slabs.js';
 
 const MAX_PAGE_BYTES = 16 * 2 ** 20;
+/** Past this size, what the last page leaves unused matters more than asking for another. */
+const SMALL_PAGE_BYTES = 2 ** 17;
 
 /** Cuts small pieces from pages that grow, because a worker must ask the main thread for each block. */
 export class Pages {
@@ -53,6 +55,6 @@ export class Pages {
     this.pageBytes = Math.max(Math.ceil(atLeast / 8) * 8, this.nextPageBytes);
     this.page = this.next = this.source.allocate(this.pageBytes);
     this.remaining = this.pageBytes;
-    this.nextPageBytes = Math.min(MAX_PAGE_BYTES, 4 * this.nextPageBytes);
+    this.nextPageBytes = Math.min(MAX_PAGE_BYTES, this.nextPageBytes * (this.nextPageBytes < SMALL_PAGE_BYTES ? 4 : 2));
   }
 }

@@ -27,8 +27,11 @@ function share({ buffer, byteOffset, byteLength }: ArrayBufferView, memory: Allo
 }
 
 function shareText({ offsets, bytes }: TextData, position: Place, memory: Allocator): Place[] {
-  const used = share(bytes.subarray(offsets[0], offsets[offsets.length - 1]), memory);
-  return textPlaces({ kind: 'text', offsets: share(offsets, memory), bytes: used - offsets[0] }, position);
+  const [first] = offsets;
+  const used = share(bytes.subarray(first, offsets[offsets.length - 1]), memory);
+  // An address before the bytes might lie in another slab, so the offsets of a slice start again from 0.
+  const rebased = first === 0 ? offsets : offsets.map((offset) => offset - first);
+  return textPlaces({ kind: 'text', offsets: share(rebased, memory), bytes: used }, position);
 }
 
 /** The codes through a table. A NULL row gets `ofNull`. */

@@ -1,3 +1,5 @@
+import { plainBytesOf, splitEvenly } from '../cells/batches.js';
+import type { RowBatch } from '../cells/column-data.js';
 import { Pages } from '../memory/pages.js';
 import type { SplitReader } from '../sources/split-table.js';
 import type { JobContext } from '../threads/job.js';
@@ -6,6 +8,8 @@ import type { PipelineTask, TaskResult } from './program.js';
 import { BoundPipeline } from './run-task.js';
 
 const FIRST_PAGE_BYTES = 2 ** 20;
+/** A task's first block shrinks with the free memory, and so do the batches that it holds. */
+const GRANTS_A_BATCH = 4;
 
 /** How a worker gets the rows of a source that is not in memory. A piece's segment is its place among the tasks. */
 export interface StreamPlan {
@@ -21,6 +25,11 @@ export interface StreamResult extends TaskResult {
   readonly splitBytes: ReadonlyMap<number, number>;
 }
 
+function slicesOf(batch: RowBatch, mostBytes: number): RowBatch[] {
+  const length = Math.max(1, Math.min(batch.rowCount, Math.ceil(plainBytesOf(batch) / mostBytes)));
+  return splitEvenly(batch, length);
+}
+
 /** Takes splits until none is left, and holds one batch of one split at a time. */
 export async function runStreamTask(
   argument: PipelineTask & { readonly stream: StreamPlan },
@@ -31,15 +40,18 @@ export async function runStreamTask(
   const placers = stream.columns.map((column) => new ColumnPlacer(column));
   const pipeline = new BoundPipeline(argument, context);
   const { task } = pipeline;
-  const memory = new Pages(task.scratch, FIRST_PAGE_BYTES);
+  const memory = new Pages(context.scratch, FIRST_PAGE_BYTES);
+  const mostBytes = Math.max(FIRST_PAGE_BYTES, GRANTS_A_BATCH * context.scratchPageBytes);
   const splitBytes = new Map<number, number>();
   while (pipeline.takeMorsel()) {
     for (let piece = morsels.starts[task.morsel]; piece < morsels.starts[task.morsel + 1] && !task.satisfied; piece++) {
       const [split, meter] = [morsels.pieces[3 * piece], { bytes: 0 }];
-      for await (const { columns, rowCount } of read(stream.tasks[split], meter, memory)) {
-        memory.reset();
-        placers.forEach((placer, index) => placer.place(columns[index], rowCount, memory));
-        pipeline.scan(0, 0, rowCount);
+      for await (const batch of read(stream.tasks[split], meter, memory)) {
+        for (const { columns, rowCount } of slicesOf(batch, mostBytes)) {
+          memory.reset();
+          placers.forEach((placer, index) => placer.place(columns[index], rowCount, memory));
+          pipeline.scan(0, 0, rowCount);
+        }
         if (task.satisfied) break;
       }
       splitBytes.set(split, meter.bytes);

@@ -5,7 +5,7 @@ import {
   encodeCell,
   partitionsOfRows,
   type RowBatch,
-  sliceBatch,
+  splitEvenly,
   takeRows,
 } from '@planisphere/runtime';
 import { checkRows } from '../constraints/check-rows.js';
@@ -79,11 +79,6 @@ function splitOverGrid(task: PlaceTask): GridPart[] {
     userPartition: partitioning?.partitions[Math.floor(target / buckets)].name,
     batch: rows.length === batch.rowCount ? batch : takeRows(batch, rows),
   }));
-}
-
-function splitEvenly(batch: RowBatch, length: number): RowBatch[] {
-  const boundary = (piece: number): number => Math.floor((piece * batch.rowCount) / length);
-  return Array.from({ length }, (_, piece) => sliceBatch(batch, boundary(piece), boundary(piece + 1)));
 }
 
 /** Checks each row against NOT NULL and CHECK, and encodes cells that each lie in one bucket and user partition. */
