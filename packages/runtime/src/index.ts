@@ -16,6 +16,7 @@ export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './m
 
 export { cancellation, checkSignal } from './threads/cancellation.js';
 export type { Job, JobContext, Movable } from './threads/job.js';
+export { Slots } from './threads/slots.js';
 export { type RunOptions, WorkerPool } from './threads/worker-pool.js';
 
 export { readWide, writeWide } from './values/wide.js';

@@ -6,7 +6,7 @@ import {
   type IncomingHttpHeaders,
 } from 'node:http2';
 import { PlanisphereError } from '@planisphere/cascades';
-import { checkSignal } from '@planisphere/runtime';
+import { checkSignal, Slots } from '@planisphere/runtime';
 import { LostOutput } from './lost-output.js';
 import {
   DIGEST_HEADER,
@@ -21,7 +21,6 @@ import {
   versionMismatch,
 } from './protocol.js';
 import { digestOf, type Signer } from './secret.js';
-import { Slots } from './slots.js';
 import { requireLoopback } from './transport.js';
 
 const DEFAULT_PATIENCE_MS = 3000;

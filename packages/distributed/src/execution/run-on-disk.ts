@@ -6,7 +6,7 @@ import type { TaskRun } from '../scheduling/run-graph.js';
 import { type EmbeddedQuery, runTasks } from './embedded-query.js';
 import { type FileTaskResult, runFileTask } from './file-task.js';
 import { profileOfTasks } from './task-counts.js';
-import { type TemporaryOptions, TemporaryFolder } from './temporary-folder.js';
+import { sweepTemporaryFolders, type TemporaryOptions, TemporaryFolder } from './temporary-folder.js';
 
 interface Output extends FileTaskResult {
   readonly folder: string;
@@ -34,6 +34,7 @@ function filesFor(outputs: readonly Output[], partition: number): string[] {
 export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions): Promise<Execution> {
   const { runtime, tasks, tables, signal, account, lane, profile, deliver } = query;
   const { plan, graph, fragments } = tasks;
+  await sweepTemporaryFolders(options.tempFolder);
   const temporary = await TemporaryFolder.create(options);
   const finished: Output[] = [];
   const removals: Promise<void>[] = [];

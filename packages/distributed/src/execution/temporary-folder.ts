@@ -1,6 +1,11 @@
-import { mkdir, mkdtemp, rm, statfs } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PlanisphereError } from '@planisphere/cascades';
+import { isAbandoned, newOwnedName } from '@planisphere/storage';
+
+const PREFIX = 'planisphere-tasks-';
+const OWNER_ONLY = 0o700;
+const ABANDONED_AFTER_MS = 86_400_000;
 
 export interface TemporaryOptions {
   /** Where the folder is made. */
@@ -14,6 +19,17 @@ function explain(error: unknown, place: string): unknown {
   return new PlanisphereError('BAD_FILE', `cannot keep a query's rows in the tempFolder ${place}: ${error.message}`, {
     cause: error,
   });
+}
+
+/** Removes the folders of processes that were killed. Those that it may not remove, such as another user's, stay. */
+export async function sweepTemporaryFolders(tempFolder: string): Promise<void> {
+  const sweep = async (name: string): Promise<void> => {
+    const path = join(tempFolder, name);
+    if (isAbandoned(name.slice(PREFIX.length), (await stat(path)).mtimeMs, ABANDONED_AFTER_MS))
+      await rm(path, { recursive: true, force: true });
+  };
+  const names = await readdir(tempFolder).catch(() => []);
+  await Promise.allSettled(names.filter((name) => name.startsWith(PREFIX)).map(sweep));
 }
 
 /** A folder of one query, which only its owner may read. */
@@ -30,7 +46,8 @@ export class TemporaryFolder {
     try {
       await mkdir(tempFolder, { recursive: true });
       const { bavail, bsize } = await statfs(tempFolder);
-      const path = await mkdtemp(join(tempFolder, `planisphere-tasks-${process.pid}-`));
+      const path = join(tempFolder, PREFIX + newOwnedName());
+      await mkdir(path, { mode: OWNER_ONLY });
       return new TemporaryFolder(path, tempFolder, tempLimit ?? (bavail * bsize) / 2);
     } catch (error) {
       throw explain(error, tempFolder);

@@ -1,5 +1,5 @@
 import type { ErrorCode } from '@planisphere/cascades';
-import type { NodeProfile } from '@planisphere/runtime';
+import type { TaskCounts } from '../execution/task-counts.js';
 import type { TaskId } from '../graph/task-graph.js';
 
 // All of this is plain JSON that may be logged: it holds no secret, no plan and no rows.
@@ -37,8 +37,7 @@ export interface TaskSuccess {
   readonly kind: 'succeeded';
   readonly output: OutputReference;
   readonly outputBytes: number;
-  /** What happened at the task's nodes, by their positions in `planNodes(plan.root)`. */
-  readonly counts: readonly (readonly [number, NodeProfile])[];
+  readonly counts: TaskCounts;
   readonly peakBytes: number;
 }
 

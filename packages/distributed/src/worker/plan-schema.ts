@@ -94,6 +94,21 @@ const FRAME = z.object({
   exclude: z.enum(['current row', 'group', 'ties']).optional(),
 });
 
+const USER_PARTITION = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.enum(['below', 'between', 'default']),
+    name: z.string(),
+    from: CONSTANT.optional(),
+    to: CONSTANT.optional(),
+  }),
+  z.object({ kind: z.literal('list'), name: z.string(), values: z.array(CONSTANT) }),
+]);
+const PARTITIONING = z.object({
+  method: z.enum(['range', 'list']),
+  column: count,
+  partitions: z.array(USER_PARTITION),
+});
+
 const BASE = z.object({
   children: z.array(node),
   columns,
@@ -122,6 +137,7 @@ const NODE: z.ZodType<PlanNode> = z.discriminatedUnion('operator', [
     reads: z.array(SOURCE_COLUMN.extend({ name: z.string() })),
     conditions: scalars,
     sortedOn: z.array(count).optional(),
+    partitioning: PARTITIONING.optional(),
   }),
   BASE.extend({ operator: z.literal('Values'), defines: columns, rows: z.array(scalars) }),
   BASE.extend({ operator: z.literal('Series'), count: scalar, index: column }),

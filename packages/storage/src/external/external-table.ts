@@ -36,9 +36,20 @@ function boundsOf(origin: ColumnOrigin, type: DataType, split: Split, isTrusted:
   return isSound ? stated : { nullCount, distinctCount, bytes };
 }
 
+/** All that an external table is made from. It is plain data, so another process can make the very same table. */
+export interface TableRecipe {
+  readonly declared: FileTable;
+  readonly files: readonly DescribedFile[];
+  readonly matched: MatchedColumns;
+  readonly options: Pick<TableOptions, 'formatName' | 'trustsStatistics'>;
+  readonly buckets: Buckets | undefined;
+  readonly partitionCount: number;
+}
+
 /** One version of a table in files: what their footers say, and nothing of their rows. */
 export class ExternalTable {
   readonly definition: TableDefinition;
+  readonly files: readonly DescribedFile[];
   readonly splits: readonly FileSplit[];
   readonly partitions: readonly (readonly FileSplit[])[];
   readonly rowCount: number;
@@ -46,14 +57,9 @@ export class ExternalTable {
   /** Whether folders give some of its columns. */
   readonly isPartitioned: boolean;
 
-  constructor(
-    declared: FileTable,
-    readonly files: readonly DescribedFile[],
-    private readonly matched: MatchedColumns,
-    private readonly options: TableOptions,
-    buckets: Buckets | undefined,
-    partitionCount: number,
-  ) {
+  constructor(readonly recipe: TableRecipe) {
+    const { declared, files, matched, options, buckets, partitionCount } = recipe;
+    this.files = files;
     if (matched.columns.length === 0) throw new PlanisphereError('BAD_FILE', `${declared.files.path} has no columns`);
     // A bucket lies in one partition only if the partitions divide the buckets.
     const kept = buckets && buckets.count % partitionCount === 0 ? buckets : undefined;
@@ -86,13 +92,14 @@ export class ExternalTable {
 
   /** All that a worker needs to read some columns of a split. */
   taskFor(split: FileSplit, positions: readonly number[]): SplitTask {
+    const { matched, options } = this.recipe;
     const { file, description } = this.files[split.file];
     const columns = positions.map((position) => {
       const { name, type, notNull } = this.definition.columns[position];
       const { min, max, nullCount } = split.columns[position];
-      return { name, type, notNull, min, max, nullCount, origin: this.matched.origins[split.file][position] };
+      return { name, type, notNull, min, max, nullCount, origin: matched.origins[split.file][position] };
     });
     const { place, rowCount } = split.stored;
-    return { format: this.options.formatName, file, layout: description.layout, place, rowCount, columns };
+    return { format: options.formatName, file, layout: description.layout, place, rowCount, columns };
   }
 }

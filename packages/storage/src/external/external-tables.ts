@@ -6,14 +6,11 @@ import type { StorageOptions } from '../tables/draft.js';
 import { bucketsOf } from './buckets.js';
 import type { CellCache } from './cell-cache.js';
 import { ExternalTable } from './external-table.js';
-import { fileStatistics } from './file-statistics.js';
 import { findFiles, type FoundFiles } from './find-files.js';
-import { KnownTexts } from './known-texts.js';
 import { type DescribedFile, matchColumns } from './match-columns.js';
 import { folderValues } from './partition-folders.js';
-import { TableCells } from './table-cells.js';
 import { dataFiles, type TableOptions, tableOptionsOf } from './table-options.js';
-import { TableReader, type TableState } from './table-reader.js';
+import { newTableState, TableReader, type TableState } from './table-reader.js';
 
 const MAX_KEPT_TABLES = 256;
 const FILES_AT_ONCE = 16;
@@ -111,8 +108,16 @@ export class ExternalTables {
     const described = await describeFiles(declared, files, options, earlier, jobs);
     const matched = matchColumns(described, columns, options);
     const buckets = await bucketsOf(found, files, matched.columns);
-    const table = new ExternalTable(declared, described, matched, options, buckets, this.options.partitions);
-    const [cells, texts] = [new TableCells(this.options.cellRows), new KnownTexts(table)];
-    return { table, cells, texts, statistics: fileStatistics(table, undefined) };
+    const { formatName, trustsStatistics } = options;
+    const { partitions: partitionCount, cellRows } = this.options;
+    const recipe = {
+      declared,
+      files: described,
+      matched,
+      options: { formatName, trustsStatistics },
+      buckets,
+      partitionCount,
+    };
+    return newTableState(new ExternalTable(recipe), cellRows);
   }
 }

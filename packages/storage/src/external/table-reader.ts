@@ -14,9 +14,9 @@ import { emptyVersion } from '../tables/table-version.js';
 import type { CachedCells, CellCache } from './cell-cache.js';
 import type { ExternalTable, FileSplit } from './external-table.js';
 import { fileStatistics, type Probe } from './file-statistics.js';
-import type { KnownTexts } from './known-texts.js';
+import { KnownTexts } from './known-texts.js';
 import { loadSplit } from './read-split.js';
-import type { TableCells } from './table-cells.js';
+import { TableCells } from './table-cells.js';
 
 /** A table up to this size is analyzed whole. Of a larger one, one split up to this size is. */
 const [MAX_PROBED_ROWS, MAX_PROBED_BYTES] = [2 ** 20, 2 ** 24];
@@ -33,6 +33,11 @@ export interface TableState {
   statistics: TableStatistics;
   /** Null if it was tried, and cannot be had. */
   probe?: Probe | null;
+}
+
+export function newTableState(table: ExternalTable, cellRows: number): TableState {
+  const [cells, texts] = [new TableCells(cellRows), new KnownTexts(table)];
+  return { table, cells, texts, statistics: fileStatistics(table, undefined) };
 }
 
 const FAULTS_OF_ROWS: readonly ErrorCode[] = [
@@ -70,10 +75,14 @@ export class TableReader implements SplitTable<FileSplit> {
     private readonly state: TableState,
     private readonly cache: CellCache,
     private readonly jobs: JobRunner,
-    private readonly settings: StorageOptions,
+    private readonly settings: Pick<StorageOptions, 'cellRows' | 'sampleRows'>,
   ) {
     ({ definition: this.definition, partitions: this.partitions, bytes: this.bytes } = state.table);
     this.fileCount = state.table.files.length;
+  }
+
+  get table(): ExternalTable {
+    return this.state.table;
   }
 
   get statistics(): TableStatistics {

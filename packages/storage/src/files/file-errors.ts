@@ -21,3 +21,8 @@ export async function onFile<Result>(
 }
 
 export const CHANGED_WHILE_READ = 'it changed while it was read';
+
+/** Whether a file could not be reached, which another try may mend, as it cannot mend what a file holds. */
+export function isAccessFault({ code, message }: PlanisphereError): boolean {
+  return code === 'BAD_FILE' && /^cannot /.test(message) && !message.endsWith(CHANGED_WHILE_READ);
+}

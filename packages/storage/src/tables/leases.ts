@@ -10,6 +10,10 @@ class Counts<Item> {
     return this.counts.keys();
   }
 
+  has(item: Item): boolean {
+    return this.counts.has(item);
+  }
+
   /** Whether it was the first use. */
   add(item: Item): boolean {
     const count = this.counts.get(item) ?? 0;
@@ -42,6 +46,10 @@ export class Leases {
   /** The cells of all leased snapshots. */
   leasedCells(): Iterable<StoredCell> {
     return this.cells.items();
+  }
+
+  holds(version: TableVersion): boolean {
+    return this.versions.has(version);
   }
 
   /** A new snapshot takes its new blocks over from `arena`. */

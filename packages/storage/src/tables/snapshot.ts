@@ -1,5 +1,5 @@
 import { type Catalog, PlanisphereError, type TableDefinition } from '@planisphere/cascades';
-import type { SplitTable, TableData, TableSource } from '@planisphere/runtime';
+import type { TableData, TableSource } from '@planisphere/runtime';
 import { cellLoader } from '../cell-files/cell-loader.js';
 import type { TableReader } from '../external/table-reader.js';
 import { type Analysis, statisticsOf } from '../statistics/analysis.js';
@@ -54,7 +54,7 @@ export class Snapshot implements TableSource {
     return new Snapshot(this.catalog, this.versions, this.partitions, this.sampleRows, external);
   }
 
-  splitTable(table: string): SplitTable | undefined {
+  splitTable(table: string): TableReader | undefined {
     return this.external?.get(table);
   }
 

@@ -7,6 +7,7 @@ import { JobRunner } from '../jobs/job-runner.js';
 import { Draft, type StorageOptions } from './draft.js';
 import { Leases } from './leases.js';
 import { Snapshot } from './snapshot.js';
+import type { TableVersion } from './table-version.js';
 import { WriterQueue } from './writer-queue.js';
 
 /** The external tables of one statement. */
@@ -78,6 +79,11 @@ export class Store {
       for (const reader of readers.values()) reader.close();
       jobs.arena.release();
     }
+  }
+
+  /** Whether any statement, running or to come, can still read this version. */
+  holds(version: TableVersion): boolean {
+    return this.leases.holds(version);
   }
 
   resizeFileCache(bytes: number): void {

@@ -1,0 +1,3 @@
+export { Publisher } from './publisher.js';
+export { QueryWatch, readQueryDocument } from './query-document.js';
+export { SharedTables } from './shared-tables.js';
