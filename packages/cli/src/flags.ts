@@ -24,6 +24,11 @@ export function wholeNumberUpTo(most: number): (text: string) => number {
     /^\d+$/.test(text) && +text >= 1 && +text <= most ? +text : invalid(`a whole number from 1 to ${most}`);
 }
 
+export function numberFrom(least: number, most: number): (text: string) => number {
+  return (text) =>
+    DECIMAL_NUMBER.test(text) && +text >= least && +text <= most ? +text : invalid(`a number from ${least} to ${most}`);
+}
+
 export function scaleFactor(text: string): number {
   return DECIMAL_NUMBER.test(text) && +text > 0 && +text <= 1000 ? +text : invalid('a number above 0 and at most 1000');
 }

@@ -4,6 +4,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { defineExplainCommand } from './explain/command.js';
 import { withExamples } from './flags.js';
 import { defineCalibrateCommand, defineExperimentCommand } from './lab/commands.js';
+import { defineSimulateCommand } from './simulate/command.js';
 import { defineSqlCommand } from './sql/command.js';
 import { describeError } from './terminal/output.js';
 import { defineTpchCommands } from './tpch/commands.js';
@@ -19,6 +20,7 @@ function createProgram(): Command {
   defineTpchCommands(program.command('tpch'));
   defineExperimentCommand(program.command('experiment'));
   defineCalibrateCommand(program.command('calibrate'));
+  defineSimulateCommand(program.command('simulate'));
   return withExamples(program, 'planisphere tpch run --sf 0.1', 'planisphere sql --tpch 0.1', 'planisphere sql --help');
 }
 

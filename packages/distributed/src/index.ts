@@ -17,3 +17,8 @@ export { DEFAULT_POOL, type RealUse } from './scheduling/scheduler.js';
 export type { PoolSnapshot, TaskSnapshot, WorkerSnapshot } from './scheduling/snapshots.js';
 export type { QuerySpec } from './scheduling/workload-graph.js';
 export * from './graph/render-tasks.js';
+export { type Phase, PHASES, sharesOf, type Spent, sumOf, totalOf } from './simulation/critical-path.js';
+export * from './simulation/load-simulator.js';
+export * from './simulation/reads.js';
+export * from './simulation/scenario.js';
+export type { SimulatedOutcome, Simulation } from './simulation/simulate.js';

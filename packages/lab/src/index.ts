@@ -17,3 +17,17 @@ export { calibrationTables } from './reports/calibration-tables.js';
 export { experimentPage } from './reports/experiment-page.js';
 export { experimentCsv, experimentScope, summaryTables } from './reports/experiment-tables.js';
 export type { TextTable } from './reports/figures.js';
+
+export type { SimulationOptions, SimulationSettings } from './simulation/settings.js';
+export {
+  comparePolicies,
+  type SimulatedRun,
+  simulateScaling,
+  type Study,
+  type StudyProgress,
+} from './simulation/studies.js';
+export { studyPage } from './reports/study-page.js';
+export { studyBottleneck, studyScope, studyTable } from './reports/study-tables.js';
+export { logLines, readLogs } from './timeline/log-files.js';
+export type { NamedLog } from './timeline/spans.js';
+export { timelinePage, timelineSummary } from './timeline/timeline-page.js';

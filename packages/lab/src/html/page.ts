@@ -51,3 +51,7 @@ export function htmlTable<Row>(columns: readonly TableColumn<Row>[], rows: reado
 export function figure(value: number): string {
   return value < 1e12 ? Math.round(value).toLocaleString('en-US') : value.toExponential(2);
 }
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
+}
