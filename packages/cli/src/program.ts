@@ -1,6 +1,7 @@
 import { debuglog } from 'node:util';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { defineClusterCommands, defineWorkerCommand } from './cluster/commands.js';
 import { defineExplainCommand } from './explain/command.js';
 import { withExamples } from './flags.js';
 import { defineCalibrateCommand, defineExperimentCommand } from './lab/commands.js';
@@ -18,6 +19,8 @@ function createProgram(): Command {
   defineSqlCommand(program.command('sql'));
   defineExplainCommand(program.command('explain'));
   defineTpchCommands(program.command('tpch'));
+  defineClusterCommands(program.command('cluster'));
+  defineWorkerCommand(program.command('worker'));
   defineExperimentCommand(program.command('experiment'));
   defineCalibrateCommand(program.command('calibrate'));
   defineSimulateCommand(program.command('simulate'));

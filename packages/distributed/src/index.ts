@@ -22,3 +22,7 @@ export * from './simulation/load-simulator.js';
 export * from './simulation/reads.js';
 export * from './simulation/scenario.js';
 export type { SimulatedOutcome, Simulation } from './simulation/simulate.js';
+export type { Cluster } from './cluster/cluster.js';
+export * from './cluster/load.js';
+export type { ClusterOptions, PoolOptions } from './cluster/options.js';
+export type { WorkerOptions } from './cluster/pool-worker.js';

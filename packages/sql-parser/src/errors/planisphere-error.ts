@@ -24,6 +24,7 @@ export type ErrorCode =
   | 'OUT_OF_MEMORY'
   | 'CANCELLED'
   | 'CLOSED'
+  | 'UNAVAILABLE'
   | 'INTERNAL';
 
 /** A place in the SQL text. `offset` counts from 0; `line` and `column` count from 1. */

@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { checkSignal, type Execution, type RowBatch, type Runtime } from '@planisphere/runtime';
+import type { Snapshot, Store } from '@planisphere/storage';
+import { profileOfTasks } from '../execution/task-counts.js';
+import type { TaskPlan } from '../graph/plan-tasks.js';
+import type { Dispatcher } from '../scheduling/dispatcher.js';
+import type { TransitionLog } from '../state/transition-log.js';
+import { FrontEndData } from '../worker/front-end.js';
+import { ClusterQuery, type Deliver } from './cluster-query.js';
+import { findSecret, inHome } from './home.js';
+import { addressOfWorker, frontEndQueue, workflowPrefix } from './names.js';
+import { checkedPoolName, type ClusterOptions, DEFAULT_TIMEOUT_MS } from './options.js';
+import { Pool } from './pool.js';
+import type { FrontEndActivities } from './protocol.js';
+import { type Poller, Temporal } from './temporal.js';
+import { workflowBundle } from './workflow-bundle.js';
+import { WorkflowGone } from './workflow-link.js';
+
+const MAX_STARTS = 3;
+/** How long `close` waits to tell workflows that their queries have ended. Workers end those that it misses. */
+const FAREWELL_MS = 2000;
+
+/** What a cluster uses of its database. */
+export interface ClusterHost {
+  readonly runtime: Runtime;
+  readonly dispatcher: Dispatcher;
+  readonly tables: Store;
+  readonly tempFolder: string | undefined;
+}
+
+export interface ClusterRequest {
+  /** Names it in the dispatcher's snapshots. */
+  readonly id: string;
+  readonly tasks: TaskPlan;
+  readonly tables: Snapshot;
+  /** The resource pool whose limits it shares. */
+  readonly pool?: string | undefined;
+  /** The pool of workers that runs it, if not the one that the options name. */
+  readonly workerPool?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+  /** Takes the rows, in place of `Execution.batches`. */
+  readonly deliver?: ((batch: RowBatch) => Promise<void>) | undefined;
+  /** Gets the log, however the query ends. */
+  readonly onEnd?: ((log: TransitionLog) => void) | undefined;
+}
+
+/** A database's front end to its pools of workers. It runs each query as a workflow, and places the tasks of them all. */
+export class Cluster {
+  private readonly id = randomUUID();
+  private readonly pools = new Map<string, Pool>();
+  /** By the ids of their references, until their workflows need nothing more. */
+  private readonly queries = new Map<string, ClusterQuery>();
+  private poller: Poller | undefined;
+
+  private constructor(
+    private readonly options: ClusterOptions,
+    private readonly dispatcher: Dispatcher,
+    private readonly temporal: Temporal,
+    private readonly data: FrontEndData,
+  ) {}
+
+  /** An empty pool is no error yet, but one whose workers all turn this front end away is. */
+  static async connect(options: ClusterOptions, { dispatcher, ...host }: ClusterHost): Promise<Cluster> {
+    const { store = inHome('store'), ca } = options;
+    const temporal = await Temporal.connect(options);
+    let cluster: Cluster | undefined;
+    try {
+      const data = await FrontEndData.open({ ...host, store, ca, secret: await findSecret(options.secret) });
+      cluster = new Cluster(options, dispatcher, temporal, data);
+      await cluster.start();
+      return cluster;
+    } catch (error) {
+      await (cluster ?? temporal).close();
+      throw error;
+    }
+  }
+
+  /** The caller holds the snapshot until this settles. */
+  async run(request: ClusterRequest): Promise<Execution> {
+    const batches: RowBatch[] = [];
+    let hasRows = false;
+    const deliver: Deliver = (batch) => {
+      hasRows = true;
+      return request.deliver ? request.deliver(batch) : void batches.push(batch);
+    };
+    for (let start = 1; ; start++) {
+      try {
+        const { successes } = await this.runOnce(request, deliver);
+        return { batches, profile: profileOfTasks(request.tasks.plan, successes.values()) };
+      } catch (error) {
+        checkSignal(request.signal);
+        if (!(error instanceof WorkflowGone) || hasRows || start === MAX_STARTS) throw error;
+      }
+    }
+  }
+
+  /** No query may be running. */
+  async close(): Promise<void> {
+    await Promise.all([...this.queries.values()].map((query) => query.dismiss(FAREWELL_MS)));
+    await Promise.all([...this.pools.values()].map((pool) => pool.close()));
+    await this.poller?.stop();
+    await this.data.close();
+    await this.temporal.close();
+  }
+
+  private async start(): Promise<void> {
+    const { logs } = this.options;
+    if (logs !== undefined) await mkdir(logs, { recursive: true });
+    const pool = this.poolNamed();
+    const activities: FrontEndActivities = {
+      consult: async (report) => this.queries.get(report.query)?.consult(report) ?? { kind: 'end' },
+    };
+    this.poller = await this.temporal.poll({
+      taskQueue: frontEndQueue(this.id),
+      workflowBundle: await workflowBundle(),
+      activities,
+      enableNonLocalActivities: false,
+    });
+    await pool.surveyed;
+    if (pool.refusal) throw pool.refusal;
+  }
+
+  private poolNamed(given = this.options.pool): Pool {
+    const name = checkedPoolName(given);
+    const { id: frontEnd, temporal, dispatcher, data, queries } = this;
+    const isUsing = (worker: string): boolean => [...queries.values()].some(({ workers }) => workers.has(worker));
+    const pool =
+      this.pools.get(name) ?? new Pool({ name, frontEnd, temporal, dispatcher, client: data.client, isUsing });
+    this.pools.set(name, pool);
+    return pool;
+  }
+
+  private async runOnce(request: ClusterRequest, deliver: Deliver): Promise<ClusterQuery> {
+    const { temporal, dispatcher, options } = this;
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+    const { tasks, tables, signal } = request;
+    const pool = this.poolNamed(request.workerPool);
+    const published = await this.data.publish(tasks.plan, tables, signal);
+    const { id } = published.reference;
+    const spec = { id: request.id, pool: request.pool, graph: tasks.graph, workerPool: pool.name };
+    const address = { taskQueue: frontEndQueue(this.id), workflowId: workflowPrefix(pool.name) + id };
+    const query = new ClusterQuery({ temporal, dispatcher, pool, timeoutMs, spec, published, address });
+    this.queries.set(id, query);
+    try {
+      await query.run(deliver, signal);
+      return query;
+    } finally {
+      void query.dismiss(timeoutMs).then(() => this.queries.delete(id));
+      await published.release([...query.workers].filter((worker) => pool.has(worker)).map(addressOfWorker));
+      await this.keepLog(request, query.log);
+    }
+  }
+
+  private async keepLog({ id, onEnd }: ClusterRequest, log: TransitionLog): Promise<void> {
+    onEnd?.(log);
+    const { logs } = this.options;
+    const time = new Date().toISOString().replace(/[-:.]/g, '');
+    if (logs !== undefined) await writeFile(join(logs, `${time}-query-${id}.json`), JSON.stringify(log));
+  }
+}

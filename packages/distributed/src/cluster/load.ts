@@ -1,0 +1,23 @@
+import type { Cluster, ClusterHost } from './cluster.js';
+import type { ClusterOptions } from './options.js';
+import type { PoolWorker, WorkerOptions } from './pool-worker.js';
+
+// An embedded database loads none of the cluster's code.
+
+export async function connectCluster(options: ClusterOptions, host: ClusterHost): Promise<Cluster> {
+  return (await import('./cluster.js')).Cluster.connect(options, host);
+}
+
+export async function countWorkers(options: ClusterOptions): Promise<number> {
+  return (await import('./survey.js')).countWorkers(options);
+}
+
+export async function startWorker(options: WorkerOptions): Promise<PoolWorker> {
+  return (await import('./pool-worker.js')).PoolWorker.start(options);
+}
+
+/** Checks that the SDK is installed, and leaves a secret for this user's processes to find. Says where it is. */
+export async function prepareLocalCluster(): Promise<string> {
+  await (await import('./temporal.js')).loadSdk();
+  return (await import('./home.js')).provideSecret();
+}

@@ -1,0 +1,166 @@
+import { PlanisphereError } from '@planisphere/cascades';
+import type { Client } from '@temporalio/client';
+import type * as WorkerSdk from '@temporalio/worker';
+import { DEFAULT_TEMPORAL, type PoolOptions } from './options.js';
+
+const PACKAGES = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}`);
+const CALL_MS = 5000;
+const [GRPC_NOT_FOUND, ACTIVITY_QUEUE] = [5, 2];
+
+interface Sdk {
+  readonly activity: typeof import('@temporalio/activity');
+  readonly client: typeof import('@temporalio/client');
+  readonly worker: typeof WorkerSdk;
+}
+
+/** A poller of a task queue, which works until it is stopped. */
+export interface Poller {
+  /** Rejects if Temporal turns it away for good. */
+  readonly ended: Promise<void>;
+  /** Resolves when the work that it has taken is done. */
+  stop(): Promise<void>;
+}
+
+let loading: Promise<Sdk> | undefined;
+
+async function importSdk(): Promise<Sdk> {
+  const [activity, client, worker] = await Promise.all([
+    import('@temporalio/activity'),
+    import('@temporalio/client'),
+    import('@temporalio/worker'),
+  ]).catch((cause: unknown) => {
+    const message = `cluster mode needs Temporal's SDK: npm install ${PACKAGES.join(' ')}`;
+    throw new PlanisphereError('UNSUPPORTED', message, { cause });
+  });
+  try {
+    // By default the SDK takes over the process's signals, and logs each retry.
+    const isVerbose = /\bplanisphere\b/.test(process.env.NODE_DEBUG ?? '');
+    worker.Runtime.install({
+      shutdownSignals: [],
+      logger: new worker.DefaultLogger('INFO', isVerbose ? undefined : () => {}),
+      telemetryOptions: { logging: { forward: {} } },
+    });
+  } catch (error) {
+    // A program that uses Temporal itself has made these choices already.
+    if (!(error instanceof worker.IllegalStateError)) throw error;
+  }
+  return { activity, client, worker };
+}
+
+export function loadSdk(): Promise<Sdk> {
+  return (loading ??= importSdk());
+}
+
+function tlsOf({ temporalTls: tls }: PoolOptions): WorkerSdk.TLSConfig | boolean | null {
+  if (typeof tls !== 'object') return tls ?? null;
+  const { ca, cert, key } = tls;
+  if (!cert !== !key) {
+    throw new PlanisphereError(
+      'INVALID_ARGUMENT',
+      'a client of Temporal needs both a certificate and a key, or neither',
+    );
+  }
+  return {
+    ...(ca && { serverRootCACertificate: Buffer.from(ca) }),
+    ...(cert && key && { clientCertPair: { crt: Buffer.from(cert), key: Buffer.from(key) } }),
+  };
+}
+
+/** The SDK's messages are nested dumps of Rust values, with the cause in the last text that they quote. */
+function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.cause) return reasonOf(error.cause);
+  return [...error.message.matchAll(/(?:message|error): "([^"]+)"/g)].at(-1)?.[1] ?? error.message;
+}
+
+/** The SDK retries a call for longer than anyone wants to wait for an error. */
+function inTime<Result>(call: Promise<Result>, milliseconds = CALL_MS): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`no answer in ${milliseconds / 1000} s`)), milliseconds);
+    call.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+function unreachable(address: string, cause: unknown): PlanisphereError {
+  const advice = 'check the address, or start a server with "planisphere cluster up"';
+  return new PlanisphereError(
+    'UNAVAILABLE',
+    `Temporal at ${address} cannot be reached (${reasonOf(cause)}); ${advice}`,
+    {
+      cause,
+    },
+  );
+}
+
+/** A connection to one namespace of a Temporal server. It outlives a restart of the server. */
+export class Temporal {
+  private constructor(
+    readonly sdk: Sdk,
+    readonly address: string,
+    private readonly connection: WorkerSdk.NativeConnection,
+    private readonly client: Client,
+  ) {}
+
+  static async connect(options: PoolOptions): Promise<Temporal> {
+    const { temporal: address = DEFAULT_TEMPORAL, namespace = 'default' } = options;
+    if (!/^([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?$/i.test(address)) {
+      const message = `Temporal's address must be like ${DEFAULT_TEMPORAL}, but is ${JSON.stringify(address)}`;
+      throw new PlanisphereError('INVALID_ARGUMENT', message);
+    }
+    const sdk = await loadSdk();
+    const apiKey = options.apiKey ?? process.env.TEMPORAL_API_KEY;
+    const tls = tlsOf(options);
+    const connecting = sdk.worker.NativeConnection.connect({
+      address,
+      ...(tls !== null && { tls }),
+      ...(apiKey && { apiKey }),
+    });
+    const connection = await inTime(connecting).catch((cause: unknown) => {
+      connecting.then((late) => late.close()).catch(() => {});
+      throw unreachable(address, cause);
+    });
+    const temporal = new Temporal(sdk, address, connection, new sdk.client.Client({ connection, namespace }));
+    try {
+      await temporal.call(({ workflowService }) => workflowService.describeNamespace({ namespace }));
+      return temporal;
+    } catch (cause) {
+      await temporal.close();
+      if ((cause as { code?: unknown }).code !== GRPC_NOT_FOUND) throw temporal.unreachable(cause);
+      throw new PlanisphereError('INVALID_ARGUMENT', `Temporal at ${address} has no namespace "${namespace}"`);
+    }
+  }
+
+  call<Result>(request: (client: Client) => Promise<Result>, milliseconds = CALL_MS): Promise<Result> {
+    const answer = this.client.withDeadline(Date.now() + milliseconds, () => request(this.client));
+    return inTime(answer, milliseconds);
+  }
+
+  unreachable(cause: unknown): PlanisphereError {
+    return unreachable(this.address, cause);
+  }
+
+  /** The identities of those who have asked a queue for activities in the last five minutes, dead or alive. */
+  async pollersOf(name: string): Promise<string[]> {
+    const { pollers } = await this.call(({ workflowService, options: { namespace } }) =>
+      workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType: ACTIVITY_QUEUE }),
+    );
+    return pollers.flatMap(({ identity }) => identity ?? []);
+  }
+
+  async poll(options: WorkerSdk.WorkerOptions): Promise<Poller> {
+    const { connection, client } = this;
+    const worker = await this.sdk.worker.Worker.create({ ...options, connection, namespace: client.options.namespace });
+    const ended = worker.run();
+    const settled = ended.catch(() => {});
+    const stop = (): Promise<void> => {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      return settled;
+    };
+    return { ended, stop };
+  }
+
+  /** Its pollers must have stopped. */
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}
