@@ -1,4 +1,6 @@
-export { Database, type QueryOptions, type TaskOptions } from './database.js';
+export type { QueryOptions, TaskOptions, TransactionOptions } from './connections/call-options.js';
+export type { Connection } from './connections/connection.js';
+export { Database } from './database.js';
 export type { Learning } from './learning/learning.js';
 export type { Result, ResultColumn } from './results/result.js';
 export { type JobFile, runJob, writeJobRows } from './run-job.js';

@@ -1,6 +1,6 @@
 import { type Job, Runtime } from '@planisphere/runtime';
 import { type FileColumn, loadExport } from '@planisphere/storage';
-import type { TaskOptions } from './database.js';
+import type { TaskOptions } from './connections/call-options.js';
 import { settingsOf } from './settings/settings.js';
 
 type JobOptions = TaskOptions & { readonly threads?: number | undefined };

@@ -10,6 +10,7 @@ export type { Draft, StorageOptions } from './tables/draft.js';
 export type { BatchProducer } from './tables/load-job.js';
 export { gridOf } from './tables/grid.js';
 export type { Snapshot } from './tables/snapshot.js';
+export { Session } from './transactions/session.js';
 export { Store } from './tables/store.js';
 export { formatOfLocation } from './external/table-options.js';
 export { isAccessFault } from './files/file-errors.js';

@@ -20,6 +20,7 @@ const PARSERS = new Map<string, (text: string) => unknown>([
   ['learning', (text) => parseValue(text, BOOLEAN)],
   ['sampling', (text) => parseValue(text, BOOLEAN)],
   ['budget', parseNumber],
+  ['applicationName', (text) => text],
   ['costModel', (text) => text],
   ['disabledRules', (text) => text.split(/[\s,]+/).filter(Boolean)],
 ]);

@@ -42,6 +42,8 @@ interface EngineSettings {
   readonly fileAccess: boolean;
   /** Whether the pause between a load and the first query is used to warm V8's code. True by default. */
   readonly warmUp: boolean;
+  /** Names the program behind a connection. Empty by default. */
+  readonly applicationName: string;
 }
 
 /** What `Database.open` takes. An option that is left out or undefined has its default. */
@@ -59,7 +61,7 @@ export interface OptionRule {
 
 export type OptionRules<Options> = Readonly<Record<keyof Options, OptionRule>>;
 
-function wholeNumber(least: number, most: number): OptionRule {
+export function wholeNumber(least: number, most: number): OptionRule {
   return {
     expected: `a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}`,
     accepts: (value) => typeof value === 'number' && Math.floor(value) === value && value >= least && value <= most,
@@ -110,6 +112,7 @@ const RULES: OptionRules<Settings> = {
   fileCache: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
   fileAccess: FLAG,
   warmUp: FLAG,
+  applicationName: { expected: 'text', accepts: (value) => typeof value === 'string' },
   ...OPTIMIZER_RULES,
 };
 
@@ -150,6 +153,7 @@ export function settingsOf(options: DatabaseOptions): Settings {
     diskPartitions: options.diskPartitions ?? 0,
     fileAccess: options.fileAccess ?? true,
     warmUp: options.warmUp ?? true,
+    applicationName: options.applicationName ?? '',
     cellRows: options.cellRows ?? MAX_CELL_ROWS,
     inlineWork: options.inlineWork ?? 65_536,
     reachableBytes: options.reachableBytes ?? MAX_REACHABLE_BYTES,

@@ -9,10 +9,10 @@ export class Registrations {
   pending: Promise<unknown> | undefined;
   private readonly made = new WeakSet<TableDefinition>();
 
-  add(name: string, source: RowSource, { store, knowledge }: StatementContext): Promise<number> {
+  add(name: string, source: RowSource, { session, knowledge }: StatementContext): Promise<number> {
     if (typeof name !== 'string' || name === '')
       throw new PlanisphereError('INVALID_ARGUMENT', "the table's name must be a string that is not empty");
-    const added = store.write(async (draft) => {
+    const added = session.write(async (draft) => {
       const { columns, batches } = await programRows(source);
       const table = await this.create(draft, name, columns);
       knowledge.learner.forget(table.name);

@@ -19,12 +19,12 @@ import type { DiskOptions, EmbeddedExecution, Replan } from '@planisphere/distri
 import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
 import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
-import type { Draft, Snapshot, Store } from '@planisphere/storage';
+import type { Draft, Session, Snapshot, Store } from '@planisphere/storage';
 import { executePlan, streamPlan } from '../execution/execute-plan.js';
 import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
-import type { OptimizerOptions } from '../settings/settings.js';
+import type { OptimizerOptions, Settings } from '../settings/settings.js';
 import { systemViews } from '../system/system-views.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
@@ -37,10 +37,13 @@ type Planned = BoundExplain['statement'];
 export interface StatementContext {
   readonly runtime: Runtime;
   readonly store: Store;
+  /** The connection's view of the store, through which the statement reads and writes. */
+  readonly session: Session;
   readonly knowledge: Knowledge;
   /** The statement's own text. */
   readonly sql: string;
-  readonly partitions: number;
+  /** The connection's. Those that others can change, such as `partitions` and `threads`, may be out of date. */
+  readonly settings: Settings;
   readonly fileAccess: boolean;
   readonly optimizer: OptimizerOptions;
   readonly parameters: readonly unknown[];
@@ -109,10 +112,10 @@ export class StatementRun {
   ) {}
 
   run(): Promise<Result> {
-    const { store, signal } = this.context;
+    const { session, signal } = this.context;
     if (this.syntax.kind === 'copy') requireFileAccess(this.context.fileAccess);
     if (onlyReads(this.syntax)) return this.reading((snapshot) => this.read(snapshot));
-    return store.write(
+    return session.write(
       (draft) =>
         this.withFiles(draft.snapshot, (snapshot) => {
           draft.snapshot = snapshot;
@@ -153,7 +156,7 @@ export class StatementRun {
   }
 
   private reading<Outcome>(work: (snapshot: Snapshot) => Outcome | Promise<Outcome>): Promise<Outcome> {
-    return this.context.store.read((snapshot) => this.withFiles(snapshot, work));
+    return this.context.session.read((snapshot) => this.withFiles(snapshot, work));
   }
 
   /** Binding and planning are synchronous, so the files that the statement names are opened first. */
@@ -188,23 +191,18 @@ export class StatementRun {
   }
 
   private optimize(query: LogicalQuery, snapshot: Snapshot, changed?: Partial<OptimizeOptions>): Plan {
-    const { optimizer, partitions, knowledge } = this.context;
+    const { optimizer, knowledge } = this.context;
+    const { catalog, partitions } = snapshot;
     const sources: EstimateSource[] = optimizer.learning ? ['planStore', 'neighbours'] : [];
     if (optimizer.sampling) sources.push('samples');
     this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, optimizer.estimator);
-    const options = {
-      ...optimizer,
-      estimator: this.learner.estimator,
-      catalog: snapshot.catalog,
-      partitions,
-      ...changed,
-    };
+    const options = { ...optimizer, estimator: this.learner.estimator, catalog, partitions, ...changed };
     return this.timed(() => optimizeQuery(query, this.ids, options));
   }
 
   private replanner(snapshot: Snapshot): Replan {
     return (partitions, adjust) => {
-      const catalog = partitions === this.context.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
+      const catalog = partitions === snapshot.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
       const costModel = adjust(costModelOf(this.context.optimizer.costModel));
       return this.optimize(this.bindPlanned(snapshot, catalog).query, snapshot, { catalog, partitions, costModel });
     };

@@ -77,14 +77,23 @@ export class ExternalTables {
   ) {}
 
   /** `onChange` is called if the table was opened before, and is no longer what it was. */
-  async open(table: FileTable, jobs: JobRunner, onChange: (name: string) => void): Promise<TableReader> {
-    const [found, signature] = [await findFiles(table.files.path), signatureOf(table)];
+  async open(
+    table: FileTable,
+    partitions: number,
+    jobs: JobRunner,
+    onChange: (name: string) => void,
+  ): Promise<TableReader> {
+    const [found, signature] = [await findFiles(table.files.path), `${partitions} ${signatureOf(table)}`];
     const before = this.kept.get(table.name);
     const alike = before?.signature === signature ? before : undefined;
     const state =
       alike && areSame(alike.found, found.files)
         ? alike
-        : { ...(await this.describe(table, found, alike?.table.files ?? [], jobs)), signature, found: found.files };
+        : {
+            ...(await this.describe(table, partitions, found, alike?.table.files ?? [], jobs)),
+            signature,
+            found: found.files,
+          };
     if (before && state !== before) onChange(table.name);
     this.kept.delete(table.name);
     this.kept.set(table.name, state);
@@ -94,6 +103,7 @@ export class ExternalTables {
 
   private async describe(
     declared: FileTable,
+    partitionCount: number,
     found: FoundFiles,
     earlier: readonly DescribedFile[],
     jobs: JobRunner,
@@ -109,7 +119,6 @@ export class ExternalTables {
     const matched = matchColumns(described, columns, options);
     const buckets = await bucketsOf(found, files, matched.columns);
     const { formatName, trustsStatistics } = options;
-    const { partitions: partitionCount, cellRows } = this.options;
     const recipe = {
       declared,
       files: described,
@@ -118,6 +127,6 @@ export class ExternalTables {
       buckets,
       partitionCount,
     };
-    return newTableState(new ExternalTable(recipe), cellRows);
+    return newTableState(new ExternalTable(recipe), this.options.cellRows);
   }
 }

@@ -30,11 +30,12 @@ export class JobRunner {
     private readonly signal: AbortSignal | undefined,
     /** Where large cells go. A database in memory has none. */
     readonly folder?: CellFolder,
+    private readonly lane?: string,
   ) {}
 
   /** A runner like this one, whose jobs allocate from another arena. */
   into(arena: Arena): JobRunner {
-    return new JobRunner(this.runtime, arena, this.inlineWork, this.signal, this.folder);
+    return new JobRunner(this.runtime, arena, this.inlineWork, this.signal, this.folder, this.lane);
   }
 
   checkCancelled(): void {
@@ -83,7 +84,7 @@ export class JobRunner {
     const [results, errors, failure] = [new Array<Result>(), new Array<unknown>(), new AbortController()];
     const signal = this.signal ? AbortSignal.any([this.signal, failure.signal]) : failure.signal;
     setMaxListeners(0, signal);
-    const jobs = new JobRunner(this.runtime, this.arena, this.inlineWork, signal, this.folder);
+    const jobs = new JobRunner(this.runtime, this.arena, this.inlineWork, signal, this.folder, this.lane);
     const waiting = items.entries();
     const takeItems = async (): Promise<void> => {
       for (const [index, item] of waiting) if (errors.length === 0) results[index] = await step(item, jobs, index);
@@ -110,11 +111,11 @@ export class JobRunner {
     work: number,
     onTaskDone?: (index: number) => void,
   ): Promise<Result[]> {
-    const { arena, signal } = this;
+    const { arena, signal, lane } = this;
     return this.withScratch(async (scratch) => {
       if (this.isBrief(work)) return this.runInPlace(job, taskArguments, scratch, onTaskDone);
       const name = await exportNameOf(job);
-      const options = { arena, scratch, signal, onTaskDone };
+      const options = { arena, scratch, signal, lane, onTaskDone };
       return this.runtime.workers.run<Result>({ module: STORAGE_JOBS, export: name }, taskArguments, options);
     });
   }

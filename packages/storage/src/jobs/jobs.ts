@@ -6,6 +6,8 @@ export { searchKeys } from '../constraints/key-search.js';
 export { findKeyInChunk, loadChunk } from '../csv/load-chunk.js';
 export { encodePart } from '../export/encode-part.js';
 export { rewriteCells } from '../tables/compaction.js';
+export { listOrigins, matchOrigins } from '../tables/find-origins.js';
+export { relocateCells } from '../tables/relocation.js';
 export { loadFromJob } from '../tables/load-job.js';
 export { placeGroup } from '../tables/place-rows.js';
 export { surveyChunk } from '../text/survey-chunk.js';

@@ -6,17 +6,18 @@ import type { JobRunner } from '../jobs/job-runner.js';
 import { analyze, type EarlierAnalysis, isAnalyzedInPlace, isFresh } from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
-import { numberRows } from './identities.js';
+import { numberRows, type NumberSource } from './identities.js';
 import { loadFromJob } from './load-job.js';
 import { placeRows } from './place-rows.js';
 import { joinPartitions, type Placement } from './placement.js';
 import type { Snapshot } from './snapshot.js';
 import { liveRowCount, type Partitions, type StoredCell } from './stored-cell.js';
-import { emptyVersion, type TableVersion } from './table-version.js';
+import { emptyVersion, keepUnchanged, RowIds, type TableVersion } from './table-version.js';
 import { type Update, updateRows } from './update.js';
 
 /** How a store lays out its tables. */
 export interface StorageOptions {
+  /** Of a new database. */
   readonly partitions: number;
   /** The most rows in a cell. */
   readonly cellRows: number;
@@ -37,18 +38,19 @@ interface RowChange extends Partial<Pick<Update, 'replaced' | 'replacedRows'>> {
   readonly identities?: TableVersion['identities'];
 }
 
-/** The runtime caches what it derives from a partition's cells by their list. */
-function keepIfSame(before: readonly StoredCell[], after: readonly StoredCell[]): readonly StoredCell[] {
-  return before.length === after.length && before.every((stored, index) => stored === after[index]) ? before : after;
+/** What a draft needs of its transaction. */
+export interface DraftOwner {
+  /** The committed state that it started from. */
+  readonly base: Snapshot;
+  readonly claimNumbers: NumberSource;
 }
 
 /** The state that a write is building. Each method checks every constraint, and gives the number of rows changed. */
 export class Draft {
   constructor(
     public snapshot: Snapshot,
-    /** The committed state that the write's transaction started from. */
-    private readonly base: Snapshot,
-    private readonly jobs: JobRunner,
+    private readonly owner: DraftOwner,
+    readonly jobs: JobRunner,
     private readonly options: StorageOptions,
   ) {}
 
@@ -75,7 +77,8 @@ export class Draft {
 
   /** The columns at the `numbered` positions take their next numbers. */
   async insert(table: TableDefinition, rows: readonly RowBatch[], numbered: readonly number[] = []): Promise<number> {
-    const { batches, identities } = numberRows(table, rows, numbered, this.snapshot.version(table.name).identities);
+    const version = this.snapshot.version(table.name);
+    const { batches, identities } = numberRows(table, version, rows, numbered, this.owner.claimNumbers);
     return this.change(table, { added: await this.place(table, batches), identities });
   }
 
@@ -123,7 +126,7 @@ export class Draft {
 
   /** Row ids from this one on are the transaction's own. */
   private committedIds({ name }: TableDefinition): number {
-    const committed = this.base.versions.get(name);
+    const committed = this.owner.base.versions.get(name);
     return committed?.id === this.snapshot.version(name).id ? committed.nextRowId : 0;
   }
 
@@ -138,20 +141,16 @@ export class Draft {
 
   private async change(table: TableDefinition, change: RowChange): Promise<number> {
     const before = this.snapshot.version(table.name);
-    let { nextRowId } = before;
-    const store = (cell: Cell): StoredCell => {
-      nextRowId += cell.rowCount;
-      return { cell, firstRowId: nextRowId - cell.rowCount, liveRows: cell.rowCount };
-    };
+    const ids = new RowIds(before.nextRowId);
     const { replaced, replacedRows = 0 } = change;
     const deletion = deleteRows(before.partitions, change.removed ?? [], this.jobs.arena);
     const { removed } = deletion;
     const replace = (stored: StoredCell): StoredCell => {
       const patched = replaced?.get(stored);
-      return patched ? { ...patched, firstRowId: store(patched.cell).firstRowId } : stored;
+      return patched ? ids.move(patched) : stored;
     };
     const kept = deletion.kept.map((cells) => cells.map(replace));
-    const added = kept.map((_, partition) => change.added?.[partition]?.map(store) ?? []);
+    const added = kept.map((_, partition) => change.added?.[partition]?.map(ids.store) ?? []);
     const [addedRows, removedRows] = [liveRowCount(added.flat()), liveRowCount(removed)];
     if (addedRows + removedRows + replacedRows === 0) return 0;
 
@@ -161,9 +160,8 @@ export class Draft {
       this.snapshot,
       this.jobs,
     );
-    const compacted = await compact(after, this.placementOf(table), this.committedIds(table), this.jobs, store);
-    const flushed = await flushDelta(compacted, table, this.jobs);
-    const partitions = flushed.map((cells, partition) => keepIfSame(before.partitions[partition], cells));
+    const compacted = await compact(after, this.placementOf(table), this.committedIds(table), this.jobs, ids.store);
+    const partitions = keepUnchanged(before.partitions, await flushDelta(compacted, table, this.jobs));
     const rowCount = before.rowCount + addedRows - removedRows;
     const changedRows = before.changedRows + addedRows + removedRows + replacedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
@@ -174,7 +172,7 @@ export class Draft {
       before.analysis && { analysis: before.analysis, stale: change.assigned };
     await this.setVersion(
       table,
-      { ...before, partitions, rowCount, nextRowId, identities, changedRows, analysis },
+      { ...before, partitions, rowCount, nextRowId: ids.next, identities, changedRows, analysis },
       reusable || undefined,
     );
     return Math.max(addedRows, removedRows) + replacedRows;

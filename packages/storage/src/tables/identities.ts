@@ -1,26 +1,29 @@
 import { integerRange, outOfRange, type TableDefinition } from '@planisphere/cascades';
-import type { RowBatch } from '@planisphere/runtime';
+import { type RowBatch, rowCountOf } from '@planisphere/runtime';
 import type { TableVersion } from './table-version.js';
 
-type Identities = TableVersion['identities'];
+/** Sets aside `count` numbers for the identity column at a position, and gives the first. */
+export type NumberSource = (table: string, version: TableVersion, position: number, count: number) => number;
 
 /** Fills the columns at some positions with their next numbers. */
 export function numberRows(
   table: TableDefinition,
+  version: TableVersion,
   batches: readonly RowBatch[],
   positions: readonly number[],
-  before: Identities,
-): { batches: RowBatch[]; identities: Identities } {
-  const identities = new Map(before);
-  const numberBatch = ({ rowCount, columns }: RowBatch): RowBatch => {
-    const numbered = [...columns];
-    for (const position of positions) {
-      const [last, { type }] = [identities.get(position) ?? 0, table.columns[position]];
-      if (last + rowCount > integerRange(type)[1]) throw outOfRange(type);
-      numbered[position] = { kind: 'numbers', values: new Float64Array(rowCount).map((_, row) => last + row + 1) };
-      identities.set(position, last + rowCount);
-    }
-    return { rowCount, columns: numbered };
-  };
-  return { batches: batches.map(numberBatch), identities };
+  claimNumbers: NumberSource,
+): { batches: readonly RowBatch[]; identities: TableVersion['identities'] } {
+  const count = rowCountOf(batches);
+  let { identities } = version;
+  for (const position of count > 0 ? positions : []) {
+    let next = claimNumbers(table.name, version, position, count);
+    const { type } = table.columns[position];
+    if (next + count - 1 > integerRange(type)[1]) throw outOfRange(type);
+    batches = batches.map(({ rowCount, columns }) => {
+      const values = new Float64Array(rowCount).map(() => next++);
+      return { rowCount, columns: columns.with(position, { kind: 'numbers', values }) };
+    });
+    identities = new Map(identities).set(position, next - 1);
+  }
+  return { batches, identities };
 }

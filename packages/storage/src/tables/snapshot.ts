@@ -35,6 +35,13 @@ export class Snapshot implements TableSource {
     throw new PlanisphereError('UNKNOWN_TABLE', `table "${table}" does not exist`);
   }
 
+  /** The schema with its statistics, which stay readable after the rows are gone. */
+  detachedCatalog(): Catalog {
+    const { catalog } = this;
+    const statistics = new Map(catalog.tables().map(({ name }) => [name, catalog.statistics(name)]));
+    return catalog.withStatistics(({ name }) => statistics.get(name));
+  }
+
   /** Of any of `versions`. */
   definition(name: string): TableDefinition {
     const { shadow } = this.version(name);

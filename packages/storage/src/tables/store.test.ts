@@ -2,6 +2,7 @@ import { Runtime } from '@planisphere/runtime';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { openStore } from '../../test/test-store.js';
+import { Session } from '../index.js';
 
 const runtime = new Runtime({ threads: 2, memoryLimit: 2 ** 30 });
 afterAll(() => runtime.close());
@@ -94,7 +95,7 @@ test('a reader keeps its snapshot, whose memory is freed when it ends', async ()
 test('thousands of one-row inserts make a few cells, in order', async () => {
   const db = await openStore('CREATE TABLE t (a INTEGER PRIMARY KEY, b TEXT)');
   const rows = range(3000, (i) => [i, `row ${i}`]);
-  await Promise.all(rows.map((row) => db.insert('t', [row])));
+  for (const row of rows) await db.insert('t', [row]);
   expect(await db.values('t')).toEqual(rows);
   expect(cellRowsOf(await db.version('t'))[0].length).toBeLessThanOrEqual(8);
 });
@@ -145,11 +146,12 @@ test('rows are dealt out in turn, hashed alike across types, or kept once', asyn
 
 test('a writer that is cancelled while it waits leaves the queue', async () => {
   const db = await openStore('CREATE TABLE t (a INTEGER)');
+  const session = new Session(db.store);
   let finish;
-  const first = db.store.write(() => new Promise((resolve) => (finish = resolve)));
+  const first = session.write(() => new Promise((resolve) => (finish = resolve)));
   const controller = new AbortController();
-  const second = db.store.write(async () => 'ran', controller.signal);
-  const third = db.insert('t', [[1]]);
+  const second = session.write(async () => 'ran', controller.signal);
+  const third = session.write(async () => 1);
   controller.abort();
   await expect(second).rejects.toMatchObject({ code: 'CANCELLED' });
   finish('first');

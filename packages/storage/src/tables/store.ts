@@ -1,14 +1,17 @@
-import { Catalog, type FileTable, PlanisphereError } from '@planisphere/cascades';
-import { Arena, checkSignal, type Runtime } from '@planisphere/runtime';
+import type { FileTable } from '@planisphere/cascades';
+import { Arena, type Runtime } from '@planisphere/runtime';
 import { CellCache } from '../external/cell-cache.js';
 import type { ExternalTables } from '../external/external-tables.js';
 import type { TableReader } from '../external/table-reader.js';
 import { JobRunner } from '../jobs/job-runner.js';
-import { Draft, type StorageOptions } from './draft.js';
-import { Leases } from './leases.js';
-import { Snapshot } from './snapshot.js';
+import { Conflict } from '../transactions/conflict.js';
+import { Ledger, type WorkOptions } from '../transactions/ledger.js';
+import type { Persistence } from '../transactions/persistence.js';
+import { TableTurns } from '../transactions/table-turns.js';
+import { Transaction } from '../transactions/transaction.js';
+import type { Draft, StorageOptions } from './draft.js';
+import type { Snapshot } from './snapshot.js';
 import type { TableVersion } from './table-version.js';
-import { WriterQueue } from './writer-queue.js';
 
 /** The external tables of one statement. */
 export interface FileRequest {
@@ -20,45 +23,38 @@ export interface FileRequest {
   readonly onChange: (table: string) => void;
 }
 
-/** The tables of a database. Readers hold a snapshot and never wait; a writer publishes the next with one swap. */
+/** The tables of a database. Readers hold a snapshot and never wait; a commit publishes the next with one swap. */
 export class Store {
-  private readonly leases: Leases;
+  private readonly ledger: Ledger;
+  private readonly turns = new TableTurns();
   private readonly fileCache: CellCache;
   /** Loaded by the first statement that reads a file. */
   private external: ExternalTables | undefined;
-  private readonly writers = new WriterQueue();
-  private current: Snapshot;
-  /** What a rollback returns to. */
-  private beforeTransaction: Snapshot | undefined;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly options: StorageOptions,
+    persistence?: Persistence,
   ) {
     this.fileCache = new CellCache(runtime.memory, options.fileCache ?? 0);
-    this.leases = new Leases(runtime.memory);
-    this.current = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.partitions, options.sampleRows));
+    this.ledger = new Ledger(runtime, options, persistence);
   }
 
-  /** The current state. Its rows may be freed at the next write; `read` keeps them. */
+  /** The newest committed state. Its rows may be freed at the next write; `read` keeps them. */
   get snapshot(): Snapshot {
-    return this.current;
-  }
-
-  /** The current schema with its statistics, which stay readable after the rows are gone. */
-  catalog(): Catalog {
-    const { catalog } = this.current;
-    const statistics = new Map(catalog.tables().map(({ name }) => [name, catalog.statistics(name)]));
-    return catalog.withStatistics(({ name }) => statistics.get(name));
+    return this.ledger.newest();
   }
 
   /** The snapshot's rows stay in memory until `work` ends. */
-  async read<Result>(work: (snapshot: Snapshot) => Result | Promise<Result>): Promise<Result> {
-    const snapshot = this.leases.acquire(this.current);
+  async read<Result>(
+    work: (snapshot: Snapshot) => Result | Promise<Result>,
+    snapshot = this.snapshot,
+  ): Promise<Result> {
+    this.ledger.leases.acquire(snapshot);
     try {
       return await work(snapshot);
     } finally {
-      this.leases.release(snapshot);
+      this.ledger.leases.release(snapshot);
     }
   }
 
@@ -72,7 +68,8 @@ export class Store {
     const jobs = new JobRunner(this.runtime, new Arena(this.runtime.memory), this.options.inlineWork, signal);
     const readers = new Map<string, TableReader>();
     try {
-      for (const table of tables) readers.set(table.name, await external.open(table, jobs, onChange));
+      for (const table of tables)
+        readers.set(table.name, await external.open(table, snapshot.partitions, jobs, onChange));
       if (probes) for (const reader of readers.values()) await reader.probe();
       return await work(snapshot.withExternal(readers));
     } finally {
@@ -83,54 +80,58 @@ export class Store {
 
   /** Whether any statement, running or to come, can still read this version. */
   holds(version: TableVersion): boolean {
-    return this.leases.holds(version);
+    return this.ledger.leases.holds(version);
   }
 
   resizeFileCache(bytes: number): void {
     this.fileCache.resize(bytes);
   }
 
-  /** Waits for earlier writers, and publishes the draft if `work` succeeds. Otherwise nothing changes. */
-  write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    return this.writers.run(async () => {
-      const arena = new Arena(this.runtime.memory);
-      try {
-        const jobs = new JobRunner(this.runtime, arena, this.options.inlineWork, signal);
-        const draft = new Draft(this.current, this.current, jobs, this.options);
-        const result = await work(draft);
-        checkSignal(signal);
-        this.publish(draft.snapshot.withExternal(undefined), arena);
-        return result;
-      } finally {
-        arena.release();
-      }
-    }, signal);
+  /** The caller must end it. */
+  begin(): Transaction {
+    return new Transaction(this.ledger);
   }
 
-  /** Starts or ends the one transaction that all of the store's writers share. */
-  transact(action: 'begin' | 'commit' | 'rollback', signal?: AbortSignal): Promise<void> {
-    return this.writers.run(async () => {
-      const before = this.beforeTransaction;
-      if (action === 'begin') {
-        if (before) throw new PlanisphereError('INVALID_QUERY', 'a transaction is already in progress');
-        this.beforeTransaction = this.leases.acquire(this.current);
-        return;
+  /** Publishes a transaction's changes, or throws. */
+  async commit(transaction: Transaction, options: WorkOptions): Promise<void> {
+    await this.turns.wait(transaction.changedTables(), options.signal);
+    await transaction.commit(options);
+  }
+
+  /** Commits the draft if `work` succeeds. After a conflict it calls `work` again, while the table's other writers wait. */
+  async write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const attempt = async (hasTurn: boolean): Promise<{ result: Result } | Conflict> => {
+      const transaction = this.begin();
+      try {
+        const result = await transaction.write(work, { signal });
+        await (hasTurn ? transaction.commit({ signal }) : this.commit(transaction, { signal }));
+        return { result };
+      } catch (error) {
+        if (error instanceof Conflict) return error;
+        throw error;
+      } finally {
+        transaction.end();
       }
-      if (!before) throw new PlanisphereError('INVALID_QUERY', 'no transaction is in progress');
-      if (action === 'rollback') this.publish(before);
-      this.beforeTransaction = undefined;
-      this.leases.release(before);
-    }, signal);
+    };
+    const insist = async (table: string): ReturnType<typeof attempt> => {
+      const outcome = await attempt(true);
+      return outcome instanceof Conflict && outcome.subject === table ? insist(table) : outcome;
+    };
+    let outcome = await attempt(false);
+    while (outcome instanceof Conflict) {
+      const { subject } = outcome;
+      outcome = await this.turns.hold(subject, () => insist(subject), signal);
+    }
+    return outcome.result;
+  }
+
+  /** Call it when nothing is running. */
+  async close(): Promise<void> {
+    await this.ledger.persistence?.close();
   }
 
   private async loadExternal(): Promise<ExternalTables> {
     const { ExternalTables } = await import('../external/external-tables.js');
     return (this.external ??= new ExternalTables(this.fileCache, this.options));
-  }
-
-  private publish(next: Snapshot, arena?: Arena): void {
-    const previous = this.current;
-    this.current = this.leases.acquire(next, arena);
-    this.leases.release(previous);
   }
 }

@@ -88,7 +88,7 @@ export function isSorted(cells: readonly TableCell[], position: number): boolean
 }
 
 /** The last position in an ascending list whose value is at most `value`. */
-export function lastAtMost(ascending: readonly number[], value: number): number {
+export function lastAtMost(ascending: ArrayLike<number>, value: number): number {
   let [low, high] = [0, ascending.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;

@@ -1,7 +1,7 @@
 import type { DataType, TableDefinition, TableDistribution } from '@planisphere/cascades';
-import type { TableData } from '@planisphere/runtime';
+import type { Cell, TableData } from '@planisphere/runtime';
 import type { Analysis } from '../statistics/analysis.js';
-import type { Partitions } from './stored-cell.js';
+import type { Partitions, StoredCell } from './stored-cell.js';
 
 /** How far the copy of a table that is being redistributed has come. It is plain JSON. */
 export interface Shadow {
@@ -12,11 +12,13 @@ export interface Shadow {
   readonly partitions?: number;
   /** Names the statement that is filling it. */
   readonly owner: string;
-  /** It has the rows of the table's cells whose first ids are below this. */
-  readonly copiedIds: number;
+  /** The first ids of the table's cells whose rows it has. */
+  readonly copiedCells: readonly number[];
   /** The rows that its owner has copied, and those that it has deleted again. */
   readonly copiedRows: number;
   readonly deletedRows: number;
+  /** When its last batch was made, in milliseconds since 1970. */
+  readonly updatedAt: number;
 }
 
 /** The rows of a table between two writes. */
@@ -34,6 +36,27 @@ export interface TableVersion extends TableData {
   /** Of this version or a recent one. A small table is analyzed when a plan first needs it. */
   analysis: Analysis | undefined;
   readonly shadow?: Shadow;
+}
+
+/** Gives cells the next ids of their table. */
+export class RowIds {
+  constructor(public next: number) {}
+
+  readonly move = (stored: StoredCell): StoredCell => {
+    const firstRowId = this.next;
+    this.next += stored.cell.rowCount;
+    return { ...stored, firstRowId };
+  };
+
+  readonly store = (cell: Cell): StoredCell => this.move({ cell, firstRowId: 0, liveRows: cell.rowCount });
+}
+
+/** The lists of `after`, or of `before` where they are alike: the runtime caches what it derives from cells by their list. */
+export function keepUnchanged(before: Partitions, after: Partitions): Partitions {
+  return after.map((cells, partition) => {
+    const earlier = before.at(partition);
+    return earlier?.length === cells.length && cells.every((stored, at) => stored === earlier[at]) ? earlier : cells;
+  });
 }
 
 /** The lists of cells that a table has in a database of so many partitions. */

@@ -5,6 +5,10 @@ export class WriterQueue {
   private readonly waiting = new Set<() => void>();
   private busy = false;
 
+  get isIdle(): boolean {
+    return !this.busy;
+  }
+
   /** A writer whose signal fires while it waits leaves the queue at once. */
   async run<Result>(work: () => Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
     checkSignal(signal);

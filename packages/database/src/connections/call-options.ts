@@ -1,0 +1,30 @@
+import { FLAG, OPTIMIZER_RULES, type OptimizerOptions, type OptionRules, wholeNumber } from '../settings/settings.js';
+
+/** For one call. The optimizer's options take the place of the connection's. */
+export interface QueryOptions extends OptimizerOptions {
+  /** Stops the statement, which then rejects with the code `CANCELLED` and changes nothing. */
+  readonly signal?: AbortSignal | undefined;
+  /** Asks for `Result.profile`. */
+  readonly profile?: boolean | undefined;
+}
+
+/** For a job's tasks. */
+export interface TaskOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** Called as each task ends well, with its position. */
+  readonly onTaskDone?: ((index: number) => void) | undefined;
+}
+
+/** For `transaction`. */
+export interface TransactionOptions {
+  /** How many more times the function is called after a `TRANSACTION_CONFLICT`. 0 by default. */
+  readonly retries?: number | undefined;
+}
+
+export const QUERY_RULES: OptionRules<QueryOptions> = {
+  signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
+  profile: FLAG,
+  ...OPTIMIZER_RULES,
+};
+
+export const TRANSACTION_RULES: OptionRules<TransactionOptions> = { retries: wholeNumber(0, Infinity) };

@@ -1,0 +1,81 @@
+import { Runtime } from '@planisphere/runtime';
+import { Store } from '@planisphere/storage';
+import { Knowledge } from '../learning/knowledge.js';
+import type { Settings } from '../settings/settings.js';
+import { Registrations } from '../statements/registrations.js';
+import { WarmUp } from '../warm-up/warm-up.js';
+import { RunningCalls } from './running-calls.js';
+
+/** A run of quick statements lets timers and signals through this often. */
+const YIELD_EVERY_MS = 20;
+
+/** The settings that `SET` changes for every connection. */
+type SharedSettings = Pick<Settings, 'threads' | 'memoryLimit' | 'fileCache'>;
+
+/** All that the connections of one database share. */
+export class Engine {
+  readonly runtime: Runtime;
+  readonly store: Store;
+  readonly knowledge = new Knowledge();
+  readonly registrations = new Registrations();
+  readonly calls = new RunningCalls('database');
+  readonly warmUp: WarmUp | undefined;
+  private shared: SharedSettings;
+  private lastYield = performance.now();
+  private closing: Promise<void> | undefined;
+
+  /** With a `host` it uses that one's threads and memory. */
+  constructor(
+    readonly initialSettings: Settings,
+    rehearse: (engine: Engine) => AsyncGenerator,
+    host?: Runtime,
+  ) {
+    this.shared = initialSettings;
+    this.runtime = new Runtime(initialSettings, host);
+    this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
+    this.store = new Store(this.runtime, initialSettings);
+  }
+
+  get sharedSettings(): SharedSettings {
+    const { threads, memoryLimit, fileCache } = this.shared;
+    return { threads, memoryLimit, fileCache };
+  }
+
+  set sharedSettings(settings: SharedSettings) {
+    this.shared = settings;
+    this.runtime.workers.size = settings.threads;
+    this.runtime.memory.limit = settings.memoryLimit;
+    this.store.resizeFileCache(settings.fileCache);
+  }
+
+  async track<Outcome>(work: () => Promise<Outcome>): Promise<Outcome> {
+    this.calls.checkOpen();
+    this.warmUp?.pause();
+    try {
+      return await this.calls.track(work);
+    } finally {
+      if (!this.closing) this.runtime.prepare();
+      if (!this.closing && this.calls.isIdle) this.warmUp?.resume();
+    }
+  }
+
+  /** Gives the event loop a turn, if it has not had one lately. */
+  async breathe(): Promise<void> {
+    if (performance.now() - this.lastYield < YIELD_EVERY_MS) return;
+    await new Promise(setImmediate);
+    this.lastYield = performance.now();
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  private async shutDown(): Promise<void> {
+    await Promise.allSettled([this.calls.close(), this.warmUp?.stop()]);
+    try {
+      await this.store.close();
+    } finally {
+      await this.runtime.close();
+    }
+  }
+}

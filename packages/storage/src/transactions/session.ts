@@ -1,0 +1,63 @@
+import { PlanisphereError } from '@planisphere/cascades';
+import type { Draft } from '../tables/draft.js';
+import type { Snapshot } from '../tables/snapshot.js';
+import type { Store } from '../tables/store.js';
+import { WriterQueue } from '../tables/writer-queue.js';
+import type { Transaction } from './transaction.js';
+
+/** One connection's way into a store. Its writes run in the order of their calls, and its reads never wait. */
+export class Session {
+  private readonly writers = new WriterQueue();
+  private transaction: Transaction | undefined;
+
+  constructor(private readonly store: Store) {}
+
+  get isInTransaction(): boolean {
+    return this.transaction !== undefined;
+  }
+
+  /** What a statement would see now. Its rows may be freed at the next write; `read` keeps them. */
+  get snapshot(): Snapshot {
+    return this.transaction?.snapshot ?? this.store.snapshot;
+  }
+
+  read<Result>(work: (snapshot: Snapshot) => Result | Promise<Result>): Promise<Result> {
+    return this.store.read(work, this.snapshot);
+  }
+
+  /** Writes in the open transaction, or as `Store.write` does. */
+  write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return this.writers.run(() => this.transaction?.write(work, { signal }) ?? this.store.write(work, signal), signal);
+  }
+
+  /** Waits for the session's earlier writes, and throws if they leave a transaction open. */
+  requireNoTransaction(what: string, signal?: AbortSignal): Promise<void> {
+    return this.writers.run(async () => {
+      if (this.transaction) throw new PlanisphereError('INVALID_QUERY', `${what} cannot run inside a transaction`);
+    }, signal);
+  }
+
+  /** A commit ends the transaction even if it fails. */
+  transact(action: 'begin' | 'commit' | 'rollback', signal?: AbortSignal): Promise<void> {
+    return this.writers.run(async () => {
+      const { transaction } = this;
+      if (action === 'begin') {
+        if (transaction) throw new PlanisphereError('INVALID_QUERY', 'a transaction is already in progress');
+        this.transaction = this.store.begin();
+        return;
+      }
+      if (!transaction) throw new PlanisphereError('INVALID_QUERY', 'no transaction is in progress');
+      try {
+        if (action === 'commit') await this.store.commit(transaction, { signal });
+      } finally {
+        this.close();
+      }
+    }, signal);
+  }
+
+  /** Rolls back. Call it when no write is running. */
+  close(): void {
+    this.transaction?.end();
+    this.transaction = undefined;
+  }
+}

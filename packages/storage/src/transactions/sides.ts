@@ -1,0 +1,32 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { TableDefinition } from '@planisphere/cascades';
+import type { Snapshot } from '../tables/snapshot.js';
+
+/** The three states of a merge. */
+export interface Sides<State = Snapshot> {
+  /** What both of the others started from. */
+  readonly base: State;
+  /** What the transaction has made of it. */
+  readonly mine: State;
+  /** What others have committed meanwhile. */
+  readonly head: State;
+}
+
+/** Whether a side has inserted, updated or deleted rows of a table. Moving rows does not count. */
+export function wroteRows(base: Snapshot, side: Snapshot, name: string): boolean {
+  const [before, after] = [base.versions.get(name), side.versions.get(name)];
+  return after !== undefined && after.changedRows !== (before?.id === after.id ? before.changedRows : 0);
+}
+
+function differsBesideDistribution(before: TableDefinition, after: TableDefinition): boolean {
+  return !isDeepStrictEqual({ ...before, distribution: after.distribution }, after);
+}
+
+/** Whether a side has created, dropped, replaced or altered an entry. Redistributing a table does not count. */
+export function redefined(base: Snapshot, side: Snapshot, name: string): boolean {
+  if (base.versions.get(name)?.id !== side.versions.get(name)?.id) return true;
+  const [before, after] = [base.catalog.entry(name), side.catalog.entry(name)];
+  if (before === after) return false;
+  if (before?.kind !== 'table' || after?.kind !== 'table') return !isDeepStrictEqual(before, after);
+  return differsBesideDistribution(before.definition, after.definition);
+}
