@@ -2,6 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 
 /** The flags of every command that opens a database. */
 export interface DatabaseFlags {
+  readonly db?: string;
+  readonly cellStore?: string;
   readonly threads?: number;
   readonly partitions?: number;
   readonly memoryLimit?: string;
@@ -62,6 +64,12 @@ export function withDatabaseFlags(command: Command): Command {
     .addOption(threadsOption())
     .option('--partitions <n>', 'plan and run as this many nodes that share nothing (default: 1)', wholeNumber)
     .option('--memory-limit <size>', "such as 512MB or 8GB (default: 60% of the machine's or container's memory)");
+}
+
+export function withPathFlags(command: Command): Command {
+  return command
+    .option('--db <path>', 'keep the tables in this folder, which is made if need be (default: in memory)')
+    .option('--cell-store <address>', 'with a new --db, keep its cells here, such as s3://bucket/prefix');
 }
 
 export function withExamples(command: Command, ...examples: string[]): Command {

@@ -3,10 +3,12 @@ import type { DatabaseFlags } from './flags.js';
 
 /** Opens a database as the flags say, for as long as `work` takes. */
 export async function withDatabase<Value>(
-  { threads, partitions, memoryLimit, learning }: DatabaseFlags & { readonly learning?: boolean },
+  { db: path, cellStore, threads, partitions, memoryLimit, learning }: DatabaseFlags & { readonly learning?: boolean },
   work: (db: Database) => Promise<Value>,
 ): Promise<Value> {
   const db = await Database.open({
+    path,
+    cellStore,
     threads,
     partitions,
     learning,

@@ -1,6 +1,7 @@
 import { debuglog } from 'node:util';
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import { defineBackupCommand } from './backup/command.js';
 import { defineClusterCommands, defineWorkerCommand } from './cluster/commands.js';
 import { defineExplainCommand } from './explain/command.js';
 import { withExamples } from './flags.js';
@@ -18,6 +19,7 @@ function createProgram(): Command {
     .configureOutput({ outputError: (message, write) => write(`${message.trim().replaceAll('\n', ' ')}\n`) });
   defineSqlCommand(program.command('sql'));
   defineExplainCommand(program.command('explain'));
+  defineBackupCommand(program.command('backup'));
   defineTpchCommands(program.command('tpch'));
   defineClusterCommands(program.command('cluster'));
   defineWorkerCommand(program.command('worker'));

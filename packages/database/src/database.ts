@@ -1,3 +1,4 @@
+import { loadDurable } from '@planisphere/storage';
 import { Connection } from './connections/connection.js';
 import { Engine } from './connections/engine.js';
 import { Learning } from './learning/learning.js';
@@ -17,9 +18,21 @@ export class Database extends Connection {
     this.learning = new Learning(engine.knowledge, sampler, (...observation) => this.observe(...observation));
   }
 
-  /** An empty database. Its threads start when a statement first needs them. */
+  /** An empty database in memory, or the durable one in `path`. Its threads start when a statement first needs them. */
   static async open(options: DatabaseOptions = {}): Promise<Database> {
-    return new Database(new Engine(settingsOf(options), rehearseBeside));
+    const settings = settingsOf(options);
+    const { path, cellStore, partitions } = options;
+    const durable =
+      path === undefined ? undefined : await (await loadDurable()).DurableStore.open({ path, cellStore, partitions });
+    const engine = new Engine(settings, rehearseBeside, { durable });
+    try {
+      // A catalog that cannot be read fails here, and not at the first statement.
+      await engine.store.read(() => {});
+      return new Database(engine);
+    } catch (error) {
+      await engine.close();
+      throw error;
+    }
   }
 
   /** The bytes that tables and running statements hold, of `memoryLimit`. */
@@ -44,6 +57,6 @@ async function* rehearseBeside({ sharedSettings, store, runtime }: Engine): Asyn
   const { REHEARSAL_OPTIONS, rehearse } = await import('./warm-up/rehearsal.js');
   const { partitions } = store.snapshot;
   const settings = settingsOf({ ...sharedSettings, partitions, ...REHEARSAL_OPTIONS, warmUp: false });
-  const stage = new Connection(new Engine(settings, rehearseBeside, runtime));
+  const stage = new Connection(new Engine(settings, rehearseBeside, { host: runtime }));
   yield* rehearse((sql) => stage.query(sql));
 }

@@ -1,3 +1,4 @@
+export { backup, type BackupOptions } from './backup.js';
 export type { QueryOptions, TaskOptions, TransactionOptions } from './connections/call-options.js';
 export type { Connection } from './connections/connection.js';
 export { Database } from './database.js';
@@ -24,4 +25,11 @@ export type {
   TripleData,
 } from '@planisphere/runtime';
 export { isComplete, quoteName, quoteString, splitStatements } from '@planisphere/sql-parser';
-export { type BatchProducer, csvField, type FileColumn, looksLikeFormula, type RowSource } from '@planisphere/storage';
+export {
+  type BackupSummary,
+  type BatchProducer,
+  csvField,
+  type FileColumn,
+  looksLikeFormula,
+  type RowSource,
+} from '@planisphere/storage';

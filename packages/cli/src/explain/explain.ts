@@ -53,7 +53,7 @@ async function warmProfile(db: Database, plan: Plan): Promise<Profile | undefine
 async function show(subject: Subject, catalog: Catalog, db: Database | undefined, flags: ExplainFlags): Promise<void> {
   // With data, the estimates come from its samples, as they do when the database plans the query itself.
   const estimator = db && new Learner({ sampler: db.learning.sampler }).estimator;
-  const options = { catalog, partitions: flags.partitions, estimator };
+  const options = { catalog, partitions: db?.settings.partitions ?? flags.partitions, estimator };
   if (flags.html === undefined) return console.log(PRINTERS[flags.format](optimize(subject.sql, options)));
   const view = inspectSearch(subject.sql, options);
   const profile = db && flags.analyze ? await warmProfile(db, view.plan) : undefined;
@@ -65,9 +65,9 @@ async function show(subject: Subject, catalog: Catalog, db: Database | undefined
 export async function explain(query: string | undefined, flags: ExplainFlags): Promise<void> {
   const subject = await subjectOf(query, flags);
   const { tpch } = flags;
-  if (tpch === undefined) return show(subject, await readCatalog(flags), undefined, flags);
+  if (tpch === undefined && flags.db === undefined) return show(subject, await readCatalog(flags), undefined, flags);
   await withDatabase(flags, async (db) => {
-    await loadWithProgress(db, tpch);
+    if (tpch !== undefined) await loadWithProgress(db, tpch);
     await show(subject, db.catalog, db, flags);
   });
 }

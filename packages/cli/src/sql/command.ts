@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { scaleFactor, withDatabaseFlags, withExamples } from '../flags.js';
+import { scaleFactor, withDatabaseFlags, withExamples, withPathFlags } from '../flags.js';
 import type { ScriptSource } from './script.js';
 import type { SqlFlags } from './sql.js';
 
@@ -8,7 +8,7 @@ export function defineSqlCommand(command: Command): void {
   command
     .summary('run SQL, in a shell or from a script')
     .description(
-      'Run SQL on an in-memory database: from -c and -f in the order given, else from standard input, else in a shell.',
+      'Run SQL, in memory or on the database in --db: from -c and -f in the order given, else from standard input, else in a shell.',
     )
     .option('-c, --command <sql>', 'run these statements', (text) => sources.push({ kind: 'text', text }))
     .option('-f, --file <path>', 'run the statements in this file, or with - those on standard input', (path) =>
@@ -20,8 +20,9 @@ export function defineSqlCommand(command: Command): void {
     .option('--timing', "print each statement's time to standard error, as the shell does")
     .action(async (flags: SqlFlags) => (await import('./sql.js')).runSql(sources, flags));
   withExamples(
-    withDatabaseFlags(command),
+    withDatabaseFlags(withPathFlags(command)),
     'planisphere sql --tpch 0.1',
+    'planisphere sql --db shop -f schema.sql',
     'planisphere sql -c "SELECT 6 * 7 AS answer"',
     'planisphere sql -f schema.sql -f report.sql --format csv > report.csv',
   );

@@ -1,6 +1,7 @@
 import { Runtime } from '@planisphere/runtime';
-import { Store } from '@planisphere/storage';
+import { type DurableStore, Store } from '@planisphere/storage';
 import { Knowledge } from '../learning/knowledge.js';
+import { SavedLearning } from '../learning/saved-learning.js';
 import type { Settings } from '../settings/settings.js';
 import { Registrations } from '../statements/registrations.js';
 import { WarmUp } from '../warm-up/warm-up.js';
@@ -20,6 +21,7 @@ export class Engine {
   readonly registrations = new Registrations();
   readonly calls = new RunningCalls('database');
   readonly warmUp: WarmUp | undefined;
+  private readonly savedLearning: SavedLearning | undefined;
   private shared: SharedSettings;
   private lastYield = performance.now();
   private closing: Promise<void> | undefined;
@@ -28,12 +30,13 @@ export class Engine {
   constructor(
     readonly initialSettings: Settings,
     rehearse: (engine: Engine) => AsyncGenerator,
-    host?: Runtime,
+    { host, durable }: { host?: Runtime; durable?: DurableStore | undefined },
   ) {
     this.shared = initialSettings;
     this.runtime = new Runtime(initialSettings, host);
     this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
-    this.store = new Store(this.runtime, initialSettings);
+    this.store = new Store(this.runtime, initialSettings, durable);
+    this.savedLearning = durable && new SavedLearning(durable, () => this.knowledge.learner);
   }
 
   get sharedSettings(): SharedSettings {
@@ -73,6 +76,7 @@ export class Engine {
   private async shutDown(): Promise<void> {
     await Promise.allSettled([this.calls.close(), this.warmUp?.stop()]);
     try {
+      await this.savedLearning?.close();
       await this.store.close();
     } finally {
       await this.runtime.close();

@@ -28,7 +28,7 @@ function replaceFile(path: string, text: string): Promise<void> {
   });
 }
 
-/** `db.learning`: teaches the optimizer, and saves or drops what it knows. Nothing else writes any of it to disk. */
+/** `db.learning`: teaches the optimizer, and saves or drops what it knows. A durable database also keeps it by itself. */
 export class Learning {
   /** The samples of the current tables, for a `Learner` of your own. */
   readonly sampler: Sampler;

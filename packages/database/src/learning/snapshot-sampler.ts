@@ -1,9 +1,9 @@
 import type { DataType } from '@planisphere/cascades';
 import type { SampleColumn, Sampler, TableSample } from '@planisphere/cost-learning';
-import { type ColumnData, type RowBatch, type ValueReader, valueReader } from '@planisphere/runtime';
-import type { Snapshot } from '@planisphere/storage';
+import { type ColumnData, type ValueReader, valueReader } from '@planisphere/runtime';
+import type { Sample, Snapshot } from '@planisphere/storage';
 
-const samples = new WeakMap<RowBatch, TableSample>();
+const samples = new WeakMap<Sample, TableSample>();
 
 function sampleColumn(data: ColumnData, type: DataType, rowCount: number): SampleColumn {
   let reader: ValueReader | undefined;
@@ -19,13 +19,15 @@ function sampleOf(snapshot: Snapshot, name: string): TableSample | undefined {
   const table = snapshot.catalog.table(name);
   // Asking for a small table's statistics is what has it analyzed.
   const analysis = table && snapshot.catalog.statistics(name) && snapshot.analysis(table.name);
-  if (!table || !analysis) return undefined;
-  const { sample: batch, rowCount: tableRows } = analysis;
-  let sample = samples.get(batch);
-  if (sample) return sample;
-  const columns = table.columns.map(({ type }, at) => sampleColumn(batch.columns[at], type, batch.rowCount));
-  sample = { rowCount: batch.rowCount, tableRows, column: (position) => columns[position] };
-  samples.set(batch, sample);
+  const drawn = analysis ? analysis.sample() : undefined;
+  if (!table || !analysis || !drawn) return undefined;
+  const columns: SampleColumn[] = [];
+  const sample = samples.get(drawn) ?? {
+    rowCount: drawn.rowCount,
+    tableRows: analysis.rowCount,
+    column: (at: number) => (columns[at] ??= sampleColumn(drawn.column(at), table.columns[at].type, drawn.rowCount)),
+  };
+  samples.set(drawn, sample);
   return sample;
 }
 

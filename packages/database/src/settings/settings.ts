@@ -16,9 +16,13 @@ export interface OptimizerOptions extends Omit<OptimizeOptions, 'catalog' | 'par
 }
 
 interface EngineSettings {
+  /** The folder of a durable database, which is made if it is empty or absent. Without it, tables are in memory alone. */
+  readonly path: string | undefined;
+  /** Where a new durable database keeps its cells, such as `s3://bucket/prefix`. In its own folder by default. */
+  readonly cellStore: string | undefined;
   /** Worker threads. By default, one for each core. */
   readonly threads: number;
-  /** Plans and runs as this many nodes that share nothing. 1 by default. */
+  /** Plans and runs as this many nodes that share nothing. 1 by default, or what a durable database has. */
   readonly partitions: number;
   /** In bytes, for tables and running statements together. */
   readonly memoryLimit: number;
@@ -69,6 +73,7 @@ export function wholeNumber(least: number, most: number): OptionRule {
 }
 
 export const FLAG: OptionRule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
+export const PATH: OptionRule = { expected: 'a path', accepts: (value) => typeof value === 'string' && value !== '' };
 const FUNCTION: OptionRule = { expected: 'a function', accepts: (value) => typeof value === 'function' };
 
 export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
@@ -99,10 +104,12 @@ export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
 };
 
 const RULES: OptionRules<Settings> = {
+  path: PATH,
+  cellStore: PATH,
   threads: wholeNumber(1, MAX_THREADS),
   partitions: wholeNumber(1, MAX_PARTITIONS),
   memoryLimit: { ...wholeNumber(2 ** 20, Infinity), expected: 'a whole number of bytes, and at least 1 MB' },
-  tempFolder: { expected: 'a path', accepts: (value) => typeof value === 'string' && value !== '' },
+  tempFolder: PATH,
   tempLimit: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
   diskPartitions: wholeNumber(0, MAX_DISK_PARTITIONS),
   cellRows: wholeNumber(1, MAX_CELL_ROWS),
@@ -141,9 +148,14 @@ export function checkOptions(options: unknown, rules: Readonly<Record<string, Op
 
 export function settingsOf(options: DatabaseOptions): Settings {
   checkOptions(options, RULES);
+  if (options.cellStore !== undefined && options.path === undefined) {
+    throw new PlanisphereError('INVALID_ARGUMENT', 'cellStore needs a path, for the catalog');
+  }
   const memoryLimit = options.memoryLimit ?? defaultMemoryLimit();
   return Object.freeze({
     ...options,
+    path: options.path,
+    cellStore: options.cellStore,
     threads: options.threads ?? Math.min(MAX_THREADS, availableParallelism()),
     partitions: options.partitions ?? 1,
     memoryLimit,

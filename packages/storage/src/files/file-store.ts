@@ -14,12 +14,17 @@ export interface ByteRange {
   readonly length: number;
 }
 
+export interface CommitOptions {
+  /** Whether its bytes are on disk before it has its name. */
+  readonly isSynced?: boolean;
+}
+
 /** A file being written. Nothing shows under its name before `commit`. */
 export interface NewFile {
   /** Appends. Await each call before the next. */
   write(bytes: Uint8Array): Promise<void>;
   /** Puts the whole file in place, over any that was there. */
-  commit(): Promise<void>;
+  commit(options?: CommitOptions): Promise<void>;
   /** Drops what was written. It does nothing after `commit`. */
   abort(): Promise<void>;
 }

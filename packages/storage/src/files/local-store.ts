@@ -60,8 +60,9 @@ async function createFile(name: string): Promise<NewFile> {
   const handle = await open(draft, 'wx', old?.mode);
   return {
     write: (bytes) => onFile('write', name, () => handle.writeFile(bytes)),
-    commit: () =>
+    commit: (options) =>
       onFile('write', name, async () => {
+        if (options?.isSynced) await handle.sync();
         await handle.close();
         await rename(draft, target);
       }),

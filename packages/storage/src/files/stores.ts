@@ -1,5 +1,5 @@
 import { PlanisphereError } from '@planisphere/cascades';
-import type { ByteRange, FileStore, StoredFile } from './file-store.js';
+import type { ByteRange, CommitOptions, FileStore, StoredFile } from './file-store.js';
 import { localStore } from './local-store.js';
 
 const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
@@ -31,11 +31,11 @@ export async function readRange(file: StoredFile, offset: number, length: number
 }
 
 /** Puts a file in place whole, or not at all. */
-export async function writeWholeFile(name: string, bytes: Uint8Array): Promise<void> {
+export async function writeWholeFile(name: string, bytes: Uint8Array, options?: CommitOptions): Promise<void> {
   const file = await (await storeOf(name)).create(name);
   try {
     await file.write(bytes);
-    await file.commit();
+    await file.commit(options);
   } catch (error) {
     await file.abort();
     throw error;

@@ -43,7 +43,7 @@ test('a large table is analyzed on the workers before its write ends', async () 
     't',
     range(100_000, (i) => [i, i % 10 < 3 ? -1 : i, i % 5 === 0 ? null : `name ${i}`, (i % 30_000) * 2 ** 30]),
   );
-  expect((await db.version('t')).analysis.sample.rowCount).toBe(20_000);
+  expect((await db.version('t')).analysis.sample().rowCount).toBe(20_000);
   const { id, skewed, name, sparse } = (await db.statistics('t')).columns;
   expect(id).toMatchObject({ distinct: 100_000, min: 0, max: 99_999, sorted: true, mostCommon: [] });
   expectNear(id.histogram[id.histogram.length >> 1], 50_000, 0.01);

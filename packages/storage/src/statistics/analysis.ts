@@ -1,5 +1,5 @@
 import type { ColumnStatistics, DataType, TableDefinition, TableStatistics } from '@planisphere/cascades';
-import { isFiled, type RowBatch } from '@planisphere/runtime';
+import { isFiled, type ColumnData } from '@planisphere/runtime';
 import { CellPager } from '../cell-files/cell-pager.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { cellBytes, isSorted, rangeOf, type StoredCell } from '../tables/stored-cell.js';
@@ -20,14 +20,20 @@ const MAX_SAMPLE_BYTES = 32 * 2 ** 20;
 /** A column with at least this many distinct values a row is taken to gain more as its table grows. */
 const GROWING_DISTINCT_SHARE = 0.1;
 
+/** Whole rows, spread evenly over a table, in random order. */
+export interface Sample {
+  readonly rowCount: number;
+  column(position: number): ColumnData;
+}
+
 /** What one reading of a table found. */
 export interface Analysis {
   readonly rowCount: number;
   /** The table's `changedRows` at the time. */
   readonly changedRows: number;
   readonly columns: readonly ColumnStatistics[];
-  /** Whole rows, spread evenly over the table, in random order. */
-  readonly sample: RowBatch;
+  /** That of a durable table is read when first asked for, and by then may be gone. */
+  readonly sample: () => Sample | undefined;
   /** How many rows were drawn, of which the sample keeps some. */
   readonly drawnRows: number;
 }
@@ -68,13 +74,13 @@ function combine(
   tasks: readonly ColumnTask[],
   columns: readonly ColumnAnalysis[],
 ): Analysis {
-  const sampledRows = tasks.at(0)?.kept.length ?? 0;
+  const sample: Sample = { rowCount: tasks.at(0)?.kept.length ?? 0, column: (position) => columns[position].sample };
   return {
     rowCount,
     changedRows,
     drawnRows: tasks.at(0)?.sampled.reduce((sum, { length }) => sum + length, 0) ?? 0,
     columns: columns.map(({ statistics }) => statistics),
-    sample: { rowCount: sampledRows, columns: columns.map(({ sample }) => sample) },
+    sample: () => sample,
   };
 }
 
@@ -100,15 +106,16 @@ export async function analyze(
   earlier?: EarlierAnalysis,
 ): Promise<Analysis> {
   const tasks = columnTasks(table, version, sampleRows, earlier?.analysis.drawnRows ?? rowsToDraw(version, sampleRows));
-  if (!earlier) return combine(version, tasks, await analyzeColumns(tasks, jobs));
+  const sample = earlier?.analysis.sample();
+  if (!earlier || sample?.rowCount !== tasks[0].kept.length)
+    return combine(version, tasks, await analyzeColumns(tasks, jobs));
   const { analysis, stale } = earlier;
   const fresh = await analyzeColumns(
     stale.map((position) => tasks[position]),
     jobs,
   );
   const columns = analysis.columns.map(
-    (statistics, position) =>
-      fresh[stale.indexOf(position)] ?? { statistics, sample: analysis.sample.columns[position] },
+    (statistics, position) => fresh[stale.indexOf(position)] ?? { statistics, sample: sample.column(position) },
   );
   return combine(version, tasks, columns);
 }

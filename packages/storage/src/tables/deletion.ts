@@ -33,7 +33,7 @@ function lossOf({ cell, firstRowId }: StoredCell, pieces: readonly RowBatch[]): 
   return { bitmap, rows: rowCountOf(pieces) };
 }
 
-function share(bitmap: Uint8Array, allocator: Allocator): Address {
+export function shareBitmap(bitmap: Uint8Array, allocator: Allocator): Address {
   const block = allocator.allocate(bitmap.length);
   bytesAt(block, bitmap.length).set(bitmap);
   return block;
@@ -43,7 +43,7 @@ function afterLoss(stored: StoredCell, { bitmap, rows }: Loss, allocator: Alloca
   const live = new Uint8Array(bitmap.length).fill(0xff);
   live.set(bitmapAt(stored.live, stored.cell.rowCount) ?? []);
   for (let byte = 0; byte < live.length; byte++) live[byte] &= ~bitmap[byte];
-  return { ...stored, live: share(live, allocator), liveRows: stored.liveRows - rows };
+  return { ...stored, live: shareBitmap(live, allocator), liveRows: stored.liveRows - rows };
 }
 
 /** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. Each id comes once. */
@@ -60,7 +60,7 @@ export function deleteRows(partitions: Partitions, rowIds: readonly RowBatch[], 
     kept: partitions.map((cells) => cells.map(keep).filter(({ liveRows }) => liveRows > 0)),
     removed: Array.from(losses, ([stored, { bitmap, rows }]) => ({
       ...stored,
-      live: share(bitmap, allocator),
+      live: shareBitmap(bitmap, allocator),
       liveRows: rows,
     })),
   };

@@ -41,7 +41,7 @@ export class Leases {
   private readonly cells = new Counts<StoredCell>();
   private readonly blocks = new Counts<Address>();
 
-  constructor(private readonly memory: MemoryPool) {}
+  constructor(readonly memory: MemoryPool) {}
 
   /** The cells of all leased snapshots. */
   leasedCells(): Iterable<StoredCell> {

@@ -20,7 +20,7 @@ export function withOriginColumn(table: TableDefinition): TableDefinition {
 }
 
 /** The types of all of a cell's columns. */
-export function storedTypes({ columns }: TableDefinition, cell: Pick<Cell | RowBatch, 'columns'>): DataType[] {
+export function storedTypes({ columns }: TableDefinition, cell: { readonly columns: readonly unknown[] }): DataType[] {
   return cell.columns.map((_, position) => columns.at(position)?.type ?? BIGINT);
 }
 
