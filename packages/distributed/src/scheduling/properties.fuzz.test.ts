@@ -267,9 +267,10 @@ function mergeOrigins(into, origins) {
 function checkEnded({ machine, outputs }) {
   const { outcome, log } = machine;
   const result = outcome.kind === 'succeeded' ? outcome.outputs.map(keyOf) : [];
-  assert.equal(String([...outputs.keys()].sort()), String(result), 'all but the result is freed');
+  const isKept = log.recovery.keepOutputs && outcome.kind === 'succeeded';
+  if (!isKept) assert.equal(String([...outputs.keys()].sort()), String(result), 'all but the result is freed');
   const origins = new Map();
-  for (const output of outputs.values()) mergeOrigins(origins, output.origins);
+  for (const key of result) mergeOrigins(origins, outputs.get(key).origins);
   const replayed = replay(log);
   assert.equal(
     JSON.stringify([replayed.outcome, replayed.log.transitions]),
@@ -309,7 +310,7 @@ test('every query ends, within the limits, each task after its inputs, and its l
   );
 });
 
-const SMALL = { templates: [{ tasks: 1, inputs: [], demand: { memory: 1, io: 1, cost: 0 }, tables: [] }] };
+const SMALL = { templates: [{ tasks: 1, inputs: [], demand: { memory: 1, io: 1, cost: 0 }, tables: ['t'] }] };
 
 /** Whether a query ends while small ones, which every policy but FIFO prefers, never stop coming. */
 function endsInFlood(cluster, graph, ticks) {

@@ -16,6 +16,15 @@ export class ReadyQueue {
     return this.entries.at(position)?.oldest;
   }
 
+  /** The oldest requests of the stages that follow a position, by less than some ranks. */
+  *closeBehind(position: number, ranks: number): Generator<Request> {
+    const { entries } = this;
+    const limit = entries[position].priority + ranks;
+    for (let next = position + 1; next < entries.length && entries[next].priority < limit; next++) {
+      yield entries[next].oldest;
+    }
+  }
+
   add(request: Request): void {
     const { waiting } = request.stage;
     waiting.set(request.task.partition, request);

@@ -114,6 +114,20 @@ describe('placement', () => {
     expect(starts()).toEqual(['r0 on a', 'r1 on b']);
   });
 
+  it.each([
+    [1000, 'near0 on b'],
+    [2000, 'far0 on b'],
+  ])('gives a worker a task whose data it holds before one that is %d ms older: %s', (now, start) => {
+    const { scheduler, submit, starts } = cluster([{}, {}], { policy: 'fifo' });
+    const scanOf = (table) => [template({ tables: [table] })];
+    const [, [second]] = [submit('first', scanOf('t')), submit('second', scanOf('u'))];
+    expect(starts()).toEqual(['first0 on a', 'second0 on b']);
+    submit('far', scanOf('t'));
+    submit('near', scanOf('u'), { now });
+    scheduler.release(second);
+    expect(starts(now)).toEqual([start]);
+  });
+
   it('sends a task to the worker that holds its input', () => {
     const { scheduler, submit, starts } = cluster([{}, {}]);
     const requests = submit('q', [

@@ -3,12 +3,20 @@ import type { Attempt } from '../state/events.js';
 import { Capacity, type Resources, UNLIMITED, wholeAmount } from './capacity.js';
 import { Fleet, type WorkerSpec } from './fleet.js';
 import { Holders } from './holders.js';
-import { type Match, match } from './placement.js';
+import { type Claim, placeClaim, type Start } from './placement.js';
 import { DEFAULT_ORDERING, type Ordering, POLICIES } from './policies.js';
 import { ReadyQueue } from './ready-queue.js';
 import type { QuerySpec, Request, ScheduledQuery } from './workload-graph.js';
 
 export const DEFAULT_POOL = 'default';
+
+/** A task may pass those this many ranks ahead of it, to a worker that holds its data and not theirs. */
+const LOCALITY_RANKS = 2;
+
+interface Reservation {
+  readonly capacity: Capacity;
+  readonly charge: Resources;
+}
 
 /** What a task turned out to need. */
 export type RealUse = Partial<Pick<Demand, 'memory' | 'io'>>;
@@ -121,41 +129,54 @@ export class Scheduler {
   }
 
   /** Starts every task that fits, in the policy's order. */
-  schedule(now: number): Match[] {
-    const started: Match[] = [];
-    const reservations: [Capacity, Resources][] = [];
+  schedule(now: number): Start[] {
+    const starts: Start[] = [];
+    const reservations: Reservation[] = [];
     let position = 0;
     for (let oldest; !this.fleet.isFull && (oldest = this.queue.at(position));) {
-      const { query, demand } = oldest.stage;
-      const largestMemory = this.fleet.largestMemory(query.workerPool);
-      if (largestMemory === undefined || query.running.size >= query.maxRunning) {
-        position++;
+      const claim = this.claimOf(oldest);
+      const start = claim && placeClaim(claim, this.fleet, this.rivalsOf(position));
+      if (start) {
+        this.start(start, now);
+        starts.push(start);
         continue;
       }
-      const pool = this.poolOf(query.pool);
-      const charge = chargeOf(demand, pool, largestMemory);
-      const fitsPool = pool.fits(charge);
-      const found = fitsPool && match(oldest, charge, this.fleet);
-      if (found) {
-        this.start(found, pool, charge, now);
-        started.push(found);
-        continue;
-      }
+      if (claim && now - oldest.readyAt >= this.ordering.ageing) reservations.push(...this.reserve(claim));
       position++;
-      if (now - oldest.readyAt < this.ordering.ageing) continue;
-      // It is charged as if it ran, so that smaller tasks behind it stop taking the room that it waits for.
-      // While its own pool holds it back it claims no worker, since that would delay other pools.
-      const worker = fitsPool ? this.fleet.roomiest(query.workerPool, charge) : undefined;
-      for (const capacity of worker ? [pool, worker.capacity] : [pool]) {
-        capacity.take(charge);
-        reservations.push([capacity, charge]);
-      }
     }
-    for (const [capacity, charge] of reservations) capacity.giveBack(charge);
-    return started;
+    for (const { capacity, charge } of reservations) capacity.giveBack(charge);
+    return starts;
   }
 
-  private start({ request, worker }: Match, pool: Capacity, charge: Resources, now: number): void {
+  /** There is none while its query runs all that it may, or has no workers. */
+  private claimOf(request: Request): Claim | undefined {
+    const { query, demand } = request.stage;
+    const largestMemory = this.fleet.largestMemory(query.workerPool);
+    if (largestMemory === undefined || query.running.size >= query.maxRunning) return undefined;
+    const pool = this.poolOf(query.pool);
+    return { request, pool, charge: chargeOf(demand, pool, largestMemory) };
+  }
+
+  private *rivalsOf(position: number): Generator<Claim> {
+    for (const request of this.queue.closeBehind(position, LOCALITY_RANKS)) {
+      const claim = this.claimOf(request);
+      if (claim) yield claim;
+    }
+  }
+
+  /**
+   * Charges a task as if it ran, so that smaller ones behind it stop taking the room that it waits for. While its own
+   * pool holds it back it reserves no worker, since that would delay other pools.
+   */
+  private reserve({ request, pool, charge }: Claim): Reservation[] {
+    const worker = pool.fits(charge) ? this.fleet.roomiest(request.stage.query.workerPool, charge) : undefined;
+    return (worker ? [pool, worker.capacity] : [pool]).map((capacity) => {
+      capacity.take(charge);
+      return { capacity, charge };
+    });
+  }
+
+  private start({ request, worker, pool, charge }: Start, now: number): void {
     const { stage, task } = request;
     this.queue.remove(request);
     request.place = { worker, pool, charge, startedAt: now };

@@ -39,5 +39,5 @@ export type Action =
   | ({ readonly kind: 'run' } & PlacedAttempt)
   /** Take it out of the queue, or end it and drop what it wrote. No answer is needed. */
   | ({ readonly kind: 'stop' } & Attempt)
-  /** Free its output, if its worker is still there. Every output but the result gets exactly one. */
+  /** Free its output, if its worker is still there. No output gets two. */
   | ({ readonly kind: 'discard' } & PlacedAttempt);

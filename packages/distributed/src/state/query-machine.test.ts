@@ -121,15 +121,14 @@ describe('a query', () => {
   });
 
   it('makes its result again if that is lost before it is fetched', () => {
-    const { machine, run, send } = query({ templates: [template(2)] });
-    run('0.0');
-    run('0.1');
+    const { machine, run, send } = query({ templates: [template(1), template(2, all(0))] }, { keepOutputs: true });
+    for (const name of ['0.0', '1.0', '1.1']) run(name);
     expect(send({ kind: 'output-lost', outputs: machine.outcome.outputs.slice(1) })).toEqual([
-      'discard 0.1#1',
-      'queue 0.1#2',
+      'discard 1.1#1',
+      'queue 1.1#2',
     ]);
     expect(machine.outcome).toBeUndefined();
-    run('0.1#2');
+    run('1.1#2');
     expect(machine.outcome.outputs.map(({ attempt }) => attempt)).toEqual([1, 2]);
   });
 

@@ -57,7 +57,7 @@ export class QueryMachine {
     return saveRecords(this.records, (task) => this.dependencies.isHeld(task));
   }
 
-  /** Undefined until the query ends. The outputs of a success are the caller's to free. */
+  /** Undefined until the query ends. After a success, the result and any outputs that were kept are the caller's to free. */
   get outcome(): Outcome | undefined {
     return this.ending;
   }
@@ -89,8 +89,8 @@ export class QueryMachine {
     this.now = event.at;
     this.actions = [];
     this.react(event);
+    if (!this.ending) this.reviewTouched();
     if (this.dependencies.hasResult) this.succeed();
-    else if (!this.ending) this.reviewTouched();
     return this.actions;
   }
 
@@ -118,7 +118,7 @@ export class QueryMachine {
       case 'output-lost':
         return event.outputs.forEach((output) => this.loseOutput(output));
       case 'cancelled':
-        return this.end({ kind: 'cancelled' });
+        return this.abandon({ kind: 'cancelled' });
     }
   }
 
@@ -145,7 +145,7 @@ export class QueryMachine {
 
   private fail(record: TaskRecord, cause: FailureCause, message: string): void {
     this.move(record, 'failed', cause);
-    if (cause === 'error') this.end({ kind: 'failed', cause, task: record.task, message });
+    if (cause === 'error') this.abandon({ kind: 'failed', cause, task: record.task, message });
     else if (++record.faults >= this.recovery.maxFaults)
       this.giveUp(record, `failed ${record.faults} times: ${message}`);
   }
@@ -242,20 +242,19 @@ export class QueryMachine {
   }
 
   private succeed(): void {
-    this.reviewTouched();
-    this.end({ kind: 'succeeded', outputs: this.records[this.records.length - 1].map(placedAttempt) });
+    this.ending = { kind: 'succeeded', outputs: this.records[this.records.length - 1].map(placedAttempt) };
   }
 
   private giveUp({ task }: TaskRecord, what: string): void {
     const message = `Task ${task.template}.${task.partition} ${what}`;
-    this.end({ kind: 'failed', cause: 'exhausted', task, message });
+    this.abandon({ kind: 'failed', cause: 'exhausted', task, message });
   }
 
-  private end(outcome: Outcome): void {
+  private abandon(outcome: Outcome): void {
     this.ending = outcome;
-    const leftOver = (outcome.kind === 'succeeded' ? this.records.slice(0, -1) : this.records).flat();
-    for (const record of leftOver) if (isActive(record.state)) this.stop(record, 'failed', 'query-ended');
-    for (const record of leftOver) if (this.dependencies.isHeld(record.task)) this.discard(record);
+    const records = this.records.flat();
+    for (const record of records) if (isActive(record.state)) this.stop(record, 'failed', 'query-ended');
+    for (const record of records) if (this.dependencies.isHeld(record.task)) this.discard(record);
   }
 
   private recordOf({ template, partition }: TaskId): TaskRecord {

@@ -33,7 +33,7 @@ export interface Recovery {
   readonly maxFaults: number;
   /** The most attempts at one task. A lost worker or input is seldom the task's doing, and counts only here. */
   readonly maxAttempts: number;
-  /** Keeps outputs until the query ends, so that a loss reruns one task and not all that came before it. */
+  /** Keeps outputs that have been read, so that a loss reruns one task and not all that came before it. */
   readonly keepOutputs: boolean;
 }
 

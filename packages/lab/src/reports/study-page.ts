@@ -25,7 +25,7 @@ function latencyChart({ runs }: Study, plot: Plot): Chart {
 
 function speedUpChart(study: Study, plot: Plot): Chart {
   return {
-    caption: 'Simulated speed-up, beside the ideal',
+    caption: 'Simulated speed-up, beside a linear one',
     options: {
       height: 300,
       x: { ...LOG_AXIS, label: 'workers' },

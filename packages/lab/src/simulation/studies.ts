@@ -16,7 +16,7 @@ import { figure } from '../html/page.js';
 import { randomShare } from '../measurement/digest.js';
 import type { NamedLog } from '../timeline/spans.js';
 import { MAX_WORKERS, type SimulationOptions, type SimulationSettings, simulationSettings } from './settings.js';
-import { TpchGraphs } from './tpch-graphs.js';
+import { type TpchPlanner, tpchPlanner } from './tpch-graphs.js';
 
 /** The figures of one simulated run. */
 export interface SimulatedRun {
@@ -81,10 +81,10 @@ async function runVariants(
   onProgress: StudyProgress | undefined,
 ): Promise<Pick<Study, 'runs' | 'logs'>> {
   onProgress?.('planning', 0);
-  const [{ simulate }, graphs] = await Promise.all([loadSimulator(), TpchGraphs.at(settings.scaleFactor)]);
+  const [{ simulate }, plan] = await Promise.all([loadSimulator(), tpchPlanner(settings.scaleFactor)]);
   const workloads = variants.map((variant) => {
     const { partitions = Math.min(MAX_PARTITIONS, (variant.workers + settings.joins) * settings.slots) } = settings;
-    const queries = drawQueries(settings, graphs, partitions);
+    const queries = drawQueries(settings, plan, partitions);
     return { ...variant, partitions, queries, tasks: countTasks(queries) };
   });
   let logs: NamedLog[] = [];
@@ -101,10 +101,10 @@ async function runVariants(
 /** Goes through all the queries again and again, each time in another order. */
 function drawQueries(
   { queries, count, seed }: SimulationSettings,
-  graphs: TpchGraphs,
+  plan: TpchPlanner,
   partitions: number,
 ): SimulatedQuery[] {
-  const planned = queries.map((number) => graphs.plan(number, partitions));
+  const planned = queries.map((number) => plan(number, partitions));
   const rounds = Array.from({ length: Math.ceil(count / planned.length) }, (_, round) => {
     const turns = planned.map((query) => ({ query, turn: randomShare(seed, round, query.name) }));
     return turns.sort((left, right) => left.turn - right.turn).map(({ query }) => query);

@@ -8,38 +8,37 @@ const SAMPLE_SCALE = 0.01;
 const FIXED_TABLES = ['nation', 'region'];
 const GROWING_KEY = /_(part|supp|cust|order)key$/;
 
-/** Plans TPC-H's queries for any scale and number of partitions, without the data. */
-export class TpchGraphs {
-  private constructor(
-    private readonly catalog: Catalog,
-    private readonly scaleFactor: number,
-  ) {}
+let sampleCatalog: Promise<Catalog> | undefined;
 
-  static async at(scaleFactor: number): Promise<TpchGraphs> {
-    const db = await Database.open({ threads: 1 });
-    try {
-      await loadTables(db, { scaleFactor: SAMPLE_SCALE });
-      const statistics = db.catalog.exportStatistics();
-      for (const [table, sample] of Object.entries(statistics)) {
-        if (!FIXED_TABLES.includes(table)) statistics[table] = stretch(sample, scaleFactor / SAMPLE_SCALE);
-      }
-      return new TpchGraphs(
-        db.catalog.withStatistics(({ name }) => statistics[name]),
-        scaleFactor,
-      );
-    } finally {
-      await db.close();
-    }
+/** Plans one of TPC-H's queries, by its number. */
+export type TpchPlanner = (query: number, partitions: number) => SimulatedQuery;
+
+/** Plans for any scale, without the data. */
+export async function tpchPlanner(scaleFactor: number): Promise<TpchPlanner> {
+  const sample = await (sampleCatalog ??= loadSample());
+  const statistics = sample.exportStatistics();
+  for (const [table, known] of Object.entries(statistics)) {
+    if (!FIXED_TABLES.includes(table)) statistics[table] = stretch(known, scaleFactor / SAMPLE_SCALE);
   }
+  const catalog = sample.withStatistics(({ name }) => statistics[name]);
+  return (query, partitions) => {
+    const tasks = planTasks(optimize(tpchQuery(query, { scaleFactor }).sql, { catalog, partitions }));
+    return { name: `Q${query}`, graph: tasks.graph, reads: readsOf(tasks, catalog) };
+  };
+}
 
-  plan(number: number, partitions: number): SimulatedQuery {
-    const { catalog, scaleFactor } = this;
-    const tasks = planTasks(optimize(tpchQuery(number, { scaleFactor }).sql, { catalog, partitions }));
-    return { name: `Q${number}`, graph: tasks.graph, reads: readsOf(tasks, catalog) };
+async function loadSample(): Promise<Catalog> {
+  const db = await Database.open({ threads: 1 });
+  try {
+    await loadTables(db, { scaleFactor: SAMPLE_SCALE });
+    const statistics = db.catalog.exportStatistics();
+    return db.catalog.withStatistics(({ name }) => statistics[name]);
+  } finally {
+    await db.close();
   }
 }
 
-/** Keys and columns that are nearly unique get more values as a table grows. Dates, flags and names of things do not. */
+/** Keys and columns that are nearly unique get more values as a table grows. Dates, flags and categories do not. */
 function stretch({ rows, columns = {} }: TableStatistics, factor: number): TableStatistics {
   const stretchColumn = (name: string, column: ColumnStatistics): ColumnStatistics => {
     const { distinct = 0, width } = column;
