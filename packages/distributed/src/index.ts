@@ -26,3 +26,4 @@ export type { Cluster } from './cluster/cluster.js';
 export * from './cluster/load.js';
 export type { ClusterOptions, PoolOptions } from './cluster/options.js';
 export type { WorkerOptions } from './cluster/pool-worker.js';
+export { loadDataPlane } from './worker/load-data-plane.js';

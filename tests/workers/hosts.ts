@@ -1,0 +1,131 @@
+/** Runs a database's plans on task hosts in this process, with the plainest control plane that will do. */
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, vi } from 'vitest';
+import { loadDataPlane, planTasks, producersOf, profileOfTasks } from '@planisphere/distributed';
+import { PlanisphereError } from '@planisphere/cascades';
+import { Store } from '@planisphere/storage';
+import { folderWith, open } from '../files/scratch.js';
+
+const rigs = vi.hoisted(() => new Map());
+
+vi.mock('@planisphere/distributed', async (importOriginal) => {
+  const original = await importOriginal();
+  const runEmbedded = (query, options) => {
+    const rig = rigs.get(query.runtime);
+    return rig && !rig.isEmbedded ? rig.execute(query) : original.runEmbedded(query, options);
+  };
+  return { ...original, runEmbedded };
+});
+
+const { FrontEndData, LostInputs, TaskHost } = await loadDataPlane();
+
+export const SECRET = 'a secret for tests only';
+
+export function filesIn(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) =>
+    entry.isFile() ? entry.name : [],
+  );
+}
+
+class Rig {
+  hosts = [];
+  isEmbedded = false;
+  /** Of every task since the test last emptied it. */
+  outcomes = [];
+  /** Gives the message that is sent in place of this one. */
+  beforeTask = async (message, _host) => message;
+
+  constructor(
+    readonly db,
+    readonly data,
+    readonly folder: string,
+  ) {}
+
+  get store() {
+    return join(this.folder, 'store');
+  }
+
+  get tempFolder() {
+    return join(this.folder, 'temp');
+  }
+
+  async addHost(options = {}) {
+    const { tempFolder } = this;
+    const host = await TaskHost.start({ secret: SECRET, threads: 1, memoryLimit: 2 ** 28, tempFolder, ...options });
+    this.hosts.push(host);
+    return host;
+  }
+
+  async removeHost(host) {
+    this.hosts = this.hosts.filter((other) => other !== host);
+    await host.close();
+  }
+
+  /** The hosts must give the rows that the database gives by itself. */
+  async expectAgreement(sql: string) {
+    const rows = (await this.db.query(sql)).toText();
+    this.isEmbedded = true;
+    const expected = await this.db.query(sql).finally(() => (this.isEmbedded = false));
+    expect(rows).toEqual(expected.toText());
+    return rows;
+  }
+
+  async execute({ tasks: { plan }, tables, signal }) {
+    const { graph } = planTasks(plan);
+    const query = await this.data.publish(plan, tables, signal);
+    const successes = new Map();
+    let attempt = 0;
+    const forget = ({ inputs }) => inputs.forEach(({ task }) => successes.delete(JSON.stringify(task)));
+    const outputOf = async (task) => {
+      while (!successes.has(JSON.stringify(task))) {
+        const inputs = [];
+        for (const producer of producersOf(graph, task)) inputs.push(await outputOf(producer));
+        const host = this.hosts[task.partition % this.hosts.length];
+        const message = await this.beforeTask({ query: query.reference, task, attempt: ++attempt, inputs }, host);
+        const outcome = await host.run(JSON.parse(JSON.stringify(message)), signal);
+        this.outcomes.push(outcome);
+        if (outcome.kind === 'succeeded') successes.set(JSON.stringify(task), outcome);
+        else if (outcome.kind === 'lostInputs') forget(outcome);
+        else if (this.hosts.includes(host)) throw new PlanisphereError(outcome.code ?? 'CANCELLED', outcome.message);
+      }
+      return successes.get(JSON.stringify(task)).output;
+    };
+    try {
+      for (;;) {
+        const batches = [];
+        try {
+          for await (const batch of query.read(
+            await outputOf({ template: graph.templates.length - 1, partition: 0 }),
+            signal,
+          ))
+            batches.push(batch);
+          return { plan, batches, profile: profileOfTasks(plan, successes.values()), onDisk: false };
+        } catch (error) {
+          if (!(error instanceof LostInputs)) throw error;
+          forget(error);
+        }
+      }
+    } finally {
+      await query.release(this.hosts.map(({ address }) => address));
+    }
+  }
+}
+
+/** A database of three partitions, which has run `script` by itself, and its hosts. All close with the test. */
+export async function openRig(script = '', { hosts = [{}, {}], store = undefined, ...options } = {}) {
+  const folder = folderWith();
+  const db = await open({ partitions: 3, threads: 1, warmUp: false, ...options });
+  const read = vi.spyOn(Store.prototype, 'read');
+  await db.query('SELECT 1');
+  const [tables] = read.mock.contexts;
+  read.mockRestore();
+  await db.query(script);
+  const { runtime } = tables;
+  const place = { store: store ?? join(folder, 'store'), tempFolder: join(folder, 'temp') };
+  const rig = new Rig(db, await FrontEndData.open({ ...place, secret: SECRET, runtime, tables }), folder);
+  rigs.set(runtime, rig);
+  onTestFinished(() => Promise.all([rig.data, ...rig.hosts].map((end) => end.close())));
+  for (const host of hosts) await rig.addHost(host);
+  return rig;
+}
