@@ -7,6 +7,8 @@ export interface DatabaseFlags {
   readonly threads?: number;
   readonly partitions?: number;
   readonly memoryLimit?: string;
+  readonly workload?: string;
+  readonly applicationName?: string;
 }
 
 const DECIMAL_NUMBER = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
@@ -63,7 +65,9 @@ export function withDatabaseFlags(command: Command): Command {
   return command
     .addOption(threadsOption())
     .option('--partitions <n>', 'plan and run as this many nodes that share nothing (default: 1)', wholeNumber)
-    .option('--memory-limit <size>', "such as 512MB or 8GB (default: 60% of the machine's or container's memory)");
+    .option('--memory-limit <size>', "such as 512MB or 8GB (default: 60% of the machine's or container's memory)")
+    .option('--workload <file>', 'resource pools, workload groups and applications, as JSON')
+    .option('--application-name <name>', 'the application, which chooses the resource pool');
 }
 
 export function withPathFlags(command: Command): Command {

@@ -1,9 +1,19 @@
-import { Database, parseByteSize } from '@planisphere/database';
+import { Database, parseByteSize, type WorkloadOptions } from '@planisphere/database';
+import { readJson } from './files.js';
 import type { DatabaseFlags } from './flags.js';
 
 /** Opens a database as the flags say, for as long as `work` takes. */
 export async function withDatabase<Value>(
-  { db: path, cellStore, threads, partitions, memoryLimit, learning }: DatabaseFlags & { readonly learning?: boolean },
+  {
+    db: path,
+    cellStore,
+    threads,
+    partitions,
+    memoryLimit,
+    learning,
+    workload,
+    applicationName,
+  }: DatabaseFlags & { readonly learning?: boolean },
   work: (db: Database) => Promise<Value>,
 ): Promise<Value> {
   const db = await Database.open({
@@ -12,6 +22,8 @@ export async function withDatabase<Value>(
     threads,
     partitions,
     learning,
+    applicationName,
+    workload: workload === undefined ? undefined : await readJson<WorkloadOptions>(workload),
     memoryLimit: memoryLimit === undefined ? undefined : parseByteSize(memoryLimit),
   });
   try {

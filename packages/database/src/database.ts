@@ -1,19 +1,24 @@
 import { loadDurable } from '@planisphere/storage';
+import { CONNECTION_RULES, type ConnectionOptions } from './connections/call-options.js';
 import { Connection } from './connections/connection.js';
 import { Engine } from './connections/engine.js';
 import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
-import { type DatabaseOptions, settingsOf } from './settings/settings.js';
+import { checkOptions, type DatabaseOptions, settingsOf } from './settings/settings.js';
+import { Workload } from './workload/workload.js';
 
 /** Tables, and the threads that query them. It is itself a connection to them, and gives more. */
 export class Database extends Connection {
   /** What the optimizer learns from the statements that run. */
   readonly learning: Learning;
+  /** The queries that wait or run. */
+  readonly workload: Workload;
   readonly #engine: Engine;
 
   private constructor(engine: Engine) {
     super(engine);
     this.#engine = engine;
+    this.workload = new Workload(engine.workload);
     const sampler = samplerOf(() => engine.store.snapshot);
     this.learning = new Learning(engine.knowledge, sampler, (...observation) => this.observe(...observation));
   }
@@ -41,9 +46,12 @@ export class Database extends Connection {
   }
 
   /** Another connection, with the settings that the database was opened with. */
-  connect(): Connection {
-    this.#engine.calls.checkOpen();
-    return new Connection(this.#engine);
+  connect(options: ConnectionOptions = {}): Connection {
+    const { calls, initialSettings } = this.#engine;
+    calls.checkOpen();
+    checkOptions(options, CONNECTION_RULES);
+    const { applicationName = initialSettings.applicationName } = options;
+    return new Connection(this.#engine, { ...initialSettings, applicationName });
   }
 
   /** Closes every connection, and ends the threads. */

@@ -1,5 +1,5 @@
 export { backup, type BackupOptions } from './backup.js';
-export type { QueryOptions, TaskOptions, TransactionOptions } from './connections/call-options.js';
+export type { ConnectionOptions, QueryOptions, TaskOptions, TransactionOptions } from './connections/call-options.js';
 export type { Connection } from './connections/connection.js';
 export { Database } from './database.js';
 export type { Learning } from './learning/learning.js';
@@ -7,6 +7,8 @@ export type { Result, ResultColumn } from './results/result.js';
 export { type JobFile, runJob, writeJobRows } from './run-job.js';
 export { defaultMemoryLimit, parseByteSize } from './settings/memory-size.js';
 export type { DatabaseOptions, OptimizerOptions, Settings } from './settings/settings.js';
+export type { ResourcePoolOptions, WorkloadOptions } from './workload/configuration.js';
+export type { QueryStatus, Workload } from './workload/workload.js';
 
 export { PlanisphereError, renderPlan } from '@planisphere/cascades';
 export type { DataType, ErrorCode, Plan, PlanNode, PublicValue } from '@planisphere/cascades';

@@ -13,4 +13,5 @@ export type * from './tree/queries.js';
 export { selectFrom } from './tree/select-from.js';
 export type * from './tree/source.js';
 export type * from './tree/statements.js';
+export type * from './tree/workloads.js';
 export { printFile } from './printer/files.js';

@@ -93,6 +93,9 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'show':
     case 'transaction':
       return node;
+    case 'workloadDefinition':
+    case 'cancelQuery':
+      return fail('INVALID_QUERY', 'this statement can only be run, and only by a database', node);
   }
 }
 

@@ -1,7 +1,20 @@
-import { FLAG, OPTIMIZER_RULES, type OptimizerOptions, type OptionRules, wholeNumber } from '../settings/settings.js';
+import {
+  FLAG,
+  OPTIMIZER_RULES,
+  type OptimizerOptions,
+  type OptionRules,
+  TEXT_RULE,
+  wholeNumber,
+} from '../settings/settings.js';
 
-/** For one call. The optimizer's options take the place of the connection's. */
-export interface QueryOptions extends OptimizerOptions {
+/** For `connect`. */
+export interface ConnectionOptions {
+  /** Chooses the workload group, and so the resource pool. */
+  readonly applicationName?: string | undefined;
+}
+
+/** For one call. The optimizer's options and the application's name take the place of the connection's. */
+export interface QueryOptions extends OptimizerOptions, ConnectionOptions {
   /** Stops the statement, which then rejects with the code `CANCELLED` and changes nothing. */
   readonly signal?: AbortSignal | undefined;
   /** Asks for `Result.profile`. */
@@ -21,9 +34,12 @@ export interface TransactionOptions {
   readonly retries?: number | undefined;
 }
 
+export const CONNECTION_RULES: OptionRules<ConnectionOptions> = { applicationName: TEXT_RULE };
+
 export const QUERY_RULES: OptionRules<QueryOptions> = {
   signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
   profile: FLAG,
+  ...CONNECTION_RULES,
   ...OPTIMIZER_RULES,
 };
 

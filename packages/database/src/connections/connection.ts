@@ -14,6 +14,7 @@ import { commandOf } from '../statements/commands.js';
 import { copyTo } from '../statements/copy-to.js';
 import { filesOfPlan, withFiles } from '../statements/statement-files.js';
 import { columnsOfPlan, resultOfPlan, type StatementContext, StatementRun } from '../statements/statement-run.js';
+import { cancelQuery, defineWorkload } from '../workload/workload-statements.js';
 import {
   QUERY_RULES,
   type QueryOptions,
@@ -213,12 +214,14 @@ export class Connection {
     const disk = { tempFolder, tempLimit, diskPartitions };
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const optimizer = { ...settings, hints: hintComment(sql) ?? settings.hints, ...Object.fromEntries(given) };
-    const { runtime, store, knowledge } = this.#engine;
+    const { runtime, store, knowledge, workload } = this.#engine;
     return {
       runtime,
       store,
       session,
       knowledge,
+      workload,
+      application: options.applicationName ?? settings.applicationName,
       settings,
       sql,
       fileAccess,
@@ -238,6 +241,10 @@ export class Connection {
       case 'set':
         this.#engine.sharedSettings = this.#settings = applySet(syntax, this.settings, this.#engine.initialSettings);
         return new Result(commandOf(syntax), 0);
+      case 'workloadDefinition':
+        return defineWorkload(syntax, context.workload);
+      case 'cancelQuery':
+        return cancelQuery(syntax, context.parameters, context.workload);
       case 'transaction':
         await this.#session.transact(syntax.action, context.signal);
         return new Result(commandOf(syntax), 0);

@@ -5,6 +5,8 @@ import { SavedLearning } from '../learning/saved-learning.js';
 import type { Settings } from '../settings/settings.js';
 import { Registrations } from '../statements/registrations.js';
 import { WarmUp } from '../warm-up/warm-up.js';
+import { Configuration } from '../workload/configuration.js';
+import { WorkloadManager } from '../workload/workload-manager.js';
 import { RunningCalls } from './running-calls.js';
 
 /** A run of quick statements lets timers and signals through this often. */
@@ -17,6 +19,7 @@ type SharedSettings = Pick<Settings, 'threads' | 'memoryLimit' | 'fileCache'>;
 export class Engine {
   readonly runtime: Runtime;
   readonly store: Store;
+  readonly workload: WorkloadManager;
   readonly knowledge = new Knowledge();
   readonly registrations = new Registrations();
   readonly calls = new RunningCalls('database');
@@ -34,6 +37,7 @@ export class Engine {
   ) {
     this.shared = initialSettings;
     this.runtime = new Runtime(initialSettings, host);
+    this.workload = new WorkloadManager(new Configuration(initialSettings.workload), this.runtime);
     this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
     this.store = new Store(this.runtime, initialSettings, durable);
     this.savedLearning = durable && new SavedLearning(durable, () => this.knowledge.learner);

@@ -1,26 +1,23 @@
 import type { Plan } from '@planisphere/cascades';
-import { Dispatcher, type EmbeddedExecution, planTasks, type Replan, runEmbedded } from '@planisphere/distributed';
-import type { RowBatch, Runtime } from '@planisphere/runtime';
+import { type EmbeddedExecution, planTasks, type Replan, runEmbedded } from '@planisphere/distributed';
+import type { RowBatch } from '@planisphere/runtime';
 import type { Snapshot } from '@planisphere/storage';
 import { handOver } from '../results/hand-over.js';
 import { checkRunnable } from '../statements/check-plan.js';
 import type { StatementContext } from '../statements/statement-run.js';
+import type { Submission } from '../workload/workload-manager.js';
 
 export interface RunRequest {
   readonly profile?: boolean | 'counts';
   /** Takes the rows as they are computed, in place of `Execution.batches`. */
   readonly deliver?: (batch: RowBatch) => Promise<void>;
   readonly replan?: Replan | undefined;
+  readonly purpose?: Submission['purpose'];
 }
 
-const dispatchers = new WeakMap<Runtime, Dispatcher>();
-
-function dispatcherOf(runtime: Runtime): Dispatcher {
-  let dispatcher = dispatchers.get(runtime);
-  if (dispatcher) return dispatcher;
-  dispatchers.set(runtime, (dispatcher = new Dispatcher({})));
-  dispatcher.join({ id: 'embedded', slots: Infinity, memory: Infinity });
-  return dispatcher;
+/** What running a plan gave. */
+export interface QueryExecution extends EmbeddedExecution {
+  readonly queryId: number;
 }
 
 /** Every plan runs through here. */
@@ -29,15 +26,13 @@ export function executePlan(
   tables: Snapshot,
   context: StatementContext,
   request: RunRequest = {},
-): Promise<EmbeddedExecution> {
+): Promise<QueryExecution> {
   checkRunnable(plan);
-  const { runtime, signal } = context;
-  const { profile = context.profile, deliver, replan } = request;
+  const { runtime, workload, sql, application, signal } = context;
+  const { profile = context.profile, deliver, replan, purpose } = request;
   const tasks = planTasks(plan, { streamed: deliver !== undefined, catalog: tables.catalog });
-  const dispatcher = dispatcherOf(runtime);
-  return runEmbedded(
-    { runtime, tasks, tables, signal, profile, deliver, dispatcher, id: '' },
-    { ...context.disk, replan },
+  return workload.run({ tasks, sql, application, purpose, signal, deliver }, (grant) =>
+    runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
   );
 }
 
@@ -46,10 +41,10 @@ export function streamPlan(
   plan: Plan,
   tables: Snapshot,
   context: StatementContext,
-  replan: Replan,
+  request: RunRequest,
 ): AsyncIterable<RowBatch> {
   checkRunnable(plan);
   return handOver<RowBatch>(context.signal ? [context.signal] : [], async (deliver, signal) => {
-    await executePlan(plan, tables, { ...context, signal }, { profile: false, deliver, replan });
+    await executePlan(plan, tables, { ...context, signal }, { ...request, profile: false, deliver });
   });
 }

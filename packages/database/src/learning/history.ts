@@ -9,15 +9,15 @@ import {
   TIMESTAMPTZ,
 } from '@planisphere/cascades';
 import type { CapturedStep } from '@planisphere/cost-learning';
-import { type RowOf, systemView } from '../system/system-view.js';
+import { type RowOf, shortened, systemView } from '../system/system-view.js';
 
 const MAX_QUERIES = 1000;
 const MAX_STEPS_A_QUERY = 200;
-const MAX_TEXT_LENGTH = 4096;
 const EXPORT_VERSION = 1;
 
 /** A statement that ran to its end. */
 export interface FinishedQuery {
+  readonly id: number;
   readonly sql: string;
   readonly at: Date;
   readonly rows: number;
@@ -54,18 +54,11 @@ interface Entry {
   readonly steps: readonly RowOf<typeof STEP_COLUMNS>[];
 }
 
-/** A slice alone would keep the whole of a long text in memory. */
-function shortened(text: string): string {
-  return text.length > MAX_TEXT_LENGTH ? `${structuredClone(text.slice(0, MAX_TEXT_LENGTH))}…` : text;
-}
-
 /** The latest statements and their steps, in memory only. */
 export class History {
   private readonly entries: Entry[] = [];
-  private nextId = 1;
 
-  add({ sql, at, rows, planningMs, executionMs, steps }: FinishedQuery): void {
-    const id = this.nextId++;
+  add({ id, sql, at, rows, planningMs, executionMs, steps }: FinishedQuery): void {
     const query = {
       query_id: id,
       finished_at: at,

@@ -21,6 +21,7 @@ export interface ResultColumn {
 /** How a statement's query was planned and run. */
 export interface QueryDetails {
   readonly plan?: Plan | undefined;
+  readonly queryId?: number | undefined;
   readonly planningMs?: number | undefined;
   readonly profile?: Profile | undefined;
 }
@@ -48,6 +49,8 @@ export class Result {
   /** Empty for a statement that gives no rows. */
   readonly columns: readonly ResultColumn[];
   readonly plan: Plan | undefined;
+  /** The id of its query in the system views, if it ran one. */
+  readonly queryId: number | undefined;
   /** The time to parse, bind and optimize. */
   readonly planningMs: number;
   /** What happened at each node of the plan, if `profile` was asked for. */
@@ -65,6 +68,7 @@ export class Result {
   ) {
     this.columns = columns.map(({ name, type }) => ({ name, type: printable(type) }));
     this.plan = details.plan;
+    this.queryId = details.queryId;
     this.planningMs = details.planningMs ?? 0;
     this.profile = details.profile;
     this.#batches = batches;

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { costModels, MAX_PARTITIONS, type OptimizeOptions, PlanisphereError, suggest } from '@planisphere/cascades';
 import { MAX_DISK_PARTITIONS } from '@planisphere/distributed';
 import { MAX_CELL_ROWS, MAX_REACHABLE_BYTES } from '@planisphere/runtime';
+import type { WorkloadOptions } from '../workload/configuration.js';
 import { defaultMemoryLimit } from './memory-size.js';
 
 const MAX_THREADS = 256;
@@ -46,6 +47,8 @@ interface EngineSettings {
   readonly fileAccess: boolean;
   /** Whether the pause between a load and the first query is used to warm V8's code. True by default. */
   readonly warmUp: boolean;
+  /** Resource pools, and the applications that use them. */
+  readonly workload?: WorkloadOptions | undefined;
   /** Names the program behind a connection. Empty by default. */
   readonly applicationName: string;
 }
@@ -74,6 +77,11 @@ export function wholeNumber(least: number, most: number): OptionRule {
 
 export const FLAG: OptionRule = { expected: 'true or false', accepts: (value) => typeof value === 'boolean' };
 export const PATH: OptionRule = { expected: 'a path', accepts: (value) => typeof value === 'string' && value !== '' };
+export const TEXT_RULE: OptionRule = { expected: 'text', accepts: (value) => typeof value === 'string' };
+export const OBJECT: OptionRule = {
+  expected: 'an object',
+  accepts: (value) => Object.prototype.toString.call(value) === '[object Object]',
+};
 const FUNCTION: OptionRule = { expected: 'a function', accepts: (value) => typeof value === 'function' };
 
 export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
@@ -88,7 +96,7 @@ export const OPTIMIZER_RULES: OptionRules<OptimizerOptions> = {
   rules: { expected: 'an array of rules', accepts: Array.isArray },
   onRule: FUNCTION,
   checkInvariants: FLAG,
-  hints: { expected: 'text', accepts: (value) => typeof value === 'string' },
+  hints: TEXT_RULE,
   operators: {
     expected: 'an array or a Set of names',
     accepts: (value) => Array.isArray(value) || value instanceof Set,
@@ -119,28 +127,35 @@ const RULES: OptionRules<Settings> = {
   fileCache: { ...wholeNumber(0, Infinity), expected: 'a whole number of bytes' },
   fileAccess: FLAG,
   warmUp: FLAG,
-  applicationName: { expected: 'text', accepts: (value) => typeof value === 'string' },
+  workload: OBJECT,
+  applicationName: TEXT_RULE,
   ...OPTIMIZER_RULES,
 };
 
 export const SETTING_NAMES = Object.keys(RULES);
 
-/** Throws unless each option is known, and either undefined or valid. */
-export function checkOptions(options: unknown, rules: Readonly<Record<string, OptionRule>>): void {
+/** Throws unless each option is known, and either undefined or valid. `path` names options within an option. */
+export function checkOptions(options: unknown, rules: Readonly<Record<string, OptionRule>>, path?: string): void {
+  const prefix = path ? `${path}.` : '';
   if (typeof options !== 'object' || options === null) {
-    throw new PlanisphereError('INVALID_ARGUMENT', `options must be an object, but found ${inspect(options)}`);
+    throw new PlanisphereError(
+      'INVALID_ARGUMENT',
+      `${path ?? 'options'} must be an object, but found ${inspect(options)}`,
+    );
   }
   for (const [name, value] of Object.entries(options)) {
     if (value === undefined) continue;
     if (!Object.hasOwn(rules, name)) {
       const suggestion = suggest(name, Object.keys(rules));
       const advice = suggestion ? `did you mean "${suggestion}"?` : `the options are ${Object.keys(rules).join(', ')}`;
-      throw new PlanisphereError('INVALID_ARGUMENT', `there is no option "${name}"; ${advice}`, { suggestion });
+      throw new PlanisphereError('INVALID_ARGUMENT', `there is no option "${prefix}${name}"; ${advice}`, {
+        suggestion,
+      });
     }
     if (!rules[name].accepts(value)) {
       throw new PlanisphereError(
         'INVALID_ARGUMENT',
-        `${name} must be ${rules[name].expected}, but is ${inspect(value)}`,
+        `${prefix}${name} must be ${rules[name].expected}, but is ${inspect(value)}`,
       );
     }
   }

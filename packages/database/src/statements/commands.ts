@@ -20,6 +20,10 @@ export function commandOf(statement: Statement): string {
       return 'ALTER TABLE';
     case 'drop':
       return `DROP ${statement.object.toUpperCase()}`;
+    case 'workloadDefinition':
+      return `${statement.action} ${statement.object}`.toUpperCase();
+    case 'cancelQuery':
+      return 'CANCEL QUERY';
     case 'showTables':
       return 'SHOW';
     case 'transaction':

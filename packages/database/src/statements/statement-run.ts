@@ -15,17 +15,18 @@ import {
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
-import type { DiskOptions, EmbeddedExecution, Replan } from '@planisphere/distributed';
+import type { DiskOptions, Replan } from '@planisphere/distributed';
 import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
 import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
 import type { Draft, Session, Snapshot, Store } from '@planisphere/storage';
-import { executePlan, streamPlan } from '../execution/execute-plan.js';
+import { executePlan, type QueryExecution, type RunRequest, streamPlan } from '../execution/execute-plan.js';
 import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
 import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions, Settings } from '../settings/settings.js';
 import { systemViews } from '../system/system-views.js';
+import type { WorkloadManager } from '../workload/workload-manager.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
@@ -40,6 +41,9 @@ export interface StatementContext {
   /** The connection's view of the store, through which the statement reads and writes. */
   readonly session: Session;
   readonly knowledge: Knowledge;
+  readonly workload: WorkloadManager;
+  /** Chooses the resource pool. */
+  readonly application: string;
   /** The statement's own text. */
   readonly sql: string;
   /** The connection's. Those that others can change, such as `partitions` and `threads`, may be out of date. */
@@ -65,10 +69,10 @@ export function columnsOfPlan({ outputs }: Plan): ResultColumn[] {
 
 export function resultOfPlan(
   command: string,
-  { plan, batches, profile }: EmbeddedExecution,
+  { plan, batches, profile, queryId }: QueryExecution,
   planningMs?: number,
 ): Result {
-  return rowsResult(command, columnsOfPlan(plan), batches, { plan, profile, planningMs });
+  return rowsResult(command, columnsOfPlan(plan), batches, { plan, profile, planningMs, queryId });
 }
 
 /** Gives every row of a file the same time for `now()` in a default. */
@@ -100,6 +104,7 @@ async function writeRows(statement: Planned, batches: readonly RowBatch[], draft
 /** Takes one statement that concerns tables from its syntax tree to its result. */
 export class StatementRun {
   private readonly ids = new IdSource();
+  private namesSystemView = false;
   private learner: StatementLearner | undefined;
   /** What is bound, if it is not the statement as written. */
   private rewritten: Statement | undefined;
@@ -138,7 +143,7 @@ export class StatementRun {
     }
     return this.reading((tables) => {
       const plan = this.optimize(this.bindPlanned(tables).query, tables);
-      return consume(plan, streamPlan(plan, tables, this.context, this.replanner(tables)), this.planningMs);
+      return consume(plan, streamPlan(plan, tables, this.context, this.requestOf(tables)), this.planningMs);
     });
   }
 
@@ -178,7 +183,10 @@ export class StatementRun {
 
   private bind(snapshot: Snapshot, catalog = snapshot.catalog): BoundStatement {
     const { context, ids } = this;
-    const computedViews = (): ComputedView[] => systemViews(context, snapshot);
+    const computedViews = (): ComputedView[] => {
+      this.namesSystemView = true;
+      return systemViews(context, snapshot);
+    };
     const options = { catalog, ids, parameters: context.parameters, computedViews };
     return this.timed(() => bindStatement(this.rewritten ?? this.syntax, options));
   }
@@ -200,6 +208,11 @@ export class StatementRun {
     return this.timed(() => optimizeQuery(query, this.ids, options));
   }
 
+  private requestOf(snapshot: Snapshot): RunRequest {
+    const purpose = this.namesSystemView ? 'monitor' : onlyReads(this.syntax) ? undefined : 'write';
+    return { purpose, replan: this.replanner(snapshot) };
+  }
+
   private replanner(snapshot: Snapshot): Replan {
     return (partitions, adjust) => {
       const catalog = partitions === snapshot.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
@@ -209,18 +222,22 @@ export class StatementRun {
   }
 
   /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
-  private async execute(first: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<EmbeddedExecution> {
+  private async execute(first: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<QueryExecution> {
     const { optimizer, knowledge, sql } = this.context;
-    const replan = this.replanner(snapshot);
-    if (!optimizer.learning) return executePlan(first, snapshot, this.context, { profile: asked, replan });
+    const request = this.requestOf(snapshot);
+    if (!optimizer.learning) return executePlan(first, snapshot, this.context, { ...request, profile: asked });
     const start = performance.now();
-    const execution = await executePlan(first, snapshot, this.context, { profile: asked || 'counts', replan });
-    const { batches, profile, plan } = execution;
+    const execution = await executePlan(first, snapshot, this.context, { ...request, profile: asked || 'counts' });
+    const { batches, profile, plan, queryId } = execution;
     const executionMs = performance.now() - start;
     const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
     const { learner } = this;
     knowledge.captureLater((history) => {
-      history.add({ ...finished, steps: learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [] });
+      history.add({
+        ...finished,
+        id: queryId,
+        steps: learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [],
+      });
     });
     return asked ? execution : { ...execution, profile: undefined };
   }
@@ -245,11 +262,11 @@ export class StatementRun {
     const done = (rowCount = 0, details?: QueryDetails): Result =>
       new Result(commandOf(this.syntax), rowCount, details);
     if ('query' in statement) {
-      const { plan, batches, profile } = await this.execute(
+      const { plan, batches, profile, queryId } = await this.execute(
         this.optimize(statement.query, draft.snapshot),
         draft.snapshot,
       );
-      return done(await writeRows(statement, batches, draft), { plan, profile, planningMs: this.planningMs });
+      return done(await writeRows(statement, batches, draft), { plan, profile, queryId, planningMs: this.planningMs });
     }
     switch (statement.kind) {
       case 'explain':
@@ -302,7 +319,7 @@ export class StatementRun {
           explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk, catalog: snapshot.catalog }),
         ],
       ],
-      { plan, ...measurement },
+      { plan, queryId: execution?.queryId, ...measurement },
     );
   }
 }

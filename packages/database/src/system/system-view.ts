@@ -1,5 +1,7 @@
 import type { ComputedView, DataType, Value } from '@planisphere/cascades';
 
+const MAX_TEXT_LENGTH = 4096;
+
 /** A value of a TEXT, BOOLEAN, INTEGER, BIGINT or DOUBLE column, or a Date for a TIMESTAMPTZ. Undefined is NULL. */
 export type Field = string | number | boolean | Date | null | undefined;
 
@@ -24,4 +26,9 @@ export function systemView<Columns extends Readonly<Record<string, DataType>>>(
     columns,
     rows: () => rows().map((row) => columns.map(({ name, type }) => valueOf(row[name], type))),
   };
+}
+
+/** A slice alone would keep the whole of a long text in memory. */
+export function shortened(text: string): string {
+  return text.length > MAX_TEXT_LENGTH ? `${structuredClone(text.slice(0, MAX_TEXT_LENGTH))}…` : text;
 }

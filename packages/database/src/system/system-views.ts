@@ -3,8 +3,9 @@ import type { Snapshot } from '@planisphere/storage';
 import { historyViews } from '../learning/history.js';
 import type { StatementContext } from '../statements/statement-run.js';
 import { skewView } from './skew.js';
+import { workloadViews } from './workload-views.js';
 
 /** Every `system.*` view, as one statement sees it. None gives its rows until the statement names it. */
 export function systemViews(context: StatementContext, snapshot: Snapshot): ComputedView[] {
-  return [...historyViews(() => context.knowledge.history), skewView(snapshot)];
+  return [...historyViews(() => context.knowledge.history), ...workloadViews(context.workload), skewView(snapshot)];
 }

@@ -4,6 +4,9 @@ import type { Dispatcher } from '../scheduling/dispatcher.js';
 import { runGraph, type TaskRunner } from '../scheduling/run-graph.js';
 import type { TransitionLog } from '../state/transition-log.js';
 
+/** The name of this process as a worker, and of the pool of workers that it alone is in. */
+export const EMBEDDED = 'embedded';
+
 /** A query whose tasks run in this process. */
 export interface EmbeddedQuery extends Omit<ExecutionOptions, 'partitions'> {
   readonly runtime: Runtime;
@@ -19,5 +22,10 @@ export interface EmbeddedQuery extends Omit<ExecutionOptions, 'partitions'> {
 /** Runs the tasks one at a time, since each uses every thread. Gives the outputs of the last template. */
 export function runTasks<Output>(query: EmbeddedQuery, runner: Omit<TaskRunner<Output>, 'onEnd'>): Promise<Output[]> {
   const { dispatcher, id, pool, tasks, onEnd, signal } = query;
-  return runGraph(dispatcher, { id, graph: tasks.graph, pool, maxRunning: 1 }, { ...runner, onEnd }, signal);
+  return runGraph(
+    dispatcher,
+    { id, graph: tasks.graph, pool, workerPool: EMBEDDED, maxRunning: 1 },
+    { ...runner, onEnd },
+    signal,
+  );
 }

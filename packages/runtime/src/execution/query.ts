@@ -80,8 +80,8 @@ export class Query {
 
   /** The memory that it could hold beside the tables and other statements. A full cache gives way, so it is never none. */
   get roomBytes(): number {
-    const { limit, usedBytes, freeBytes } = this.memory;
-    return Math.max(limit / 8, usedBytes + freeBytes);
+    const { limit, usedBytes, availableBytes } = this.memory;
+    return Math.max(limit / 8, usedBytes + availableBytes);
   }
 
   get hasIdleWorkers(): boolean {
@@ -161,7 +161,7 @@ export class Query {
     scratch: Arena,
   ): Promise<JobResult<Name>[]> {
     const { workers, signal, lane } = this.settings;
-    const affordable = 8 * Math.floor(this.memory.freeBytes / (8 * GRANTS_IN_MEMORY * tasks.length));
+    const affordable = 8 * Math.floor(this.memory.availableBytes / (8 * GRANTS_IN_MEMORY * tasks.length));
     const grantBytes =
       job === 'runPipelineTask' || job === 'runStreamTask' ? Math.min(MAX_GRANT_BYTES, affordable) : undefined;
     const results = await workers.run<JobResult<Name>>(jobNamed(job), tasks, {

@@ -7,18 +7,18 @@ export interface Allowance {
   /** The most that it could be given. */
   readonly limit: number;
   /** Names the limit in an error. */
-  readonly name: string;
+  readonly limitName: string;
   /** Is told what the query is about to hold in all, and throws to refuse it. */
   cover?(bytes: number): void;
 }
 
-/** The part of a memory pool that one query holds. */
+/** The part of a memory pool that one query holds, or several through accounts of their own. */
 export class MemoryAccount implements BlockSource {
   usedBytes = 0;
   peakBytes = 0;
 
   constructor(
-    private readonly pool: MemoryPool,
+    private readonly pool: MemoryPool | MemoryAccount,
     private readonly allowance?: Allowance,
   ) {}
 
@@ -27,7 +27,7 @@ export class MemoryAccount implements BlockSource {
   }
 
   /** What neither its limit nor the pool's other users deny it. */
-  get freeBytes(): number {
+  get availableBytes(): number {
     return Math.max(0, Math.min(this.limit - this.usedBytes, this.pool.availableBytes));
   }
 
@@ -35,8 +35,11 @@ export class MemoryAccount implements BlockSource {
     return this.charging(blockBytesOf(wanted), () => this.pool.allocate(wanted));
   }
 
-  release(block: Address): void {
-    this.usedBytes -= this.pool.release(block);
+  /** Gives the size of the block. */
+  release(block: Address): number {
+    const bytes = this.pool.release(block);
+    this.usedBytes -= bytes;
+    return bytes;
   }
 
   /** Counts memory held outside the slabs, until the returned function is called. */

@@ -34,11 +34,11 @@ export function blockBytesOf(wanted: number): number {
 export function outOfMemory(
   needed: number,
   used: number,
-  { limit, name }: { limit: number; name: string },
+  { limit, limitName }: { limit: number; limitName: string },
 ): PlanisphereError {
   return new PlanisphereError(
     'OUT_OF_MEMORY',
-    `Out of memory: ${megabytes(needed)} more is needed, and ${megabytes(used)} of ${name} of ${megabytes(limit)} is in use`,
+    `Out of memory: ${megabytes(needed)} more is needed, and ${megabytes(used)} of ${limitName} of ${megabytes(limit)} is in use`,
   );
 }
 
@@ -132,7 +132,7 @@ export class MemoryPool {
       cache.evict(this.usedBytes + bytes - this.limit);
       if (this.usedBytes + bytes <= this.limit) return;
     }
-    throw outOfMemory(bytes, this.usedBytes, { limit: this.limit, name: 'the memoryLimit' });
+    throw outOfMemory(bytes, this.usedBytes, { limit: this.limit, limitName: 'the memoryLimit' });
   }
 
   private addSlab(atLeast: number): number {

@@ -27,6 +27,7 @@ import {
 } from './notation.js';
 import { bareOption, option, optionValue } from './options.js';
 import { optionalWith, query, queryAfter, subquery } from './queries.js';
+import { atWorkloadDefinition, cancelQuery, workloadDefinition } from './workloads.js';
 
 const ANALYZE_WORDS: TokenTable<string> = { ANALYZE: 'analyze', ANALYSE: 'analyze' };
 const EXPLAIN_WORDS: TokenTable<string> = { ...ANALYZE_WORDS, VERBOSE: 'verbose' };
@@ -40,7 +41,12 @@ const TRANSACTION_ACTIONS: TokenTable<TransactionControl['action']> = {
   ABORT: 'rollback',
 };
 
-export const statement: Rule<Statement> = choice<Statement>('a statement', () => [
+export const statement: Rule<Statement> = rule(
+  'Statement',
+  () => when(atWorkloadDefinition(), workloadDefinition) ?? statementByFirstWord(),
+);
+
+const statementByFirstWord: Rule<Statement> = choice<Statement>('a statement', () => [
   queryOrChange,
   create,
   alterTable,
@@ -55,6 +61,7 @@ export const statement: Rule<Statement> = choice<Statement>('a statement', () =>
   show,
   describe,
   transactionControl,
+  cancelQuery,
 ]);
 
 function queryOrChange(): Statement {

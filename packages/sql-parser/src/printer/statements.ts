@@ -12,6 +12,7 @@ import { printAlterPartitions, printCreatePartition } from './partitions.js';
 import { printAfter, printExpression } from './expressions.js';
 import { printFromItem, printQuery, printSelectItem, printSubquery, printWith } from './queries.js';
 import { bracketed, clause, commas, printName, printNames, printPath, quoteString, words } from './words.js';
+import { printWorkloadDefinition } from './workloads.js';
 
 /** SQL that parses to the same tree, spans aside. */
 export function print(node: Statement | Expression): string {
@@ -69,6 +70,10 @@ export function print(node: Statement | Expression): string {
       return `DESCRIBE ${node.subject.kind === 'table' ? printPath(node.subject.table) : printQuery(node.subject)}`;
     case 'transaction':
       return node.action.toUpperCase();
+    case 'workloadDefinition':
+      return printWorkloadDefinition(node);
+    case 'cancelQuery':
+      return `CANCEL QUERY ${printExpression(node.id)}`;
     default:
       return printExpression(node);
   }

@@ -2,6 +2,7 @@ import type { Expression, OrderItem, TypeName } from './expressions.js';
 import type { AlterPartitions, CreatePartition, Partitioning } from './partitions.js';
 import type { FileLocation, FileReference, FromItem, Query, SelectItem, WithClause } from './queries.js';
 import type { Located, Name, QualifiedName } from './source.js';
+import type { CancelQuery, WorkloadDefinition } from './workloads.js';
 
 /** Any statement. */
 export type Statement =
@@ -27,7 +28,9 @@ export type Statement =
   | Show
   | ShowTables
   | Describe
-  | TransactionControl;
+  | TransactionControl
+  | WorkloadDefinition
+  | CancelQuery;
 
 /** `INSERT INTO table (columns) query`. */
 export interface Insert extends Located {
