@@ -48,7 +48,7 @@ function holdingAtMost(bytes: number, model: CostModel): CostModel {
 }
 
 function firstPartitions({ graph }: TaskPlan, roomBytes: number): number {
-  const needed = graph.templates.reduce((sum, { tasks, demand }) => sum + tasks * demand.memory, 0);
+  const needed = Math.max(...graph.templates.map(({ tasks, demand }) => tasks * demand.memory));
   return Math.max(MIN_PARTITIONS, 2 ** Math.ceil(Math.log2((GROWTH * needed) / roomBytes)));
 }
 

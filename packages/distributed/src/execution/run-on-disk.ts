@@ -56,7 +56,7 @@ export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions)
       onWrite(bytes, purpose) {
         temporary.charge(bytes);
         if (purpose === 'sort') sortBytes += bytes;
-        else if (!feeds || feeds === plan.root) written[template] += bytes;
+        else if (!feeds || (feeds === plan.root && feeds.operator === 'Gather')) written[template] += bytes;
         if (written[template] > resultLimit) throw new ResultTooLarge(resultLimit);
       },
     });

@@ -7,8 +7,6 @@ import { type StoredColumn, viewColumn } from '../sources/relation.js';
 import type { JobContext } from '../threads/job.js';
 import type { Chunk } from './chunk-file.js';
 
-const MAX_CHUNK_ROWS = 65_536;
-
 /** Some rows of a relation, for the end of one file. */
 export interface Appendix {
   readonly path: string;
@@ -22,6 +20,7 @@ export interface AppendTask {
   readonly columns: readonly StoredColumn[];
   readonly entries: Chunk['entries'];
   readonly appendices: readonly Appendix[];
+  readonly chunkRows: number;
   readonly chunkBytes: number;
   readonly withHeads: boolean;
 }
@@ -38,7 +37,7 @@ export function appendChunks(task: AppendTask, { checkCancelled }: JobContext): 
   const laneBytes = columns.flatMap(({ lanes }) => lanes).reduce((sum, lane) => sum + lane.BYTES_PER_ELEMENT, 0);
   const lengths = columns.flatMap(({ layout, lanes }) => (layout.form.kind === 'text' ? [lanes[1]] : []));
   const endOfChunk = (start: number, end: number): number => {
-    const last = Math.min(end, start + MAX_CHUNK_ROWS, start + Math.ceil(task.chunkBytes / laneBytes));
+    const last = Math.min(end, start + task.chunkRows, start + Math.ceil(task.chunkBytes / laneBytes));
     let row = lengths.length > 0 ? start : last;
     for (let bytes = 0; row < last && bytes < task.chunkBytes; row++) for (const lane of lengths) bytes += lane[row];
     return row;

@@ -1,6 +1,7 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import { deserialize, serialize } from 'node:v8';
 import { PlanisphereError } from '@planisphere/cascades';
+import { sliceBatch } from '../cells/batches.js';
 import type { RowBatch } from '../cells/column-data.js';
 import type { SplitBounds, SplitReader } from '../sources/split-table.js';
 
@@ -15,6 +16,8 @@ export interface Chunk {
   readonly offset: number;
   readonly length: number;
   readonly rowCount: number;
+  /** The rows before those that count, if only a slice does. */
+  readonly skipped?: number | undefined;
   readonly bounds: readonly SplitBounds[];
   /** For each column that is stored as codes, its dictionary. */
   readonly entries: readonly (readonly string[] | undefined)[];
@@ -29,7 +32,7 @@ interface Footer {
 
 /** What a worker reads at a time. */
 export interface ChunkTask {
-  readonly chunks: readonly Pick<Chunk, 'path' | 'offset' | 'length'>[];
+  readonly chunks: readonly Pick<Chunk, 'path' | 'offset' | 'length' | 'rowCount' | 'skipped'>[];
   readonly positions?: readonly number[];
 }
 
@@ -62,13 +65,14 @@ export async function chunksOf(path: string): Promise<Chunk[]> {
 export async function* readChunks({ chunks, positions }: ChunkTask): AsyncGenerator<RowBatch> {
   let current: { path: string; file: FileHandle } | undefined;
   try {
-    for (const { path, offset, length } of chunks) {
+    for (const { path, offset, length, rowCount, skipped = 0 } of chunks) {
       if (current?.path !== path) {
         await current?.file.close();
         current = { path, file: await open(path) };
       }
-      const { rowCount, columns }: RowBatch = deserialize(await readBytes(current.file, path, offset, length));
-      yield { rowCount, columns: positions?.map((position) => columns[position]) ?? columns };
+      const batch: RowBatch = deserialize(await readBytes(current.file, path, offset, length));
+      const columns = positions?.map((position) => batch.columns[position]) ?? batch.columns;
+      yield sliceBatch({ ...batch, columns }, skipped, skipped + rowCount);
     }
   } finally {
     await current?.file.close();

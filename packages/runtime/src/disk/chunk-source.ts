@@ -1,6 +1,8 @@
 import type { SourceColumn } from '@planisphere/cascades';
 import { rowCountOf } from '../cells/batches.js';
 import { JOB_MODULE } from '../execution/jobs.js';
+import type { Query } from '../execution/query.js';
+import { endOf, type Slice } from '../operators/sort/sort.js';
 import type { Source } from '../sources/source.js';
 import { streamSource } from '../sources/stream-source.js';
 import type { Chunk, ChunkTask } from './chunk-file.js';
@@ -22,6 +24,15 @@ export function groupChunks(chunks: readonly Chunk[], fullness: (chunk: Chunk) =
   return groups;
 }
 
+export function sliceChunks(chunks: readonly Chunk[], slice: Slice): Chunk[] {
+  let before = 0;
+  return chunks.flatMap((chunk) => {
+    const [start, end] = [Math.max(0, slice.offset - before), Math.min(chunk.rowCount, endOf(slice) - before)];
+    before += chunk.rowCount;
+    return start < end ? { ...chunk, skipped: start, rowCount: end - start } : [];
+  });
+}
+
 /** Every text of a column, if all chunks hold it as codes. */
 function entriesOf(chunks: readonly Chunk[], position: number): readonly string[] | undefined {
   const lists = [...new Set(chunks.map(({ entries }) => entries[position]))];
@@ -29,11 +40,13 @@ function entriesOf(chunks: readonly Chunk[], position: number): readonly string[
 }
 
 /** The chunks' rows in order. A worker holds one chunk at a time. */
-export function sourceOfChunks(chunks: readonly Chunk[], reads: readonly SourceColumn[]): Source {
+export function sourceOfChunks(query: Query, chunks: readonly Chunk[], reads: readonly SourceColumn[]): Source {
   const positions = reads.map(({ position }) => position);
-  const groups = groupChunks(chunks, ({ rowCount, length }) => Math.max(rowCount / SPLIT_ROWS, length / SPLIT_BYTES));
+  const groups = groupChunks(chunks, ({ rowCount, length }) =>
+    Math.max(rowCount / Math.min(SPLIT_ROWS, query.safeRows), length / SPLIT_BYTES),
+  );
   const tasks = groups.map((group): ChunkTask => ({
-    chunks: group.map(({ path, offset, length }) => ({ path, offset, length })),
+    chunks: group.map(({ bounds: _bounds, entries: _entries, head: _head, ...place }) => place),
     positions,
   }));
   const bounded = chunks.map(({ rowCount, bounds }) => ({ rowCount, columns: bounds }));

@@ -6,16 +6,13 @@ import type { Fragment } from '../execution/fragments.js';
 import type { Query } from '../execution/query.js';
 import type { TaskInputs } from '../execution/task-inputs.js';
 import { countMoved, routingOf } from '../operators/exchange.js';
-import { applySort } from '../operators/sort/sort.js';
+import { ALL_ROWS, applySort, endOf, MAX_THRESHOLD_ROWS, type Slice } from '../operators/sort/sort.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Source } from '../sources/source.js';
 import { type Chunk, chunksOf, footerOf } from './chunk-file.js';
 import { sourceOfChunks } from './chunk-source.js';
 import { ExternalSort } from './external-sort.js';
 import { writeChunks } from './write-chunks.js';
-
-/** Rows that fit in memory even at this size for each value are sorted there, without a look at their real size. */
-const GENEROUS_VALUE_BYTES = 1024;
 
 export interface TaskFiles {
   /** For each fragment that the task reads, the files that its tasks left for this one, in the order of those tasks. */
@@ -56,31 +53,37 @@ export class DiskTask implements TaskInputs {
   }
 
   async open(producer: number, reads: readonly SourceColumn[]): Promise<Source> {
-    return sourceOfChunks((await this.runsOf(producer)).flat(), reads);
+    return sourceOfChunks(this.query, (await this.runsOf(producer)).flat(), reads);
   }
 
   async merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
-    return this.sorter(columns, orderBy).merge(await this.runsOf(producer));
+    return this.sorter(columns, orderBy, ALL_ROWS).merge(await this.runsOf(producer));
   }
 
-  sort(pipeline: Pipeline, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
-    const surelyFits = pipeline.rowBound * columns.length * GENEROUS_VALUE_BYTES <= this.query.roomBytes;
-    return surelyFits
-      ? applySort(this.query, pipeline, columns, orderBy)
-      : this.sorter(columns, orderBy).sort(pipeline);
+  sort(
+    pipeline: Pipeline,
+    columns: readonly Column[],
+    orderBy: readonly SortKey[],
+    slice = ALL_ROWS,
+  ): Promise<Pipeline> {
+    const dropsEarly = orderBy.length === 0 || endOf(slice) <= MAX_THRESHOLD_ROWS;
+    const heldRows = Math.min(pipeline.rowBound, dropsEarly ? endOf(slice) : Infinity);
+    return heldRows <= this.query.safeRows
+      ? applySort(this.query, pipeline, columns, orderBy, slice)
+      : this.sorter(columns, orderBy, slice).sort(pipeline);
   }
 
   private runsOf(producer: number): Promise<Chunk[][]> {
     return Promise.all((this.files.inputs.get(producer) ?? []).map(chunksOf));
   }
 
-  private sorter(columns: readonly Column[], orderBy: readonly SortKey[]): ExternalSort {
+  private sorter(columns: readonly Column[], orderBy: readonly SortKey[], slice: Slice): ExternalSort {
     const { query, files, spools } = this;
-    return new ExternalSort(query, columns, orderBy, async (pipeline, sorted) => {
+    return new ExternalSort(query, columns, orderBy, slice, async (pipeline, options) => {
       const path = join(files.folder, `sort-${spools.length}`);
       spools.push(path);
       const onTurn = (_: unknown, bytes: number): void => files.onWrite?.(bytes, 'sort');
-      return (await writeChunks(query, pipeline, columns, [path], { sorted, onTurn }))[0];
+      return (await writeChunks(query, pipeline, columns, [path], { ...options, onTurn }))[0];
     });
   }
 }

@@ -3,10 +3,11 @@ import { rowCountOf } from '../cells/batches.js';
 import { valueReader } from '../cells/column-values.js';
 import type { Query } from '../execution/query.js';
 import { readsOf } from '../execution/task-inputs.js';
-import { applySort } from '../operators/sort/sort.js';
+import { applySort, endOf, type Slice } from '../operators/sort/sort.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import type { Chunk } from './chunk-file.js';
-import { groupChunks, sourceOfChunks } from './chunk-source.js';
+import { groupChunks, sliceChunks, sourceOfChunks } from './chunk-source.js';
+import type { WriteOptions } from './write-chunks.js';
 
 /** Of the memory limit, for the rows that are sorted at once. Collecting and sorting them takes a few times as much. */
 const SORTED_SHARE = 1 / 8;
@@ -14,7 +15,7 @@ const SORTED_SHARE = 1 / 8;
 const SORT_BYTES_A_ROW = 16;
 
 /** Writes a pipeline's rows to a new temporary file. */
-type Spool = (pipeline: Pipeline, sorted: boolean) => Promise<Chunk[]>;
+type Spool = (pipeline: Pipeline, options: Pick<WriteOptions, 'sorted' | 'enoughRows'>) => Promise<Chunk[]>;
 
 /** Sorts more rows than fit in memory, by sorting a part at a time. */
 export class ExternalSort {
@@ -22,12 +23,14 @@ export class ExternalSort {
     private readonly query: Query,
     private readonly columns: readonly Column[],
     private readonly orderBy: readonly SortKey[],
+    private readonly slice: Slice,
     private readonly spool: Spool,
   ) {}
 
   async sort(pipeline: Pipeline): Promise<Pipeline> {
-    const groups = this.fitting(await this.spool(pipeline, false));
-    if (groups.length <= 1) return this.sortInMemory(groups.flat());
+    if (this.orderBy.length === 0) return this.merge([await this.spool(pipeline, { enoughRows: endOf(this.slice) })]);
+    const groups = this.fitting(await this.spool(pipeline, {}));
+    if (groups.length <= 1) return this.sortInMemory(groups.flat(), this.slice);
     const runs: Chunk[][] = [];
     for (const group of groups) runs.push(await this.sortToFile(group));
     return this.merge(runs);
@@ -38,8 +41,8 @@ export class ExternalSort {
    * hold a row that belongs after one not yet taken. So each round holds back that many of its greatest rows.
    */
   async merge(runs: readonly (readonly Chunk[])[]): Promise<Pipeline> {
-    if (runs.length === 1) return this.read(runs[0]);
-    if (this.fitting(runs.flat()).length <= 1) return this.sortInMemory(runs.flat());
+    if (runs.length === 1) return this.read(sliceChunks(runs[0], this.slice));
+    if (this.fitting(runs.flat()).length <= 1) return this.sortInMemory(runs.flat(), this.slice);
     const taken = new Set<Chunk>();
     const merged: Chunk[] = [];
     let heldBack: Chunk[] = [];
@@ -52,7 +55,7 @@ export class ExternalSort {
       heldBack = sorted.splice(end);
       merged.push(...sorted);
     }
-    return this.read([...merged, ...heldBack]);
+    return this.read(sliceChunks([...merged, ...heldBack], this.slice));
   }
 
   private fitting(chunks: readonly Chunk[]): Chunk[][] {
@@ -85,16 +88,18 @@ export class ExternalSort {
   }
 
   private read(chunks: readonly Chunk[]): Pipeline {
-    return new Pipeline(sourceOfChunks(chunks, readsOf(this.columns)), this.query.uploads);
+    return new Pipeline(sourceOfChunks(this.query, chunks, readsOf(this.columns)), this.query.uploads);
   }
 
-  private sortInMemory(chunks: readonly Chunk[]): Promise<Pipeline> {
-    return applySort(this.query, this.read(chunks), this.columns, this.orderBy);
+  private sortInMemory(chunks: readonly Chunk[], slice?: Slice): Promise<Pipeline> {
+    return applySort(this.query, this.read(chunks), this.columns, this.orderBy, slice);
   }
 
   private async sortToFile(chunks: readonly Chunk[]): Promise<Chunk[]> {
     const text = this.query.newArena();
-    const run = await this.query.allocatingIn(text, async () => this.spool(await this.sortInMemory(chunks), true));
+    const run = await this.query.allocatingIn(text, async () =>
+      this.spool(await this.sortInMemory(chunks), { sorted: true }),
+    );
     this.query.release(text);
     return run;
   }

@@ -11,7 +11,7 @@ import type { Chunk } from './chunk-file.js';
 
 /** Each chunk carries its dictionaries, so larger ones are written as text. */
 const [MAX_ENTRIES, MAX_DICTIONARY_BYTES] = [256, 8192];
-const MAX_CHUNK_BYTES = 4 * 2 ** 20;
+const [MAX_CHUNK_ROWS, MAX_CHUNK_BYTES] = [65_536, 4 * 2 ** 20];
 /** A merge holds a chunk of every partition, in this share of memory. */
 const MERGED_SHARE = 1 / 32;
 /** Wide turns make large chunks. */
@@ -22,6 +22,8 @@ const VALUES_A_ROW = 4;
 export interface WriteOptions extends Pick<CollectOptions, 'partitionBy'> {
   /** Whether the rows come in an order that a merge will need. */
   readonly sorted?: boolean;
+  /** No turn starts once this many rows are written. */
+  readonly enoughRows?: number;
   /** Is shown each turn's rows, and the bytes that were written for them. It may throw. */
   readonly onTurn: (rows: Relation, bytes: number) => void;
 }
@@ -64,11 +66,12 @@ export async function writeChunks(
   pipeline: Pipeline,
   columns: readonly Column[],
   paths: readonly string[],
-  { partitionBy, sorted = false, onTurn }: WriteOptions,
+  { partitionBy, sorted = false, enoughRows = Infinity, onTurn }: WriteOptions,
 ): Promise<Chunk[][]> {
   const files = new Map(paths.map((path): [string, Chunk[]] => [path, []]));
   const written = columns.map((column) => writable(query, pipeline, column));
   const chunkBytes = Math.min(MAX_CHUNK_BYTES, (MERGED_SHARE * query.roomBytes) / (sorted ? query.partitions : 1));
+  const chunkRows = Math.min(MAX_CHUNK_ROWS, query.safeRows);
   for await (const rows of collectInTurns(query, pipeline, written, {
     partitionBy,
     morselsAThread: MORSELS_A_THREAD,
@@ -81,6 +84,7 @@ export async function writeChunks(
       rowCount: rows.rowCount,
       columns: rows.columns.map(withoutDictionary),
       entries,
+      chunkRows,
       chunkBytes,
       withHeads: sorted,
     };
@@ -95,6 +99,7 @@ export async function writeChunks(
       rows,
       appended.reduce((sum, { length }) => sum + length, 0),
     );
+    if ((enoughRows -= rows.rowCount) <= 0) break;
   }
   return [...files.values()];
 }

@@ -10,7 +10,7 @@ import { applyJoinFilters, type JoinFilter } from '../operators/join/join-filter
 import { nodesReadingRound, Rounds } from '../operators/recursion.js';
 import { scan } from '../operators/scan.js';
 import { applySeries, fixedLength, openSeries } from '../operators/series.js';
-import { applyLimit, applySort } from '../operators/sort/sort.js';
+import { applySort } from '../operators/sort/sort.js';
 import { storeValues } from '../operators/values.js';
 import { applyHashWindow } from '../operators/window/hash-window.js';
 import { applyWindow } from '../operators/window/window.js';
@@ -180,9 +180,9 @@ export class FragmentTask {
       case 'Sort':
         return this.inputs.sort(pipeline, columns, node.orderBy);
       case 'TopN':
-        return applySort(query, pipeline, columns, node.orderBy, node);
+        return this.inputs.sort(pipeline, columns, node.orderBy, node);
       case 'Limit':
-        return applyLimit(query, pipeline, node.columns, node);
+        return this.inputs.sort(pipeline, node.columns, [], node);
       default:
         return isJoin(node) && build ? this.join(node, pipeline, build) : pipeline;
     }

@@ -73,7 +73,7 @@ export class MemoryRun {
       // The radix sort is stable and uses every thread, and so beats a merge.
       merge: async (producer, columns, orderBy) =>
         inputs.sort(new Pipeline(await inputs.open(producer, readsOf(columns)), query.uploads), columns, orderBy),
-      sort: (pipeline, columns, orderBy) => applySort(query, pipeline, columns, orderBy),
+      sort: (...rest) => applySort(query, ...rest),
     };
     return new FragmentTask(query, fragment, partition, inputs);
   }

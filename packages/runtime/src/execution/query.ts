@@ -20,6 +20,7 @@ const IN_PLACE_PAGE_BYTES = 4096;
 /** A worker's first scratch block covers most pipelines, but all together take only a small share of free memory. */
 const MAX_GRANT_BYTES = 8 * 2 ** 20;
 const GRANTS_IN_MEMORY = 64;
+const WIDE_ROW_BYTES = 4096;
 
 class TooSlow extends Error {}
 
@@ -82,6 +83,11 @@ export class Query {
   get roomBytes(): number {
     const { limit, usedBytes, availableBytes } = this.memory;
     return Math.max(limit / 8, usedBytes + availableBytes);
+  }
+
+  /** The rows that fit in its room even if they are wide, so that nobody need measure them. */
+  get safeRows(): number {
+    return Math.ceil(this.roomBytes / WIDE_ROW_BYTES);
   }
 
   get hasIdleWorkers(): boolean {

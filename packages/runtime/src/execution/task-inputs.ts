@@ -1,4 +1,5 @@
 import type { Column, SortKey, SourceColumn } from '@planisphere/cascades';
+import type { Slice } from '../operators/sort/sort.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Source } from '../sources/source.js';
 
@@ -8,7 +9,8 @@ export interface TaskInputs {
   open(producer: number, reads: readonly SourceColumn[]): Promise<Source>;
   /** The same in one order, which each of the producer's tasks has given to its own rows. */
   merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline>;
-  sort(pipeline: Pipeline, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline>;
+  /** As `applySort`. Without keys it only takes the slice. */
+  sort(pipeline: Pipeline, columns: readonly Column[], orderBy: readonly SortKey[], slice?: Slice): Promise<Pipeline>;
 }
 
 export function readsOf(columns: readonly Column[]): SourceColumn[] {

@@ -133,7 +133,7 @@ export async function* collectInTurns(
   const mostMorsels = query.threads * (options.morselsAThread ?? 1);
   const inputs = pipeline.memory.splice(0);
   const morsels = morselsOf(pipeline, query.threads);
-  let width = query.isSmall(pipeline.rowBound) ? morsels.length : 1;
+  let width = query.isSmall(pipeline.rowBound) && pipeline.rowBound <= query.safeRows ? morsels.length : 1;
   while (morsels.length > 0) {
     const [turn, text, before] = [morsels.splice(0, width), query.newArena(), query.memory.usedBytes];
     const relation = await query.allocatingIn(text, () => runCollection(query, pipeline, collection, turn));

@@ -7,7 +7,7 @@ import { ColumnPlacer, type StreamedColumn } from './place-streamed.js';
 import type { PipelineTask, TaskResult } from './program.js';
 import { BoundPipeline } from './run-task.js';
 
-const FIRST_PAGE_BYTES = 2 ** 20;
+const [FIRST_PAGE_BYTES, MIN_BATCH_BYTES] = [2 ** 20, 2 ** 16];
 /** A task's first block shrinks with the free memory, and so do the batches that it holds. */
 const GRANTS_A_BATCH = 4;
 
@@ -40,8 +40,8 @@ export async function runStreamTask(
   const placers = stream.columns.map((column) => new ColumnPlacer(column));
   const pipeline = new BoundPipeline(argument, context);
   const { task } = pipeline;
-  const memory = new Pages(context.scratch, FIRST_PAGE_BYTES);
-  const mostBytes = Math.max(FIRST_PAGE_BYTES, GRANTS_A_BATCH * context.scratchPageBytes);
+  const mostBytes = Math.max(MIN_BATCH_BYTES, GRANTS_A_BATCH * context.scratchPageBytes);
+  const memory = new Pages(context.scratch, Math.min(FIRST_PAGE_BYTES, mostBytes));
   const splitBytes = new Map<number, number>();
   while (pipeline.takeMorsel()) {
     for (let piece = morsels.starts[task.morsel]; piece < morsels.starts[task.morsel + 1] && !task.satisfied; piece++) {

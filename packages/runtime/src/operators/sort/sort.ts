@@ -11,7 +11,7 @@ import { sliceOf, sourceOfRelations } from '../../sources/source.js';
 import { RANGE_FIELDS } from './radix-sort.js';
 import { sortColumn, type SortColumn } from './sort-words.js';
 
-const MAX_THRESHOLD_ROWS = 2 ** 16;
+export const MAX_THRESHOLD_ROWS = 2 ** 16;
 const TASKS_A_THREAD = 4;
 
 /** Which rows of an order are wanted. */
@@ -20,7 +20,7 @@ export interface Slice {
   readonly count: number | null;
 }
 
-const ALL_ROWS: Slice = { offset: 0, count: null };
+export const ALL_ROWS: Slice = { offset: 0, count: null };
 export const endOf = ({ offset, count }: Slice): number => (count === null ? Infinity : offset + count);
 
 function sortColumns(relation: Relation, columns: readonly Column[], orderBy: readonly SortKey[]): SortColumn[] {
@@ -166,7 +166,7 @@ export async function applySort(
   return inOrder(query, relation, columns, order, memory, slice);
 }
 
-export async function applyLimit(
+async function applyLimit(
   query: Query,
   pipeline: Pipeline,
   columns: readonly Column[],
