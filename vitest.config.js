@@ -25,8 +25,8 @@ const publicNames = Object.entries(MANIFEST.exports).map(([subpath, target]) => 
 
 const workspaceNames = { find: /^@planisphere\/(.+)$/, replacement: join(PACKAGES, '$1', 'src', 'index.ts') };
 
-/** These need a server, so only `npm run test:postgres` and `npm run test:s3` run them. */
-const SERVERS = ['postgres', 's3'];
+/** These need a server, so each has a script of its own, such as `npm run test:s3`. */
+const SERVERS = ['postgres', 's3', 'cluster'];
 
 export default defineConfig(({ mode }) => ({
   plugins: [bundledWorkers],

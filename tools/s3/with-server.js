@@ -1,4 +1,4 @@
-// Runs the S3 tests beside a throwaway SeaweedFS server on 127.0.0.1. `weed` must be on the PATH.
+// Runs Node with these arguments beside a throwaway SeaweedFS server on 127.0.0.1. `weed` must be on the PATH.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
@@ -79,8 +79,7 @@ try {
     throw new Error('weed is not on the PATH. Install it with: micromamba create -p DIR -c conda-forge seaweedfs');
   });
   await createBucket(server);
-  const vitest = [join(ROOT, 'node_modules', 'vitest', 'vitest.mjs'), 'run', '--mode', 's3', 'tests/s3'];
-  const [code] = await once(spawn(process.execPath, vitest, { cwd: ROOT, stdio: 'inherit' }), 'exit');
+  const [code] = await once(spawn(process.execPath, process.argv.slice(2), { cwd: ROOT, stdio: 'inherit' }), 'exit');
   process.exitCode = code ?? 1;
 } finally {
   if (server.pid !== undefined && server.kill('SIGKILL')) await once(server, 'exit');

@@ -1,4 +1,5 @@
 import { Database, parseByteSize, type WorkloadOptions } from '@planisphere/database';
+import { type ClusterFlags, clusterOptionsOf } from './cluster/flags.js';
 import { readJson } from './files.js';
 import type { DatabaseFlags } from './flags.js';
 
@@ -13,7 +14,8 @@ export async function withDatabase<Value>(
     learning,
     workload,
     applicationName,
-  }: DatabaseFlags & { readonly learning?: boolean },
+    ...clusterFlags
+  }: DatabaseFlags & ClusterFlags & { readonly learning?: boolean },
   work: (db: Database) => Promise<Value>,
 ): Promise<Value> {
   const db = await Database.open({
@@ -23,6 +25,7 @@ export async function withDatabase<Value>(
     partitions,
     learning,
     applicationName,
+    cluster: await clusterOptionsOf(clusterFlags),
     workload: workload === undefined ? undefined : await readJson<WorkloadOptions>(workload),
     memoryLimit: memoryLimit === undefined ? undefined : parseByteSize(memoryLimit),
   });

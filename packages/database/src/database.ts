@@ -2,6 +2,7 @@ import { loadDurable } from '@planisphere/storage';
 import { CONNECTION_RULES, type ConnectionOptions } from './connections/call-options.js';
 import { Connection } from './connections/connection.js';
 import { Engine } from './connections/engine.js';
+import { joinCluster, withClusterDefaults } from './execution/cluster.js';
 import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
 import { checkOptions, type DatabaseOptions, settingsOf } from './settings/settings.js';
@@ -25,14 +26,15 @@ export class Database extends Connection {
 
   /** An empty database in memory, or the durable one in `path`. Its threads start when a statement first needs them. */
   static async open(options: DatabaseOptions = {}): Promise<Database> {
-    const settings = settingsOf(options);
-    const { path, cellStore, partitions } = options;
-    const durable =
-      path === undefined ? undefined : await (await loadDurable()).DurableStore.open({ path, cellStore, partitions });
+    const settings = await withClusterDefaults(settingsOf(options), options);
+    const { path, cellStore, partitions, cluster } = options;
+    const layout = { cellStore, partitions, defaultPartitions: settings.partitions };
+    const durable = path === undefined ? undefined : await (await loadDurable()).DurableStore.open({ path, ...layout });
     const engine = new Engine(settings, rehearseBeside, { durable });
     try {
       // A catalog that cannot be read fails here, and not at the first statement.
       await engine.store.read(() => {});
+      if (cluster) engine.cluster = await joinCluster(cluster, engine, durable?.folder.location);
       return new Database(engine);
     } catch (error) {
       await engine.close();

@@ -12,6 +12,7 @@ export type { QueryStatus, Workload } from './workload/workload.js';
 
 export { PlanisphereError, renderPlan } from '@planisphere/cascades';
 export type { DataType, ErrorCode, Plan, PlanNode, PublicValue } from '@planisphere/cascades';
+export type { ClusterOptions } from '@planisphere/distributed';
 export { qError } from '@planisphere/cost-learning';
 export { MAX_CELL_ROWS } from '@planisphere/runtime';
 export type {

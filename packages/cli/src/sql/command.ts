@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withClusterFlags } from '../cluster/flags.js';
 import { scaleFactor, withDatabaseFlags, withExamples, withPathFlags } from '../flags.js';
 import type { ScriptSource } from './script.js';
 import type { SqlFlags } from './sql.js';
@@ -20,7 +21,7 @@ export function defineSqlCommand(command: Command): void {
     .option('--timing', "print each statement's time to standard error, as the shell does")
     .action(async (flags: SqlFlags) => (await import('./sql.js')).runSql(sources, flags));
   withExamples(
-    withDatabaseFlags(withPathFlags(command)),
+    withClusterFlags(withDatabaseFlags(withPathFlags(command))),
     'planisphere sql --tpch 0.1',
     'planisphere sql --db shop -f schema.sql',
     'planisphere sql -c "SELECT 6 * 7 AS answer"',

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withClusterFlags } from '../cluster/flags.js';
 import {
   percentage,
   queryNumber,
@@ -48,7 +49,7 @@ function defineRun(command: Command): void {
     )
     .action(async (flags: RunFlags) => (await import('./run.js')).run(flags));
   withExamples(
-    withDatabaseFlags(command),
+    withClusterFlags(withDatabaseFlags(command)),
     'planisphere tpch run --sf 0.01',
     'planisphere tpch run --queries 1,6 --runs 10 --compare',
     'planisphere tpch run --data data --compare',

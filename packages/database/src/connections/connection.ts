@@ -214,13 +214,14 @@ export class Connection {
     const disk = { tempFolder, tempLimit, diskPartitions };
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     const optimizer = { ...settings, hints: hintComment(sql) ?? settings.hints, ...Object.fromEntries(given) };
-    const { runtime, store, knowledge, workload } = this.#engine;
+    const { runtime, store, knowledge, workload, cluster } = this.#engine;
     return {
       runtime,
       store,
       session,
       knowledge,
       workload,
+      cluster,
       application: options.applicationName ?? settings.applicationName,
       settings,
       sql,

@@ -1,3 +1,4 @@
+import type { Cluster } from '@planisphere/distributed';
 import { Runtime } from '@planisphere/runtime';
 import { type DurableStore, Store } from '@planisphere/storage';
 import { Knowledge } from '../learning/knowledge.js';
@@ -24,6 +25,7 @@ export class Engine {
   readonly registrations = new Registrations();
   readonly calls = new RunningCalls('database');
   readonly warmUp: WarmUp | undefined;
+  cluster: Cluster | undefined;
   private readonly savedLearning: SavedLearning | undefined;
   private shared: SharedSettings;
   private lastYield = performance.now();
@@ -80,6 +82,7 @@ export class Engine {
   private async shutDown(): Promise<void> {
     await Promise.allSettled([this.calls.close(), this.warmUp?.stop()]);
     try {
+      await this.cluster?.close();
       await this.savedLearning?.close();
       await this.store.close();
     } finally {

@@ -6,6 +6,7 @@ import { handOver } from '../results/hand-over.js';
 import { checkRunnable } from '../statements/check-plan.js';
 import type { StatementContext } from '../statements/statement-run.js';
 import type { Submission } from '../workload/workload-manager.js';
+import { readsTables } from './cluster.js';
 
 export interface RunRequest {
   readonly profile?: boolean | 'counts';
@@ -30,9 +31,12 @@ export function executePlan(
   checkRunnable(plan);
   const { runtime, workload, sql, application, signal } = context;
   const { profile = context.profile, deliver, replan, purpose } = request;
-  const tasks = planTasks(plan, { streamed: deliver !== undefined, catalog: tables.catalog });
+  const cluster = readsTables(plan) ? context.cluster : undefined;
+  const tasks = planTasks(plan, { streamed: deliver !== undefined && !cluster, catalog: tables.catalog });
   return workload.run({ tasks, sql, application, purpose, signal, deliver }, (grant) =>
-    runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
+    cluster
+      ? cluster.run({ ...grant, tasks, tables, profile })
+      : runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
   );
 }
 

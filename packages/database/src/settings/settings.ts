@@ -1,7 +1,7 @@
 import { availableParallelism, tmpdir } from 'node:os';
 import { inspect } from 'node:util';
 import { costModels, MAX_PARTITIONS, type OptimizeOptions, PlanisphereError, suggest } from '@planisphere/cascades';
-import { MAX_DISK_PARTITIONS } from '@planisphere/distributed';
+import { type ClusterOptions, MAX_DISK_PARTITIONS } from '@planisphere/distributed';
 import { MAX_CELL_ROWS, MAX_REACHABLE_BYTES } from '@planisphere/runtime';
 import type { WorkloadOptions } from '../workload/configuration.js';
 import { defaultMemoryLimit } from './memory-size.js';
@@ -49,6 +49,8 @@ interface EngineSettings {
   readonly warmUp: boolean;
   /** Resource pools, and the applications that use them. */
   readonly workload?: WorkloadOptions | undefined;
+  /** The pool of workers that runs its queries, or just Temporal's address. `settings` shows none of its secrets. */
+  readonly cluster?: ClusterOptions | string | undefined;
   /** Names the program behind a connection. Empty by default. */
   readonly applicationName: string;
 }
@@ -128,6 +130,10 @@ const RULES: OptionRules<Settings> = {
   fileAccess: FLAG,
   warmUp: FLAG,
   workload: OBJECT,
+  cluster: {
+    expected: "Temporal's address or an object",
+    accepts: (value) => PATH.accepts(value) || OBJECT.accepts(value),
+  },
   applicationName: TEXT_RULE,
   ...OPTIMIZER_RULES,
 };

@@ -15,7 +15,7 @@ import {
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
-import type { DiskOptions, Replan } from '@planisphere/distributed';
+import type { Cluster, DiskOptions, Replan } from '@planisphere/distributed';
 import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
 import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
@@ -42,6 +42,8 @@ export interface StatementContext {
   readonly session: Session;
   readonly knowledge: Knowledge;
   readonly workload: WorkloadManager;
+  /** Runs the plans that read tables, in cluster mode. */
+  readonly cluster: Cluster | undefined;
   /** Chooses the resource pool. */
   readonly application: string;
   /** The statement's own text. */
@@ -222,12 +224,17 @@ export class StatementRun {
   }
 
   /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
-  private async execute(first: Plan, snapshot: Snapshot, asked = this.context.profile): Promise<QueryExecution> {
+  private async execute(
+    first: Plan,
+    snapshot: Snapshot,
+    asked = this.context.profile,
+    context = this.context,
+  ): Promise<QueryExecution> {
     const { optimizer, knowledge, sql } = this.context;
     const request = this.requestOf(snapshot);
-    if (!optimizer.learning) return executePlan(first, snapshot, this.context, { ...request, profile: asked });
+    if (!optimizer.learning) return executePlan(first, snapshot, context, { ...request, profile: asked });
     const start = performance.now();
-    const execution = await executePlan(first, snapshot, this.context, { ...request, profile: asked || 'counts' });
+    const execution = await executePlan(first, snapshot, context, { ...request, profile: asked || 'counts' });
     const { batches, profile, plan, queryId } = execution;
     const executionMs = performance.now() - start;
     const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
@@ -303,7 +310,9 @@ export class StatementRun {
     const first = this.optimize(statement.query, snapshot);
     const start = performance.now();
     const runs = options.analyze || options.code;
-    const execution = runs ? await this.execute(first, snapshot, true) : undefined;
+    // Workers keep their generated code to themselves.
+    const context = options.code ? { ...this.context, cluster: undefined } : this.context;
+    const execution = runs ? await this.execute(first, snapshot, true, context) : undefined;
     const plan = execution?.plan ?? first;
     if (execution && draft) await writeRows(statement, execution.batches, draft);
     const measurement = {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkSignal, type Execution, type RowBatch, type Runtime } from '@planisphere/runtime';
+import { checkSignal, type RowBatch, type Runtime } from '@planisphere/runtime';
 import type { Snapshot, Store } from '@planisphere/storage';
+import type { EmbeddedExecution } from '../execution/larger-than-memory.js';
 import { profileOfTasks } from '../execution/task-counts.js';
 import type { TaskPlan } from '../graph/plan-tasks.js';
 import type { Dispatcher } from '../scheduling/dispatcher.js';
@@ -11,7 +12,7 @@ import { FrontEndData } from '../worker/front-end.js';
 import { ClusterQuery, type Deliver } from './cluster-query.js';
 import { findSecret, inHome } from './home.js';
 import { addressOfWorker, frontEndQueue, workflowPrefix } from './names.js';
-import { checkedPoolName, type ClusterOptions, DEFAULT_TIMEOUT_MS } from './options.js';
+import { checkedOptions, checkedPoolName, type ClusterOptions, DEFAULT_TIMEOUT_MS } from './options.js';
 import { Pool } from './pool.js';
 import type { FrontEndActivities } from './protocol.js';
 import { type Poller, Temporal } from './temporal.js';
@@ -27,7 +28,9 @@ export interface ClusterHost {
   readonly runtime: Runtime;
   readonly dispatcher: Dispatcher;
   readonly tables: Store;
-  readonly tempFolder: string | undefined;
+  readonly tempFolder: string;
+  /** Where a durable database's cells are. Workers must be able to read there, so it serves as the store. */
+  readonly cellFolder: string | undefined;
 }
 
 export interface ClusterRequest {
@@ -40,6 +43,7 @@ export interface ClusterRequest {
   /** The pool of workers that runs it, if not the one that the options name. */
   readonly workerPool?: string | undefined;
   readonly signal?: AbortSignal | undefined;
+  readonly profile: boolean | 'counts';
   /** Takes the rows, in place of `Execution.batches`. */
   readonly deliver?: ((batch: RowBatch) => Promise<void>) | undefined;
   /** Gets the log, however the query ends. */
@@ -62,8 +66,12 @@ export class Cluster {
   ) {}
 
   /** An empty pool is no error yet, but one whose workers all turn this front end away is. */
-  static async connect(options: ClusterOptions, { dispatcher, ...host }: ClusterHost): Promise<Cluster> {
-    const { store = inHome('store'), ca } = options;
+  static async connect(
+    given: ClusterOptions | string,
+    { dispatcher, cellFolder, ...host }: ClusterHost,
+  ): Promise<Cluster> {
+    const options = checkedOptions(given);
+    const { store = cellFolder ?? inHome('store'), ca } = options;
     const temporal = await Temporal.connect(options);
     let cluster: Cluster | undefined;
     try {
@@ -78,7 +86,7 @@ export class Cluster {
   }
 
   /** The caller holds the snapshot until this settles. */
-  async run(request: ClusterRequest): Promise<Execution> {
+  async run(request: ClusterRequest): Promise<EmbeddedExecution> {
     const batches: RowBatch[] = [];
     let hasRows = false;
     const deliver: Deliver = (batch) => {
@@ -88,7 +96,9 @@ export class Cluster {
     for (let start = 1; ; start++) {
       try {
         const { successes } = await this.runOnce(request, deliver);
-        return { batches, profile: profileOfTasks(request.tasks.plan, successes.values()) };
+        const { plan } = request.tasks;
+        const profile = request.profile ? profileOfTasks(plan, successes.values()) : undefined;
+        return { batches, profile, plan, onDisk: false };
       } catch (error) {
         checkSignal(request.signal);
         if (!(error instanceof WorkflowGone) || hasRows || start === MAX_STARTS) throw error;

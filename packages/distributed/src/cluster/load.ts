@@ -4,11 +4,11 @@ import type { PoolWorker, WorkerOptions } from './pool-worker.js';
 
 // An embedded database loads none of the cluster's code.
 
-export async function connectCluster(options: ClusterOptions, host: ClusterHost): Promise<Cluster> {
+export async function connectCluster(options: ClusterOptions | string, host: ClusterHost): Promise<Cluster> {
   return (await import('./cluster.js')).Cluster.connect(options, host);
 }
 
-export async function countWorkers(options: ClusterOptions): Promise<number> {
+export async function countWorkers(options: ClusterOptions | string): Promise<number> {
   return (await import('./survey.js')).countWorkers(options);
 }
 

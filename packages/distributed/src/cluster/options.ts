@@ -1,8 +1,10 @@
-import { PlanisphereError } from '@planisphere/cascades';
+import { PlanisphereError, suggest } from '@planisphere/cascades';
+import { z } from 'zod';
 import type { TlsOptions } from '../exchange/transport.js';
 
 export const DEFAULT_TEMPORAL = '127.0.0.1:7233';
 export const DEFAULT_TIMEOUT_MS = 10_000;
+const MAX_TIMEOUT_MS = 86_400_000;
 
 /** What a front end and a worker both need to find their pool. */
 export interface PoolOptions {
@@ -30,6 +32,38 @@ export interface ClusterOptions extends PoolOptions {
   readonly timeoutMs?: number | undefined;
   /** A folder that gets each query's transition log. */
   readonly logs?: string | undefined;
+}
+
+const TEXT = z.string().min(1).optional();
+const CLUSTER_OPTIONS = z.strictObject({
+  temporal: TEXT,
+  pool: TEXT,
+  secret: TEXT,
+  namespace: TEXT,
+  temporalTls: z
+    .union(
+      [z.boolean(), z.strictObject({ ca: TEXT, cert: TEXT, key: TEXT })],
+      'expected true, false or { ca, cert, key } as text',
+    )
+    .optional(),
+  apiKey: TEXT,
+  store: TEXT,
+  ca: TEXT,
+  timeoutMs: z.int().min(1).max(MAX_TIMEOUT_MS).optional(),
+  logs: TEXT,
+}) satisfies z.ZodType<ClusterOptions>;
+
+/** A text is Temporal's address. No error quotes a value, which may be a secret. */
+export function checkedOptions(given: ClusterOptions | string): ClusterOptions {
+  const { data, error } = CLUSTER_OPTIONS.safeParse(typeof given === 'string' ? { temporal: given } : given);
+  if (data) return data;
+  const [issue] = error.issues;
+  if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
+    throw new PlanisphereError('INVALID_ARGUMENT', `${['cluster', ...issue.path].join('.')}: ${issue.message}`);
+  }
+  const names = Object.keys(CLUSTER_OPTIONS.shape);
+  const message = `cluster has no option "${issue.keys[0]}"; its options are ${names.join(', ')}`;
+  throw new PlanisphereError('INVALID_ARGUMENT', message, { suggestion: suggest(issue.keys[0], names) });
 }
 
 export function checkedPoolName(pool = 'default'): string {

@@ -3,12 +3,13 @@ import { ExchangeClient } from '../exchange/exchange-client.js';
 import { Signer } from '../exchange/secret.js';
 import { Dispatcher } from '../scheduling/dispatcher.js';
 import { findSecret } from './home.js';
-import { checkedPoolName, type ClusterOptions } from './options.js';
+import { checkedOptions, checkedPoolName, type ClusterOptions } from './options.js';
 import { Pool } from './pool.js';
 import { Temporal } from './temporal.js';
 
 /** The workers that take tasks now, for a database that has yet to choose its partitions. */
-export async function countWorkers(options: ClusterOptions): Promise<number> {
+export async function countWorkers(given: ClusterOptions | string): Promise<number> {
+  const options = checkedOptions(given);
   const name = checkedPoolName(options.pool);
   const temporal = await Temporal.connect(options);
   try {

@@ -18,6 +18,8 @@ export interface DatabaseRecord {
 /** What a new database gets. An existing one must have what is given. */
 export interface Layout {
   readonly partitions?: number | undefined;
+  /** For a new database without `partitions`. */
+  readonly defaultPartitions?: number | undefined;
   readonly cellStore?: string | undefined;
 }
 
@@ -67,7 +69,7 @@ export async function openCatalog(folder: DatabaseFolder, layout: Layout, create
   const records = new Records(folder.catalog);
   try {
     if (!exists) {
-      const head: HeadRecord = { partitions: layout.partitions ?? 1 };
+      const head: HeadRecord = { partitions: layout.partitions ?? layout.defaultPartitions ?? 1 };
       // Of two processes that make it at once, the second writes nothing.
       await records.write(
         [

@@ -1,0 +1,110 @@
+import { execFile, spawn } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { cert as CERTIFICATE, key as KEY } from '../../packages/distributed/test/test-only-certificate.js';
+import { DIST, ROOT } from '../../tools/build/workspace.js';
+import { CLI, end, freePort, printed } from '../../tools/cluster/local-cluster.js';
+import { QUICK, QUICK_ROWS, rowsOf, TABLE, useCluster } from './fixture.js';
+
+const fixture = useCluster();
+const inFolder = (name) => join(fixture.cluster.folder, name);
+
+function run(args, env = fixture.cluster.environment, program = CLI) {
+  return new Promise((resolve) =>
+    execFile(process.execPath, [program, ...args], { env }, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    ),
+  );
+}
+
+const failure = (text) => ({ status: 1, stderr: expect.stringContaining(text) });
+const sql = (...flags) => ['sql', ...flags, '--format', 'csv', '-c', `${TABLE}; ${QUICK}`];
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+describe('cluster up', () => {
+  test('serves a second terminal, and takes its processes with it', async () => {
+    const port = String(await freePort());
+    const up = spawn(process.execPath, [CLI, 'cluster', 'up', '--workers', '2', '--port', port]);
+    onTestFinished(() => end(up, 'SIGTERM'));
+    const text = await printed(up, /Ctrl-C/);
+    expect(statSync(/Secret: (.*)/.exec(text)[1]).mode & 0o077).toBe(0);
+    const suggested = /planisphere (tpch run .*) --sf/.exec(text)[1].split(' ');
+    const { status, stdout } = await run([...suggested, '--sf', '0.01', '--runs', '1', '--json'], process.env);
+    expect([status, JSON.parse(stdout).queries.map(({ check }) => check.status)]).toEqual([0, Array(22).fill('ok')]);
+    expect(await run(['cluster', 'up', '--port', port])).toMatchObject(failure('Is a cluster up already?'));
+
+    expect(await end(up, 'SIGINT')).toBe(0);
+    expect(/processes: (.*)/.exec(text)[1].split(', ').map(Number).filter(isAlive)).toEqual([]);
+    expect(await run(sql('--cluster', `127.0.0.1:${port}`))).toMatchObject(failure('cannot be reached'));
+  });
+
+  test('says how to install Temporal', async () => {
+    const args = ['cluster', 'up', '--port', String(await freePort())];
+    expect(await run(args, { ...process.env, PATH: inFolder('none') })).toMatchObject(failure('temporalio-cli'));
+  });
+});
+
+describe('a mistake', () => {
+  test.each([
+    [{ pool: 'nobody' }, 'UNAVAILABLE', 'the pool "nobody" has no workers'],
+    [{ pool: "a' OR 1" }, 'INVALID_ARGUMENT', "a pool's name"],
+    [{ namespace: 'absent' }, 'INVALID_ARGUMENT', 'no namespace "absent"'],
+    [{ temporalTls: true }, 'UNAVAILABLE', 'cannot be reached'],
+    [{ secret: 'short' }, 'INVALID_ARGUMENT', 'at least 16 characters'],
+  ])('such as %j is named', async (options, code, message) => {
+    const query = async () => (await fixture.open(options)).query(`${TABLE}; ${QUICK}`);
+    await expect(query()).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
+  });
+
+  test('in the secret or the version turns a front end away', async () => {
+    await fixture.cluster.addWorker('main');
+    await expect(fixture.open({ pool: 'main', secret: 'not the secret of this cluster' })).rejects.toMatchObject({
+      code: 'NOT_ALLOWED',
+    });
+
+    const later = inFolder('later');
+    cpSync(DIST, later, { recursive: true });
+    writeFileSync(join(later, 'package.json'), '{ "type": "module" }');
+    const args = sql('--cluster', fixture.cluster.address, '--pool', 'main');
+    symlinkSync(join(ROOT, 'node_modules'), join(later, 'node_modules'), 'junction');
+    for (const path of readdirSync(later)
+      .filter((name) => name.endsWith('.js'))
+      .map((name) => join(later, name)))
+      writeFileSync(path, readFileSync(path, 'utf8').replace(/\bPROTOCOL_VERSION = \d+/, 'PROTOCOL_VERSION = 999'));
+    expect(await run(args, undefined, join(later, 'cli.js'))).toMatchObject(failure('version 999'));
+  });
+
+  test('keeps a worker from starting', async () => {
+    const worker = (...flags) => run(['worker', '--temporal', fixture.cluster.address, ...flags]);
+    expect(await worker('--listen', '0.0.0.0')).toMatchObject(failure('needs TLS'));
+    expect(await worker('--temporal', `127.0.0.1:${await freePort()}`)).toMatchObject(failure('cannot be reached'));
+    expect(await run(['worker'], process.env)).toMatchObject(failure('needs a secret'));
+  });
+});
+
+test('workers with TLS serve only a front end that trusts them', async () => {
+  const [cert, key] = [inFolder('worker.pem'), inFolder('worker.key')];
+  writeFileSync(cert, CERTIFICATE);
+  writeFileSync(key, KEY);
+  const [{ address }] = await fixture.cluster.addWorkers(
+    2,
+    'tls',
+    '--tls-cert',
+    cert,
+    '--tls-key',
+    key,
+    '--tls-ca',
+    cert,
+  );
+  expect(address).toMatch(/^https:/);
+  await expect(fixture.open({ pool: 'tls' })).rejects.toThrow('is not trusted');
+  expect(await rowsOf(await fixture.open({ pool: 'tls', ca: CERTIFICATE }), `${TABLE}; ${QUICK}`)).toEqual(QUICK_ROWS);
+});
