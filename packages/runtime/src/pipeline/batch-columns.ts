@@ -39,6 +39,8 @@ export class BatchColumns {
   /** For each level, by an earlier level, the vector of each row's position there. */
   private readonly positions: Map<number, Vector>[] = [new Map()];
   private readonly carried = new Map<Vector, { level: number; vector: Vector }>();
+  /** Whether every level so far has only left rows out. */
+  private onlyDrops = true;
 
   constructor(private readonly sink: ActionSink) {}
 
@@ -47,7 +49,8 @@ export class BatchColumns {
   }
 
   /** Starts a level, whose rows are those that `selection` lists of the current one. */
-  select(selection: Vector): void {
+  select(selection: Vector, onlyDrops = false): void {
+    this.onlyDrops &&= onlyDrops;
     this.positions.push(new Map([[this.level, selection]]));
   }
 
@@ -114,7 +117,13 @@ export class BatchColumns {
         const index = this.level > 0 ? this.positionsAt(0) : undefined;
         const places = packedPlaces(holding.column, this.sink.uploads);
         const load = (type: LaneType, lane: number): Vector =>
-          this.fill(type, (target) => ({ kind: 'load', places: places[lane], index, target }));
+          this.fill(type, (target) => ({
+            kind: 'load',
+            places: places[lane],
+            index,
+            onlyDrops: this.onlyDrops,
+            target,
+          }));
         const vectors = lanesOf(layout).map(load);
         if (translatesNulls(holding.column)) {
           const nulls = vectors[vectors.length - 1];

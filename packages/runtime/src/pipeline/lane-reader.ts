@@ -1,9 +1,11 @@
 import { reach } from '../simd/reach.js';
 import type { LaneType } from '../values/form.js';
 import { loadLane, plainShift } from './loaders.js';
-import { PLACE_FIELDS } from './place.js';
+import { ELEMENTS, PLACE_FIELDS } from './place.js';
 import type { Vector } from './program.js';
 import type { Task } from './task.js';
+
+const ZERO = ELEMENTS.indexOf('zero');
 
 /** A vector, or with `places` a lane of the source's whole batch, which needs the vector only if it must be copied. */
 export interface TestedLane {
@@ -29,6 +31,11 @@ export class LaneReader {
     this.type = vector.type;
     this.at = this.vectorByte = task.byteOf(vector);
     this.shift = vector.type === 'int32' ? 2 : 3;
+  }
+
+  /** Whether the batch's values are known to be zeros, as the flags of a cell with no NULL or deleted row are. */
+  get isZero(): boolean {
+    return this.places?.[PLACE_FIELDS * this.task.segment] === ZERO;
   }
 
   locate(count: number): void {

@@ -67,7 +67,7 @@ export class Pipeline implements ActionSink {
   addStep(step: Step, selection?: Vector): void {
     this.stages.push({ actions: this.actions, step });
     this.actions = [];
-    if (selection) this.columns.select(selection);
+    if (selection) this.columns.select(selection, step.kind === 'mask' || step.kind === 'select');
     else if (step.kind === 'aggregate' && step.emit) this.columns = new BatchColumns(this);
   }
 

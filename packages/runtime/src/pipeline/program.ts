@@ -49,7 +49,14 @@ export interface SearchAction {
 /** Work on a batch that leaves its rows as they are. Without an `index`, a load takes all of the source's batch. */
 export type Action =
   | { readonly kind: 'compute'; readonly kernel: Kernel }
-  | { readonly kind: 'load'; readonly places: Float64Array; readonly index?: Vector; readonly target: Vector }
+  | {
+      readonly kind: 'load';
+      readonly places: Float64Array;
+      readonly index?: Vector;
+      /** Whether `index` only leaves rows out, so that it can be ignored when it is as long as the batch. */
+      readonly onlyDrops?: boolean;
+      readonly target: Vector;
+    }
   | { readonly kind: 'fetch'; readonly address: Address; readonly index: Vector; readonly target: Vector }
   | { readonly kind: 'gather'; readonly source: Vector; readonly index: Vector; readonly target: Vector }
   | { readonly kind: 'clear'; readonly nulls: Vector; readonly target: Vector }

@@ -42,7 +42,10 @@ function bindAction(action: Action, task: Task): BoundAction {
     };
   }
   const index = action.index ? task.indexOf(action.index) : -1;
-  if (action.kind === 'load') return (count) => loadLane(action.places, task, count, index, target, type);
+  if (action.kind === 'load') {
+    const { places, onlyDrops } = action;
+    return (count) => loadLane(places, task, count, onlyDrops && count === task.sourceRows ? -1 : index, target, type);
+  }
   if (action.kind === 'fetch') return fetcher(action.address, type, index, target);
   return gatherer(task.byteOf(action.source), type, index, target);
 }

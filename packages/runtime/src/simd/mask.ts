@@ -29,6 +29,7 @@ type Refiner = (mask: number, count: number) => void;
 function betweenRefiner(values: LaneReader, low: number, high: number): Refiner {
   const { between, subtractMask } = simd();
   return (mask, count) => {
+    if (values.isZero && low <= 0 && high >= 0) return;
     values.locate(count);
     if (values.shift === 3) return between[3](mask, count, values.at, low, high);
     // A cell may hold the column in elements too narrow for the bounds.

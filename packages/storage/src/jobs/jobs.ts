@@ -9,6 +9,7 @@ export { rewriteCells } from '../tables/compaction.js';
 export { listOrigins, matchOrigins } from '../tables/find-origins.js';
 export { relocateCells } from '../tables/relocation.js';
 export { loadFromJob } from '../tables/load-job.js';
+export { mergeStrays } from '../tables/merge-strays.js';
 export { placeGroup } from '../tables/place-rows.js';
 export { surveyChunk } from '../text/survey-chunk.js';
 export { analyzeColumn } from '../statistics/analyze-column.js';

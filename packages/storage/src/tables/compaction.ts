@@ -2,6 +2,7 @@ import { BIGINT, type DataType } from '@planisphere/cascades';
 import { type Allocator, type Cell, concatBatches, encodeCell, MAX_CELL_ROWS } from '@planisphere/runtime';
 import { flushCells, type Layout } from '../cell-files/flush.js';
 import type { JobRunner } from '../jobs/job-runner.js';
+import { restoreOrder } from './ordering.js';
 import { rowsToMove } from './origins.js';
 import { MAX_BATCH_BYTES } from './placement.js';
 import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
@@ -54,7 +55,7 @@ export function rewriteCells({ run, types, committedIds }: RewriteTask, allocato
   return { ...encodeCell(concatBatches(batches), [...types, BIGINT], allocator), userPartition };
 }
 
-/** Merges small neighbours, and rewrites cells that are half deleted. Rows keep their order. */
+/** Puts stray rows in a sorted table's order, merges small neighbours, and rewrites cells that are half deleted. */
 export async function compact(
   partitions: Partitions,
   layout: Layout,
@@ -62,9 +63,10 @@ export async function compact(
   runner: JobRunner,
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
-  const runs = partitions.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)));
+  const ordered = await restoreOrder(partitions, layout, committedIds, runner, store);
+  const runs = ordered.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)));
   const stale = runs.flat().filter(needsRewrite);
-  if (stale.length === 0) return partitions;
+  if (stale.length === 0) return ordered;
   const types = typesOf(layout.table);
   const work = liveRowCount(stale.flat()) * types.length;
   const rewritten = await runner.each(stale, async (cells, jobs) => {

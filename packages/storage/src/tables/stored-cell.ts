@@ -76,15 +76,19 @@ export function rangeOf(cells: readonly TableCell[], position: number): { min: n
   return { min, max };
 }
 
-/** Whether a column never descends from the first cell to the last, and has no NULL. */
-export function isSorted(cells: readonly TableCell[], position: number): boolean {
-  let previous = -Infinity;
+/** For how many cells, from the first, a column never descends and has no NULL. */
+export function sortedLength(cells: readonly TableCell[], position: number): number {
+  let [length, previous] = [0, -Infinity];
   for (const { cell } of cells) {
     const column = cell.columns[position];
-    if (column.kind !== 'numbers' || !column.sorted || column.min < previous) return false;
-    previous = column.max;
+    if (column.kind !== 'numbers' || !column.sorted || column.min < previous) break;
+    [length, previous] = [length + 1, column.max];
   }
-  return true;
+  return length;
+}
+
+export function isSorted(cells: readonly TableCell[], position: number): boolean {
+  return sortedLength(cells, position) === cells.length;
 }
 
 /** The last position in an ascending list whose value is at most `value`. */
