@@ -3,14 +3,18 @@ export type { Baseline, QueryChange, RegressionLimit } from './benchmark/baselin
 export { checkAnswer } from './benchmark/check.js';
 export { scaleFactorOfData } from './benchmark/data-folder.js';
 export { planDigest } from './benchmark/plan-profile.js';
-export { type RefreshFunction, refreshFunctions } from './benchmark/refresh-functions.js';
+export { type RefreshFunction, refreshFunctions, type RefreshPair } from './benchmark/refresh-functions.js';
 export { describeMachine, NOTICE, REPORT_VERSION, settledMs } from './benchmark/report.js';
 export type {
   BenchmarkReport,
   BenchmarkSettings,
   Check,
   Machine,
+  Power,
+  PowerReport,
   QueryReport,
+  QueryTime,
+  RefreshTime,
   Standard,
   Throughput,
   ThroughputReport,
@@ -20,6 +24,7 @@ export { benchmarkSettings, runBenchmark } from './benchmark/run-benchmark.js';
 export type { BenchmarkOptions, Stage } from './benchmark/run-benchmark.js';
 export type { GenerationOptions } from './generator/generation.js';
 export { loadTables } from './generator/load-tables.js';
+export { hasTables } from './generator/loaded-tables.js';
 export { writeRefreshSets } from './generator/refresh-sets.js';
 export type { RefreshFile, RefreshOptions, RefreshSet } from './generator/refresh-sets.js';
 export { scaleOf } from './generator/scale.js';

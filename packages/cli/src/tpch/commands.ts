@@ -25,16 +25,17 @@ function seedOption(): Option {
 
 function defineRun(command: Command): void {
   command
-    .summary('time the 22 queries and check their answers')
+    .summary('time and check the 22 queries, then run the power and throughput tests')
     .description(
-      'Generate the tables, time the queries and check their answers. The figures are derived from TPC-H and are not comparable with published TPC-H results.',
+      'Generate the tables, time the queries and check their answers, then run the power and throughput tests. A --db that has the tables is reused. The figures are derived from TPC-H and are not comparable with published TPC-H results.',
     )
     .addOption(scaleOption())
     .option('--data <folder>', 'query the files that `tpch gen` or dbgen wrote there, in place; --sf is then theirs')
     .option('--queries <list>', 'which queries to run, such as 1,6 or 19-22 (default: all)', queryNumbers)
     .option('--runs <n>', 'how often to time each query (default: 3)', wholeNumberUpTo(10_000))
     .addOption(seedOption())
-    .option('--streams <n>', 'add a throughput test with this many concurrent streams', wholeNumberUpTo(1000))
+    .option('--streams <n>', "the throughput test's query streams (default: 2 below --sf 10)", wholeNumberUpTo(1000))
+    .option('--no-refresh', 'change no table: no power test, and a throughput test only with --streams')
     .option('--compare', 'run DuckDB beside it, and check the answers against that (needs @duckdb/node-api)')
     .option('--learn', 'let later runs use the row counts of earlier ones')
     .option('--json', 'print the whole report as JSON')
@@ -52,6 +53,7 @@ function defineRun(command: Command): void {
     withClusterFlags(withDatabaseFlags(command)),
     'planisphere tpch run --sf 0.01',
     'planisphere tpch run --queries 1,6 --runs 10 --compare',
+    'planisphere tpch run --db tpch.db --streams 4',
     'planisphere tpch run --data data --compare',
     'planisphere tpch run --json > old.json',
     'planisphere tpch run --baseline old.json --max-regression 5',
@@ -67,12 +69,14 @@ function defineGenerate(command: Command): void {
         .choices(['tbl', 'csv', 'parquet', 'arrow'])
         .default('tbl'),
     )
+    .option('--refresh <sets>', 'also write this many refresh sets, as tbl or else as csv', wholeNumberUpTo(999))
     .requiredOption('--out <folder>', 'where to write; files of the same names are replaced')
     .addOption(threadsOption())
     .action(async (flags: GenerateFlags) => (await import('./generate.js')).generate(flags));
   withExamples(
     command,
     'planisphere tpch gen --sf 10 --out data',
+    'planisphere tpch gen --refresh 3 --out data',
     'planisphere tpch gen --sf 0.1 --format parquet --out data',
   );
 }

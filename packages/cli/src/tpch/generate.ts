@@ -1,7 +1,7 @@
-import { type FileFormat, writeTables } from '@planisphere/tpch';
+import { type FileFormat, type RefreshFile, writeRefreshSets, writeTables } from '@planisphere/tpch';
 import { lastMomentSignal } from '../terminal/interrupt.js';
 import { countOf, formatCount, formatDuration } from '../terminal/output.js';
-import { withProgress } from '../terminal/progress.js';
+import { type Progress, withProgress } from '../terminal/progress.js';
 import { LOADING, noteRounding } from './load.js';
 
 export interface GenerateFlags {
@@ -9,24 +9,32 @@ export interface GenerateFlags {
   readonly format: FileFormat;
   readonly out: string;
   readonly threads?: number;
+  readonly refresh?: number;
 }
 
-export async function generate({ sf: scaleFactor, format, out: folder, threads }: GenerateFlags): Promise<void> {
-  noteRounding(scaleFactor);
+async function writeFiles(flags: GenerateFlags, progress: Progress, signal: AbortSignal): Promise<RefreshFile[]> {
+  const { sf: scaleFactor, format, out: folder, threads, refresh = 0 } = flags;
+  const options = (label: string) => ({
+    scaleFactor,
+    folder,
+    signal,
+    onProgress: (share: number) => progress.show(label, share),
+  });
+  const sets = Array.from({ length: refresh }, (_, index) => index + 1);
+  const refreshSets = await writeRefreshSets({
+    ...options('generating the refresh sets'),
+    sets,
+    format: format === 'tbl' ? 'tbl' : 'csv',
+  });
+  const tables = await writeTables({ ...options(LOADING), format, threads });
+  return [...tables, ...refreshSets.flatMap((set) => Object.values(set))];
+}
+
+export async function generate(flags: GenerateFlags): Promise<void> {
+  noteRounding(flags.sf);
   const start = performance.now();
   const signal = lastMomentSignal();
-  const files = await withProgress(
-    (progress) =>
-      writeTables({
-        scaleFactor,
-        format,
-        folder,
-        threads,
-        signal,
-        onProgress: (share) => progress.show(LOADING, share),
-      }),
-    signal,
-  );
+  const files = await withProgress((progress) => writeFiles(flags, progress, signal), signal);
   const width = Math.max(...files.map(({ rows }) => formatCount(rows).length));
   for (const { path, rows } of files) console.log(`${formatCount(rows).padStart(width)} rows  ${path}`);
   const allBytes = files.reduce((sum, { bytes }) => sum + bytes, 0);

@@ -2,6 +2,8 @@ import {
   type BenchmarkReport,
   type BenchmarkSettings,
   type Check,
+  type Power,
+  type PowerReport,
   type QueryChange,
   type QueryReport,
   type RegressionLimit,
@@ -37,12 +39,13 @@ function names(queries: readonly { query: number }[]): string {
 }
 
 export function headingLines(
-  { scaleFactor, threads, partitions, runs, seed, learning, files }: BenchmarkSettings,
+  { scaleFactor, threads, partitions, runs, seed, learning, files, durable }: BenchmarkSettings,
   compare: boolean,
 ): string[] {
   const facts = [
     `TPC-H at scale factor ${scaleFactor}`,
     ...(files ? [`${files} files in place`] : []),
+    ...(durable ? ['on disk'] : []),
     countOf(threads, 'thread'),
     ...(partitions > 1 ? [countOf(partitions, 'partition')] : []),
     countOf(runs, 'run'),
@@ -80,23 +83,61 @@ function answersLine(queries: readonly QueryReport[]): string {
   return `${right.length} of ${queries.length} answers right, checked against ${[...standards].join(' and ')}.`;
 }
 
+function streamVerdict(check: Check, answers: number): string {
+  if (check.status !== 'ok' || !check.unchecked) return `answers ${verdict(check)}`;
+  return `${answers - check.unchecked} answers ok, and ${check.unchecked} on changed tables not checked`;
+}
+
+function powerLines(report: PowerReport): string[] {
+  const times = ({ refreshes: [first, second], queries }: Power): string =>
+    [first, { name: 'queries', ms: queries.reduce((sum, { ms }) => sum + ms, 0) }, second]
+      .map(({ name, ms }) => `${name} ${formatDuration(ms)}`)
+      .join(', ');
+  return [
+    `Power test: ${times(report)}; ${streamVerdict(report.check, report.queries.length)}.`,
+    ...(report.duckdb ? [`DuckDB's power test: ${times(report.duckdb)}.`] : []),
+  ];
+}
+
 function throughputLines(report: ThroughputReport): string[] {
   const rate = ({ elapsedMs, queriesPerHour }: Throughput): string =>
     `${formatDuration(elapsedMs)}, ${formatCount(Math.round(queriesPerHour))} queries an hour`;
+  const streams = countOf(report.streams.length, 'stream') + (report.refreshes ? ' and refreshes' : '');
   return [
-    `Throughput with ${countOf(report.streams.length, 'stream')}: ${rate(report)}; answers ${verdict(report.check)}.`,
+    `Throughput with ${streams}: ${rate(report)}; ${streamVerdict(report.check, report.streams.flat().length)}.`,
     ...(report.duckdb ? [`DuckDB's throughput: ${rate(report.duckdb)}.`] : []),
   ];
 }
 
-export function summaryLines({ settings, queries, loadMs, throughput }: BenchmarkReport): string[] {
+function metricLines({ power, throughput, qphH }: BenchmarkReport): string[] {
+  if (!qphH) return [];
+  const line = (label: string, cells: readonly string[]): string =>
+    label.padEnd(16) + cells.map((cell) => cell.padStart(12)).join('');
+  const figures = (label: string, own = 0, peer?: number): string => {
+    const values = (peer ? [own, peer] : [own]).map((value) => formatCount(Math.round(value)));
+    return line(label, peer ? [...values, `${(own / peer).toFixed(2)}x`] : values);
+  };
+  return [
+    '',
+    line('not audited', qphH.duckdb ? ['Planisphere', 'DuckDB', 'ratio'] : []).trimEnd(),
+    figures('Power@Size', power?.atSize, power?.duckdb?.atSize),
+    figures('Throughput@Size', throughput?.atSize, throughput?.duckdb?.atSize),
+    figures('QphH@Size', qphH.own, qphH.duckdb),
+  ];
+}
+
+export function summaryLines(report: BenchmarkReport): string[] {
+  const { settings, queries, loadMs, reused, power, throughput } = report;
   const peerTimings = queries.flatMap(({ duckdb }) => duckdb ?? []);
+  const loading = reused ? 'Reused the tables, and undid their refreshes' : 'Generated and loaded the tables';
   return [
     tableLine('total', timeCells(total(queries), peerTimings.length > 0 ? total(peerTimings) : undefined), ''),
     '',
-    `${settings.files ? 'Opened the files' : 'Generated and loaded the tables'} in ${formatDuration(loadMs)}.`,
+    `${settings.files ? 'Opened the files' : loading} in ${formatDuration(loadMs)}.`,
     answersLine(queries),
+    ...(power ? powerLines(power) : []),
     ...(throughput ? throughputLines(throughput) : []),
+    ...metricLines(report),
   ];
 }
 
@@ -119,11 +160,11 @@ export function baselineLines(changes: readonly QueryChange[], { measure, percen
 
 /** The reasons, if any, to exit with an error. */
 export function failureMessages(
-  { queries, throughput }: BenchmarkReport,
+  { queries, power, throughput }: BenchmarkReport,
   changes: readonly QueryChange[],
   { measure, percent }: RegressionLimit,
 ): string[] {
-  const checks = [...queries, ...(throughput ? [throughput] : [])].map(({ check }) => check);
+  const checks = [...queries, power, throughput].flatMap((part) => part?.check ?? []);
   const wrong = checks.flatMap((check) =>
     check.status === 'wrong' ? `wrong answer to ${check.difference} (${check.against})` : [],
   );

@@ -28,6 +28,8 @@ export interface RunFlags extends DatabaseFlags {
   readonly runs?: number;
   readonly seed?: number;
   readonly streams?: number;
+  /** False after `--no-refresh`. */
+  readonly refresh: boolean;
   readonly compare?: boolean;
   readonly learn?: boolean;
   readonly json?: boolean;
@@ -41,6 +43,7 @@ const STAGE_LABELS: Readonly<Record<Stage, string>> = {
   load: LOADING,
   'load DuckDB': 'loading DuckDB',
   queries: 'running the queries',
+  power: 'running the power test',
   streams: 'running the streams',
 };
 
@@ -75,7 +78,8 @@ export async function run(flags: RunFlags): Promise<void> {
   if (data === undefined) noteRounding(sf);
   await withDatabase({ ...flags, learning: flags.learn ?? false }, async (db) => {
     const scaleFactor = data === undefined ? sf : await scaleFactorOfData(db, data);
-    const options = { scaleFactor, data, queries, runs, seed, streams, compare };
+    const refresh = flags.refresh && 'auto';
+    const options: BenchmarkOptions = { scaleFactor, data, queries, runs, seed, streams, refresh, compare };
     const baseline =
       flags.baseline === undefined
         ? undefined

@@ -8,6 +8,7 @@ import { QUERY_NUMBERS, tpchQuery } from '../queries/query.js';
 import { compareWithBaseline, toBaseline } from './baseline.js';
 import { checkRuns } from './check.js';
 import { scaleFactorOfData } from './data-folder.js';
+import { leastStreams, powerAtSize } from './metrics.js';
 import { timingOf } from './report.js';
 import { runBenchmark } from './run-benchmark.js';
 
@@ -36,6 +37,26 @@ describe('runBenchmark', () => {
       [21, 22],
       [6, 22],
     ]);
+  });
+
+  test('runs the power and throughput tests with refreshes, and undoes those when it reuses the tables', async () => {
+    const db = await Database.open({ threads: 2 });
+    onTestFinished(() => db.close());
+    const options = { scaleFactor: 0.01, runs: 1 };
+    const { power, throughput, qphH, reused } = await runBenchmark(db, { ...options, refresh: true, compare: true });
+    expect([reused, power.queries[0].query, power.check.status, power.check.unchecked]).toEqual([
+      false,
+      14,
+      'ok',
+      undefined,
+    ]);
+    expect([throughput.streams.length, throughput.check.status, throughput.check.unchecked]).toEqual([2, 'ok', 38]);
+    expect(throughput.refreshes.map(({ name }) => name)).toEqual(['RF1', 'RF2', 'RF1', 'RF2']);
+    expect(qphH.own ** 2 / (power.atSize * throughput.atSize)).toBeCloseTo(1);
+    expect((await db.query('SELECT count(*), min(o_orderkey) FROM orders')).rows()).toEqual([[15_000, 9]]);
+    const again = await runBenchmark(db, { ...options, queries: [1, 13] });
+    expect([again.reused, ...checksOf(again).map(({ status }) => status)]).toEqual([true, 'ok', 'ok']);
+    await expect(runBenchmark(db, { scaleFactor: 0.02 })).rejects.toThrow('scale factor 0.01, not 0.02');
   });
 
   test.each(['parquet', 'tbl'])('gets known answers from %s files in place', async (format) => {
@@ -67,9 +88,12 @@ describe('runBenchmark', () => {
     ]);
   });
 
-  test.each([{ runs: 0 }, { streams: 1.5 }, { queries: [] }, { queries: [0] }])('refuses %j', async (options) => {
-    await expect(benchmark(options)).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
-  });
+  test.each([{ runs: 0 }, { streams: 1.5 }, { queries: [] }, { queries: [0] }, { refresh: true, queries: [1] }])(
+    'refuses %j',
+    async (options) => {
+      await expect(benchmark(options)).rejects.toMatchObject({ code: 'INVALID_ARGUMENT' });
+    },
+  );
 });
 
 test('one wrong run among right ones is a wrong answer', () => {
@@ -84,6 +108,15 @@ test.each([
   [[9, 1, 2], 1.5],
 ])('the warm time of %j is %s', (runsMs, warmMs) => {
   expect(timingOf(runsMs)).toEqual({ runsMs, firstMs: 9, warmMs });
+});
+
+test('Power@Size is a geometric mean, in which no query counts as under a thousandth of the slowest', () => {
+  expect(powerAtSize([500, 2000], [250, 4000], 10)).toBeCloseTo(36_000);
+  expect(powerAtSize([0.001, 100_000], [100, 1000], 1)).toBeCloseTo(3600);
+});
+
+test('the streams grow with the scale factor', () => {
+  expect([0.1, 1, 10, 30, 100, 1000].map(leastStreams)).toEqual([2, 2, 3, 4, 5, 7]);
 });
 
 describe('a baseline', () => {

@@ -1,7 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { DuckDBConnection, DuckDBResultReader } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBInstance, DuckDBResultReader } from '@duckdb/node-api';
 import { PlanisphereError, quoteString } from '@planisphere/database';
 import type { GenerationOptions } from '../generator/generation.js';
 import { columnTypes, createTableSql, TABLE_NAMES } from '../generator/schema.js';
@@ -9,6 +7,7 @@ import { writeTables } from '../generator/write-tables.js';
 import type { Answer } from '../queries/digest.js';
 import type { DataFolder } from './data-folder.js';
 import { type Engine, isInexact } from './engine.js';
+import { withTemporaryFolder } from './temporary-folder.js';
 
 /** DuckDB, to time and check Planisphere against. */
 export interface Peer extends Engine {
@@ -17,7 +16,6 @@ export interface Peer extends Engine {
   load(options: GenerationOptions): Promise<void>;
   /** Makes the tables views of the same files. */
   attach(data: DataFolder, scaleFactor: number): Promise<void>;
-  close(): void;
 }
 
 async function importDuckDB(): Promise<typeof import('@duckdb/node-api')> {
@@ -35,11 +33,8 @@ function answerOf(result: DuckDBResultReader): Answer {
   };
 }
 
-async function copyTables(connection: DuckDBConnection, threads: number, options: GenerationOptions): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'planisphere-tpch-'));
-  const removeFiles = (): void => rmSync(folder, { recursive: true, force: true });
-  options.signal?.addEventListener('abort', removeFiles);
-  try {
+function copyTables(connection: DuckDBConnection, threads: number, options: GenerationOptions): Promise<void> {
+  return withTemporaryFolder(options.signal, async (folder) => {
     const report = (share: number): void => options.onProgress?.(share);
     const files = await writeTables({
       ...options,
@@ -56,10 +51,7 @@ async function copyTables(connection: DuckDBConnection, threads: number, options
       copiedBytes += bytes;
       report((1 + copiedBytes / allBytes) / 2);
     }
-  } finally {
-    options.signal?.removeEventListener('abort', removeFiles);
-    removeFiles();
-  }
+  });
 }
 
 async function createViews(
@@ -81,29 +73,61 @@ async function createViews(
   }
 }
 
-export async function openPeer(threads: number): Promise<Peer> {
+/** A connection runs one query at a time, so each piece of work takes its own, and streams can overlap. */
+async function withConnection<Result>(
+  instance: DuckDBInstance,
+  work: (connection: DuckDBConnection) => Promise<Result>,
+): Promise<Result> {
+  const connection = await instance.connect();
+  try {
+    return await work(connection);
+  } finally {
+    connection.closeSync();
+  }
+}
+
+function peerOf(instance: DuckDBInstance, version: string, threads: number): Peer {
+  return {
+    version,
+    load: (options) => withConnection(instance, (connection) => copyTables(connection, threads, options)),
+    attach: (data, scaleFactor) => withConnection(instance, (connection) => createViews(connection, data, scaleFactor)),
+    run: (sql) =>
+      withConnection(instance, async (connection) => {
+        const start = performance.now();
+        const result = await connection.runAndReadAll(sql);
+        return { milliseconds: performance.now() - start, readAnswer: () => answerOf(result) };
+      }),
+    transact: (statements) =>
+      withConnection(instance, async (connection) => {
+        const counts: number[] = [];
+        await connection.run('BEGIN');
+        for (const sql of statements) counts.push((await connection.run(sql)).rowsChanged);
+        await connection.run('COMMIT');
+        return counts;
+      }),
+  };
+}
+
+interface PeerOptions {
+  readonly threads: number;
+  /** Whether its commits go to a file, which is temporary. */
+  readonly durable: boolean;
+  readonly signal: AbortSignal | undefined;
+}
+
+/** Opens an empty DuckDB for as long as `work` takes. */
+export async function withPeer<Result>(
+  { threads, durable, signal }: PeerOptions,
+  work: (peer: Peer) => Promise<Result>,
+): Promise<Result> {
   const duckdb = await importDuckDB();
   const settings = { threads: String(threads), autoinstall_known_extensions: 'false' };
-  const instance = await duckdb.DuckDBInstance.create(':memory:', settings);
-  const connection = await instance.connect();
-  return {
-    version: duckdb.version(),
-    load: (options) => copyTables(connection, threads, options),
-    attach: (data, scaleFactor) => createViews(connection, data, scaleFactor),
-    // A connection runs one query at a time, so each takes its own, and streams can overlap.
-    async run(sql) {
-      const own = await instance.connect();
-      try {
-        const start = performance.now();
-        const result = await own.runAndReadAll(sql);
-        return { milliseconds: performance.now() - start, readAnswer: () => answerOf(result) };
-      } finally {
-        own.closeSync();
-      }
-    },
-    close() {
-      connection.closeSync();
+  return withTemporaryFolder(signal, async (folder) => {
+    const instance = await duckdb.DuckDBInstance.create(durable ? join(folder, 'peer.duckdb') : ':memory:', settings);
+    try {
+      return await work(peerOf(instance, duckdb.version(), threads));
+    } finally {
       instance.closeSync();
-    },
-  };
+    }
+  });
 }

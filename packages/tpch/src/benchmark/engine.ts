@@ -11,6 +11,8 @@ export interface Run {
 
 export interface Engine {
   run(sql: string): Promise<Run>;
+  /** Runs the statements as one transaction on a connection of its own, and gives the rows that each changed. */
+  transact(statements: readonly string[]): Promise<number[]>;
 }
 
 export function isInexact(type: { toString(): string }): boolean {
@@ -27,6 +29,18 @@ export function engineOf(db: Database, signal: AbortSignal | undefined): Engine 
         planningMilliseconds: result.planningMs,
         readAnswer: () => ({ rows: result.toText(), inexact: result.columns.map(({ type }) => isInexact(type)) }),
       };
+    },
+    async transact(statements) {
+      const connection = db.connect();
+      try {
+        const counts: number[] = [];
+        await connection.query('BEGIN');
+        for (const sql of statements) counts.push((await connection.query(sql, [], { signal })).rowCount);
+        await connection.query('COMMIT');
+        return counts;
+      } finally {
+        await connection.close();
+      }
     },
   };
 }

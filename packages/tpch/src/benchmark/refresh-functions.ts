@@ -9,8 +9,11 @@ export interface RefreshFunction {
   readonly orders: number;
 }
 
-/** RF1, which inserts new sales, and RF2, which deletes old ones. The set's files are CSV. */
-export function refreshFunctions(set: RefreshSet): [RefreshFunction, RefreshFunction] {
+/** RF1, which inserts new sales, and RF2, which deletes old ones. */
+export type RefreshPair = readonly [RefreshFunction, RefreshFunction];
+
+/** The functions that apply a set whose files are CSV. */
+export function refreshFunctions(set: RefreshSet): RefreshPair {
   const copy = (table: 'orders' | 'lineitem'): string =>
     `COPY ${table} FROM ${quoteString(set[table].path)} (FORMAT csv, HEADER true)`;
   const keys = `(SELECT o_orderkey FROM ${quoteString(set.delete.path)})`;

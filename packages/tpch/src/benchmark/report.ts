@@ -6,10 +6,10 @@ export const REPORT_VERSION = 1;
 /** Belongs beside every figure that the benchmark gives. */
 export const NOTICE = 'These figures are derived from TPC-H and are not comparable with published TPC-H results.';
 
-/** Whether answers were right, and by what standard. */
+/** Whether answers were right, and by what standard. Of several, `unchecked` counts those that had no standard. */
 export type Check =
   | { readonly status: 'not checked' }
-  | { readonly status: 'ok'; readonly against: readonly Standard[] }
+  | { readonly status: 'ok'; readonly against: readonly Standard[]; readonly unchecked?: number }
   | { readonly status: 'wrong'; readonly against: readonly Standard[]; readonly difference: string };
 
 /** Where an expected answer comes from. */
@@ -42,12 +42,42 @@ export interface QueryReport extends Timing {
   readonly duckdb?: Timing;
 }
 
+/** One run of a query in a stream. */
+export interface QueryTime {
+  readonly query: number;
+  readonly ms: number;
+}
+
+/** One refresh function, from its start to the end of its commit. */
+export interface RefreshTime {
+  readonly name: 'RF1' | 'RF2';
+  readonly ms: number;
+}
+
+/** An engine's times in the power test, in the order in which it ran them. */
+export interface Power {
+  /** Power@Size, not audited. */
+  readonly atSize: number;
+  readonly queries: readonly QueryTime[];
+  readonly refreshes: readonly RefreshTime[];
+}
+
+/** The power test's part of a report. */
+export interface PowerReport extends Power {
+  readonly check: Check;
+  readonly duckdb?: Power;
+}
+
 /** How long an engine took to run all the streams at once. */
 export interface Throughput {
   readonly elapsedMs: number;
   readonly queriesPerHour: number;
   /** Each stream's queries, in the order in which it ran them. */
-  readonly streams: readonly (readonly { readonly query: number; readonly ms: number }[])[];
+  readonly streams: readonly (readonly QueryTime[])[];
+  /** The refresh stream, if there was one. */
+  readonly refreshes?: readonly RefreshTime[];
+  /** Throughput@Size, not audited. It needs a refresh stream. */
+  readonly atSize?: number;
 }
 
 /** The throughput test's part of a report. */
@@ -66,6 +96,10 @@ export interface BenchmarkSettings {
   readonly learning: boolean;
   readonly runs: number;
   readonly streams: number;
+  /** Whether the power and throughput tests ran, with their refresh functions. */
+  readonly refresh: boolean;
+  /** Whether the tables were on disk. */
+  readonly durable: boolean;
   readonly seed?: number;
   /** The format of the files that were queried in place. Absent when the tables were in memory. */
   readonly files?: string;
@@ -87,10 +121,15 @@ export interface BenchmarkReport {
   readonly notice: string;
   readonly settings: BenchmarkSettings;
   readonly machine: Machine;
-  /** Generating and loading the tables. */
+  /** Generating and loading the tables, or undoing the refreshes of those that were reused. */
   readonly loadMs: number;
+  /** Whether the database already held the tables. */
+  readonly reused: boolean;
   readonly queries: readonly QueryReport[];
+  readonly power?: PowerReport;
   readonly throughput?: ThroughputReport;
+  /** QphH@Size, not audited. */
+  readonly qphH?: { readonly own?: number; readonly duckdb?: number };
 }
 
 /** This machine, with the version of DuckDB if that ran too. */

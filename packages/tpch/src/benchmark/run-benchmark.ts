@@ -1,12 +1,15 @@
 import { type Database, PlanisphereError } from '@planisphere/database';
-import { trackProgress } from '../generator/generation.js';
+import { type GenerationOptions, trackProgress } from '../generator/generation.js';
 import { loadTables } from '../generator/load-tables.js';
+import { hasTables, undoRefreshes } from '../generator/loaded-tables.js';
+import { refreshSetCount } from '../generator/refresh-sets.js';
 import { scaleOf } from '../generator/scale.js';
 import { type Query, QUERY_NUMBERS, type QueryOptions, tpchQuery } from '../queries/query.js';
 import { checkRuns } from './check.js';
-import { attachTables, findData } from './data-folder.js';
-import { openPeer } from './duckdb-peer.js';
+import { attachTables, type DataFolder, findData } from './data-folder.js';
+import { type Peer, withPeer } from './duckdb-peer.js';
 import { type Engine, engineOf, type Run } from './engine.js';
+import { leastStreams } from './metrics.js';
 import { profilePlan } from './plan-profile.js';
 import {
   type BenchmarkReport,
@@ -17,10 +20,10 @@ import {
   REPORT_VERSION,
   timingOf,
 } from './report.js';
-import { measureThroughput } from './throughput.js';
+import { runStreamTests } from './stream-tests.js';
 
 /** The parts of a benchmark, in order. */
-export type Stage = 'load' | 'load DuckDB' | 'queries' | 'streams';
+export type Stage = 'load' | 'load DuckDB' | 'queries' | 'power' | 'streams';
 
 /** The options of `runBenchmark`. */
 export interface BenchmarkOptions extends QueryOptions {
@@ -30,7 +33,12 @@ export interface BenchmarkOptions extends QueryOptions {
   readonly data?: string;
   /** How often each query is timed; 3 by default. */
   readonly runs?: number;
-  /** Adds a throughput test with this many concurrent streams. */
+  /**
+   * Adds the power and throughput tests with their refresh functions, which change `orders` and `lineitem`. They need all
+   * 22 queries, and tables that are not files. `'auto'` adds them if the other options allow it.
+   */
+  readonly refresh?: boolean | 'auto';
+  /** The throughput test's query streams. With `refresh` the default is the specification's least, and without it none. */
   readonly streams?: number;
   /** Also times DuckDB, on as many threads, and checks the answers against it. Needs `@duckdb/node-api`. */
   readonly compare?: boolean;
@@ -48,10 +56,29 @@ function atLeast(least: number, name: string, value: number): number {
   );
 }
 
+function runsRefreshes({
+  refresh,
+  queries = QUERY_NUMBERS,
+  data,
+  scaleFactor = 1,
+  streams,
+}: BenchmarkOptions): boolean {
+  if (!refresh) return false;
+  const obstacles = [
+    data !== undefined && 'cannot change files',
+    !QUERY_NUMBERS.every((number) => queries.includes(number)) && 'need all 22 queries',
+    streams === 0 && 'need at least one stream',
+    (streams ?? leastStreams(scaleFactor)) >= refreshSetCount(scaleFactor) && 'need more refresh sets than there are',
+  ].filter(Boolean);
+  if (obstacles.length === 0 || refresh === 'auto') return obstacles.length === 0;
+  throw new PlanisphereError('INVALID_ARGUMENT', `The tests with refresh functions ${obstacles[0]}`);
+}
+
 /** The settings that `runBenchmark` would report for these options. */
 export function benchmarkSettings(db: Database, options: BenchmarkOptions): BenchmarkSettings {
-  const { scaleFactor = 1, runs = 3, streams = 0, seed } = options;
-  const { threads, partitions, memoryLimit, learning = true } = db.settings;
+  const refresh = runsRefreshes(options);
+  const { scaleFactor = 1, runs = 3, streams = refresh ? leastStreams(scaleFactor) : 0, seed } = options;
+  const { threads, partitions, memoryLimit, learning = true, path } = db.settings;
   return {
     scaleFactor: scaleOf(scaleFactor).factor,
     threads,
@@ -60,6 +87,8 @@ export function benchmarkSettings(db: Database, options: BenchmarkOptions): Benc
     learning,
     runs: atLeast(1, 'runs', runs),
     streams: atLeast(0, 'streams', streams),
+    refresh,
+    durable: path !== undefined,
     seed,
     files: options.data === undefined ? undefined : findData(options.data).format,
   };
@@ -91,7 +120,18 @@ async function measureQuery(
   };
 }
 
-/** Loads the tables into a database that has none of them, then times the queries and checks every answer it can. */
+/** Gives the database its tables as they are generated, and says whether it had them before. */
+async function prepareTables(db: Database, data: DataFolder | undefined, options: GenerationOptions): Promise<boolean> {
+  const reused = !data && (await hasTables(db, options.scaleFactor));
+  if (data) await attachTables(db, data, options.scaleFactor);
+  else await (reused ? undoRefreshes : loadTables)(db, options);
+  return reused;
+}
+
+/**
+ * Loads the tables, unless the database has them from an earlier run. Then it times the queries, runs the further tests
+ * that the options ask for, and checks every answer it can.
+ */
 export async function runBenchmark(db: Database, options: BenchmarkOptions = {}): Promise<BenchmarkReport> {
   const { scaleFactor = 1, queries: chosen = QUERY_NUMBERS, signal } = options;
   const settings = benchmarkSettings(db, options);
@@ -99,12 +139,10 @@ export async function runBenchmark(db: Database, options: BenchmarkOptions = {})
   const queries = chosen.map((number) => tpchQuery(number, options));
   const progressOf = (stage: Stage) => (share: number) => options.onProgress?.(stage, share);
   const data = options.data === undefined ? undefined : findData(options.data);
-  const peer = options.compare ? await openPeer(settings.threads) : undefined;
-  try {
+
+  async function measure(peer?: Peer): Promise<BenchmarkReport> {
     const loadStart = performance.now();
-    await (data
-      ? attachTables(db, data, scaleFactor)
-      : loadTables(db, { scaleFactor, signal, onProgress: progressOf('load') }));
+    const reused = await prepareTables(db, data, { scaleFactor, signal, onProgress: progressOf('load') });
     const loadMs = performance.now() - loadStart;
     await (data
       ? peer?.attach(data, scaleFactor)
@@ -118,13 +156,10 @@ export async function runBenchmark(db: Database, options: BenchmarkOptions = {})
       options.onQuery?.(report);
       onQueryDone();
     }
-    const throughput =
-      settings.streams > 0
-        ? await measureThroughput(engineOf(db, signal), peer, chosen, settings, progressOf('streams'))
-        : undefined;
+    const tests = await runStreamTests({ engine: engineOf(db, signal), peer, chosen, settings, signal, progressOf });
     const machine = describeMachine(peer?.version);
-    return { version: REPORT_VERSION, notice: NOTICE, settings, machine, loadMs, queries: reports, throughput };
-  } finally {
-    peer?.close();
+    return { version: REPORT_VERSION, notice: NOTICE, settings, machine, loadMs, reused, queries: reports, ...tests };
   }
+
+  return options.compare ? withPeer({ ...settings, signal }, measure) : measure();
 }

@@ -8,6 +8,7 @@ import { chunksOf, generateChunk } from './chunks.js';
 import { formatRows } from './format-rows.js';
 import { loadTables } from './load-tables.js';
 import { RandomStream } from './random.js';
+import { writeRefreshSets } from './refresh-sets.js';
 import { scaleOf } from './scale.js';
 import { createTableSql, SCHEMA, TABLE_NAMES } from './schema.js';
 import { sliceText, TEXT_LENGTH, textPool } from './text-pool.js';
@@ -33,6 +34,32 @@ const md5 = (bytes) => createHash('md5').update(bytes).digest('hex');
 const tblOf = (chunk) => formatRows(generateChunk(chunk), Object.values(SCHEMA[chunk.table].columns), 'tbl');
 const tableBytes = (table, scaleFactor, chunkRows) =>
   Buffer.concat(chunksOf(table, scaleOf(scaleFactor), pool, chunkRows).map(tblOf));
+
+describe('the refresh sets', () => {
+  /** For sets 1, 75 and 150 at scale factor 1, as TPC publishes them. */
+  const SHA256_STARTS = {
+    orders: ['9959cc8fc853d82c', '191849ace38fad6e', 'b3f725f379497295'],
+    lineitem: ['bd924b1d723f906c', '3812f936271808de', '54745844725bea61'],
+    delete: ['801d3d83fd0735a0', '89c7838511b3029a', '7cb31cd6351b1e36'],
+  };
+
+  test('are those of dbgen, under its names', async () => {
+    const folder = join(scratch, 'refresh');
+    const sets = await writeRefreshSets({ scaleFactor: 1, folder, sets: [1, 75, 150] });
+    const digest = ({ path }) => createHash('sha256').update(readFileSync(path)).digest('hex').slice(0, 16);
+    for (const [kind, starts] of Object.entries(SHA256_STARTS))
+      expect(sets.map((set) => digest(set[kind]))).toEqual(starts);
+    expect(readdirSync(folder).filter((name) => name.endsWith('75'))).toEqual([
+      'delete.75',
+      'lineitem.tbl.u75',
+      'orders.tbl.u75',
+    ]);
+  });
+
+  test.each([0, 1.5, 1000])('do not include set %s', async (set) => {
+    await expect(writeRefreshSets({ scaleFactor: 1, folder: scratch, sets: [set] })).rejects.toThrow('sets 1 to 999');
+  });
+});
 
 describe('the rows', () => {
   test.each(TABLE_NAMES)('of %s are those of dbgen, however they are cut into chunks', (table) => {

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PlanisphereError, type RowBatch } from '@planisphere/database';
 import { chunksBetween, generateChunk } from './chunks.js';
@@ -26,6 +26,7 @@ export interface RefreshOptions extends GenerationOptions {
 export interface RefreshFile {
   readonly path: string;
   readonly rows: number;
+  readonly bytes: number;
 }
 
 /** The orders and lines that RF1 inserts, and the keys of the orders that RF2 deletes. */
@@ -42,7 +43,7 @@ export function refreshSetCount(scaleFactor: number): number {
   return Math.min(MAX_SETS, Math.floor(scale.orders / ordersInSet(scale)));
 }
 
-export function checkRefreshSet(set: number, scaleFactor: number): void {
+function checkRefreshSet(set: number, scaleFactor: number): void {
   const most = refreshSetCount(scaleFactor);
   if (Number.isInteger(set) && set >= 1 && set <= most) return;
   throw new PlanisphereError(
@@ -75,13 +76,14 @@ function writeFile(
   } finally {
     rmSync(draft, { force: true });
   }
-  return { path, rows };
+  return { path, rows, bytes: statSync(path).size };
 }
 
 /** Writes the data of TPC-H's refresh functions. As `tbl`, the files have dbgen's names and bytes. */
 export async function writeRefreshSets(options: RefreshOptions): Promise<RefreshSet[]> {
   const { scaleFactor, folder, sets, format = 'tbl', signal } = options;
   for (const set of sets) checkRefreshSet(set, scaleFactor);
+  if (sets.length === 0) return [];
   mkdirSync(folder, { recursive: true });
   const [scale, pool] = [scaleOf(scaleFactor), await textPool()];
   const size = ordersInSet(scale);

@@ -54,3 +54,8 @@ export const [KEY_PERIOD, USED_KEYS] = [32, 8];
 export function orderKey(row: number): number {
   return KEY_PERIOD * (row >> 3) + (row & 7);
 }
+
+/** The row that `orderKey` gives this key. */
+export function orderNumber(key: number): number {
+  return USED_KEYS * Math.floor(key / KEY_PERIOD) + (key % KEY_PERIOD);
+}
