@@ -72,41 +72,37 @@ export class Fleet {
   /** The most memory that any of a pool's workers has, or undefined if it has none. */
   largestMemory(pool: string): number | undefined {
     if (!this.largestMemories.has(pool)) {
-      const memories = this.serving(pool).map(({ spec }) => spec.memory);
+      const memories = this.all().flatMap((worker) => (serves(worker, pool) ? worker.spec.memory : []));
       this.largestMemories.set(pool, memories.length > 0 ? Math.max(...memories) : undefined);
     }
     return this.largestMemories.get(pool);
   }
 
-  leastLoaded(pool: string, charge: Resources): Worker | undefined {
+  leastLoaded(accepts: (worker: Worker) => boolean): Worker | undefined {
     let best: Worker | undefined;
     for (const worker of this.open) {
-      if (!canStart(worker, pool, charge)) continue;
+      if (!accepts(worker)) continue;
       if (worker.capacity.used.tasks === 0) return worker;
       if (!best || worker.capacity.load < best.capacity.load) best = worker;
     }
     return best;
   }
 
-  /** The worker that is nearest to having the memory for a task. */
-  roomiest(pool: string, charge: Resources): Worker | undefined {
+  /** Of those with a free slot, the one with the most free memory. */
+  roomiest(accepts: (worker: Worker) => boolean): Worker | undefined {
     let best: Worker | undefined;
     for (const worker of this.open) {
-      if (!serves(worker, pool) || worker.spec.memory < charge.memory) continue;
-      if (!best || worker.capacity.freeMemory > best.capacity.freeMemory) best = worker;
+      if (accepts(worker) && (!best || worker.capacity.freeMemory > best.capacity.freeMemory)) best = worker;
     }
     return best;
   }
 
-  private serving(pool: string): Worker[] {
-    return this.all().filter((worker) => serves(worker, pool));
+  some(accepts: (worker: Worker) => boolean): boolean {
+    for (const worker of this.workers.values()) if (accepts(worker)) return true;
+    return false;
   }
 }
 
-export function canStart(worker: Worker, pool: string, charge: Resources): boolean {
-  return serves(worker, pool) && worker.capacity.fits(charge);
-}
-
-function serves({ spec, draining }: Worker, pool: string): boolean {
+export function serves({ spec, draining }: Worker, pool: string): boolean {
   return !draining && (spec.pool ?? pool) === pool;
 }

@@ -1,19 +1,39 @@
 import type { Capacity, Resources } from './capacity.js';
-import { canStart, type Fleet, type Worker } from './fleet.js';
+import { type Fleet, serves, type Worker } from './fleet.js';
 import type { Request } from './workload-graph.js';
 
 /** Past this load, a worker's cache is no reason to pass over an idler one. */
 const CROWDED = 0.5;
+
+/** After so many attempts the trouble may be a worker's, such as a full disk, and the task goes elsewhere. */
+const ATTEMPTS_IN_PLACE = 2;
 
 /** A stage's oldest request, and what any of the stage's tasks would be charged. */
 export interface Claim {
   readonly request: Request;
   readonly pool: Capacity;
   readonly charge: Resources;
+  /** Workers that it is kept from. */
+  readonly shunned: readonly Worker[];
 }
 
 export interface Start extends Claim {
   readonly worker: Worker;
+}
+
+/** A task shuns the workers of its earlier attempts only if some other could run it. */
+export function newClaim(request: Request, pool: Capacity, charge: Resources, fleet: Fleet): Claim {
+  const anywhere = { request, pool, charge, shunned: [] };
+  if (request.attempt <= ATTEMPTS_IN_PLACE) return anywhere;
+  const elsewhere = { ...anywhere, shunned: request.stage.output.of(request.task.partition) };
+  return fleet.some((worker) => suits(worker, elsewhere)) ? elsewhere : anywhere;
+}
+
+/** Whether the worker could run it when idle. */
+export function suits(worker: Worker, { request, charge, shunned }: Claim): boolean {
+  return (
+    serves(worker, request.stage.query.workerPool) && worker.spec.memory >= charge.memory && !shunned.includes(worker)
+  );
 }
 
 /**
@@ -22,13 +42,14 @@ export interface Start extends Claim {
  */
 export function placeClaim(claim: Claim, fleet: Fleet, rivals: Iterable<Claim>): Start | undefined {
   const { request, pool, charge } = claim;
-  const { query, reads } = request.stage;
   if (!pool.fits(charge)) return undefined;
-  const holders = reads.flatMap((data) => data.of(request.task.partition)).filter(({ draining }) => !draining);
+  const holders = request.stage.reads
+    .flatMap((data) => data.of(request.task.partition))
+    .filter(({ draining }) => !draining);
   const home = holders.find((holder) => holder.capacity.load <= CROWDED && fitsOn(holder, claim));
   if (home) return { ...claim, worker: home };
 
-  const worker = fleet.leastLoaded(query.workerPool, charge);
+  const worker = fleet.leastLoaded((candidate) => fitsOn(candidate, claim));
   if (!worker) return undefined;
   // A task whose data is nowhere gains nothing by waiting.
   return localStart(worker, [claim]) ?? localStart(worker, holders.length > 0 ? rivals : []) ?? { ...claim, worker };
@@ -41,13 +62,13 @@ function localStart(worker: Worker, claims: Iterable<Claim>): Start | undefined 
     for (const data of reads) {
       for (const partition of data.heldBy(worker)) {
         const request = waiting.get(partition);
-        if (request) return { ...claim, request, worker };
+        if (request && request.attempt <= ATTEMPTS_IN_PLACE) return { ...claim, request, worker };
       }
     }
   }
   return undefined;
 }
 
-function fitsOn(worker: Worker, { request, pool, charge }: Claim): boolean {
-  return pool.fits(charge) && canStart(worker, request.stage.query.workerPool, charge);
+function fitsOn(worker: Worker, claim: Claim): boolean {
+  return claim.pool.fits(claim.charge) && worker.capacity.fits(claim.charge) && suits(worker, claim);
 }

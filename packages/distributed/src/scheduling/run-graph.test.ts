@@ -83,6 +83,13 @@ describe('runGraph', () => {
     }
   });
 
+  it('takes a task away from a worker on which it keeps failing', async () => {
+    const fullDisk = ({ worker }) => {
+      if (worker === 'a') throw new Error('no space left');
+    };
+    expect(await start(fullDisk, { workers: ['a', 'b'], isFault: () => true }).result).toEqual(RESULT);
+  });
+
   it('survives losing a worker', async () => {
     const leave = ({ task, attempt, worker }, dispatcher) =>
       task.template === 2 && attempt === 1 && dispatcher.leave(worker);

@@ -3,7 +3,7 @@ import type { Attempt } from '../state/events.js';
 import { Capacity, type Resources, UNLIMITED, wholeAmount } from './capacity.js';
 import { Fleet, type WorkerSpec } from './fleet.js';
 import { Holders } from './holders.js';
-import { type Claim, placeClaim, type Start } from './placement.js';
+import { type Claim, newClaim, placeClaim, type Start, suits } from './placement.js';
 import { DEFAULT_ORDERING, type Ordering, POLICIES } from './policies.js';
 import { ReadyQueue } from './ready-queue.js';
 import type { QuerySpec, Request, ScheduledQuery } from './workload-graph.js';
@@ -154,7 +154,7 @@ export class Scheduler {
     const largestMemory = this.fleet.largestMemory(query.workerPool);
     if (largestMemory === undefined || query.running.size >= query.maxRunning) return undefined;
     const pool = this.poolOf(query.pool);
-    return { request, pool, charge: chargeOf(demand, pool, largestMemory) };
+    return newClaim(request, pool, chargeOf(demand, pool, largestMemory), this.fleet);
   }
 
   private *rivalsOf(position: number): Generator<Claim> {
@@ -168,8 +168,9 @@ export class Scheduler {
    * Charges a task as if it ran, so that smaller ones behind it stop taking the room that it waits for. While its own
    * pool holds it back it reserves no worker, since that would delay other pools.
    */
-  private reserve({ request, pool, charge }: Claim): Reservation[] {
-    const worker = pool.fits(charge) ? this.fleet.roomiest(request.stage.query.workerPool, charge) : undefined;
+  private reserve(claim: Claim): Reservation[] {
+    const { pool, charge } = claim;
+    const worker = pool.fits(charge) ? this.fleet.roomiest((candidate) => suits(candidate, claim)) : undefined;
     return (worker ? [pool, worker.capacity] : [pool]).map((capacity) => {
       capacity.take(charge);
       return { capacity, charge };
