@@ -12,6 +12,7 @@ import { bindDrop } from './statements/drop.js';
 import { bindCreateIndex } from './statements/indexes.js';
 import { bindDelete, bindInsert, bindUpdate } from './statements/modifications.js';
 import { bindAlterPartitions, bindAsPartition, bindCreatePartition } from './statements/partition-changes.js';
+import { bindRedistribution } from './statements/redistribution.js';
 import { schemaChange } from './statements/schema-change.js';
 import { bindAlterTable, bindCreateTable, bindCreateTableAs, bindTruncatedTables } from './statements/tables.js';
 import { bindCreateView } from './statements/views.js';
@@ -77,6 +78,10 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
       return bindCreateIndex(node, catalog);
     case 'alterTable':
       return bindAlterTable(node, catalog);
+    case 'redistribute':
+    case 'repartition':
+    case 'cancelRedistribution':
+      return bindRedistribution(node, catalog);
     // The catalog keeps no comments, and a schema is only a prefix of its tables' names.
     case 'comment':
     case 'createSchema':
@@ -121,6 +126,9 @@ function applyDefinition(catalog: Catalog, syntax: Statement): Catalog {
   const statement = bindStatement(syntax, { catalog, ids: new IdSource() });
   if (statement.kind === 'schemaChange') return statement.catalog;
   if ('change' in statement && statement.change) return statement.change.catalog;
+  if (statement.kind === 'redistribute') {
+    return catalog.with({ kind: 'table', definition: { ...statement.table, distribution: statement.distribution } });
+  }
   if (statement.kind === 'set' || statement.kind === 'transaction') return catalog;
   fail('INVALID_QUERY', 'a schema holds only CREATE, ALTER and DROP statements', syntax);
 }

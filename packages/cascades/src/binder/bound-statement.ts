@@ -1,7 +1,7 @@
 import type { Option, SetOption, Show, Span, TransactionControl } from '@planisphere/sql-parser';
 import type { LogicalQuery } from '../algebra/logical-plan.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { TableDefinition } from '../catalog/table.js';
+import type { TableDefinition, TableDistribution } from '../catalog/table.js';
 
 /** A query, or `DESCRIBE` or `SHOW TABLES`, which are queries over constants. */
 export interface BoundQuery {
@@ -87,6 +87,17 @@ export interface BoundAnalyze {
   readonly tables: readonly TableDefinition[];
 }
 
+/** `ALTER TABLE ... SET DISTRIBUTED` or `ALTER DATABASE SET PARTITIONS`: where rows are to lie. */
+export type BoundRedistribution =
+  | { readonly kind: 'redistribute'; readonly table: TableDefinition; readonly distribution: TableDistribution }
+  | { readonly kind: 'repartition'; readonly partitions: number };
+
+/** `CANCEL REDISTRIBUTION`, of one table or of all. */
+export interface BoundCancelRedistribution {
+  readonly kind: 'cancelRedistribution';
+  readonly table: TableDefinition | undefined;
+}
+
 /** A statement with its names and types resolved. Those that name nothing in the catalog stay as they were parsed. */
 export type BoundStatement =
   | BoundQuery
@@ -99,6 +110,8 @@ export type BoundStatement =
   | BoundCopy
   | BoundExplain
   | BoundAnalyze
+  | BoundRedistribution
+  | BoundCancelRedistribution
   | SetOption
   | Show
   | TransactionControl;

@@ -1,6 +1,9 @@
 import type { Located } from '@planisphere/sql-parser';
 import { fail } from './failures.js';
 
+/** The most partitions that a database can have, and that a plan can be made for. */
+export const MAX_PARTITIONS = 1024;
+
 /** Of a table or a result. */
 export const MAX_COLUMNS = 4096;
 

@@ -1,4 +1,5 @@
 import { LOGICAL_KINDS } from '../algebra/logical-kinds.js';
+import { MAX_PARTITIONS } from '../binder/limits.js';
 import { Catalog } from '../catalog/catalog.js';
 import { type CostModelName, costModels } from '../cost/built-in-models.js';
 import type { CostModel } from '../cost/cost-model.js';
@@ -12,9 +13,6 @@ import type { RewriteOptions } from '../rewrite/rewrite.js';
 import { OPTIONAL_REWRITES } from '../rewrite/rule-set.js';
 import type { Estimator } from '../statistics/estimator.js';
 import { OPTIONAL_SEARCH_RULES } from './rules.js';
-
-/** The most partitions that a plan can be made for. */
-export const MAX_PARTITIONS = 1024;
 
 const DEFAULT_BUDGET = 10_000;
 const NO_ACCESS = new Map<string, Access>();

@@ -12,6 +12,7 @@ import { checkOptions, type Settings } from '../settings/settings.js';
 import { checkPlan } from '../statements/check-plan.js';
 import { commandOf } from '../statements/commands.js';
 import { copyTo } from '../statements/copy-to.js';
+import { redistribute } from '../statements/redistribute.js';
 import { filesOfPlan, withFiles } from '../statements/statement-files.js';
 import { columnsOfPlan, resultOfPlan, type StatementContext, StatementRun } from '../statements/statement-run.js';
 import { cancelQuery, defineWorkload } from '../workload/workload-statements.js';
@@ -249,6 +250,10 @@ export class Connection {
       case 'transaction':
         await this.#session.transact(syntax.action, context.signal);
         return new Result(commandOf(syntax), 0);
+      case 'redistribute':
+      case 'repartition':
+      case 'cancelRedistribution':
+        return redistribute(syntax, context);
       default:
         if (syntax.kind === 'copy' && syntax.direction === 'to') return copyTo(syntax, context, parsingMs);
         return new StatementRun(syntax, context, parsingMs).run();

@@ -17,7 +17,12 @@ export function commandOf(statement: Statement): string {
       return 'CREATE SCHEMA';
     case 'alterTable':
     case 'alterPartitions':
+    case 'redistribute':
       return 'ALTER TABLE';
+    case 'repartition':
+      return 'ALTER DATABASE';
+    case 'cancelRedistribution':
+      return statement.table ? 'ALTER TABLE' : 'ALTER DATABASE';
     case 'drop':
       return `DROP ${statement.object.toUpperCase()}`;
     case 'workloadDefinition':

@@ -295,7 +295,10 @@ export class StatementRun {
       case 'set':
       case 'show':
       case 'transaction':
-        throw new PlanisphereError('INTERNAL', `${commandOf(this.syntax)} concerns no table`);
+      case 'redistribute':
+      case 'repartition':
+      case 'cancelRedistribution':
+        throw new PlanisphereError('INTERNAL', `${commandOf(this.syntax)} is not a write`);
     }
   }
 

@@ -1,7 +1,7 @@
 import { unsupported } from '../errors/unsupported.js';
-import type { AlterPartitions, CreatePartition } from '../tree/partitions.js';
+import type { CreatePartition } from '../tree/partitions.js';
 import type {
-  AlterTable,
+  CancelRedistribution,
   ColumnDefinition,
   Comment,
   Constraint,
@@ -12,6 +12,7 @@ import type {
   CreateView,
   Distribution,
   Drop,
+  Repartition,
   Statement,
 } from '../tree/statements.js';
 import { cascades } from './changes.js';
@@ -40,7 +41,7 @@ import {
   peek,
 } from './notation.js';
 import { expression } from './operators.js';
-import { option } from './options.js';
+import { option, optionValue } from './options.js';
 import { optionalPartitioning, partitionChange, partitionOf } from './partitions.js';
 import { query } from './queries.js';
 import { orderItem } from './windows.js';
@@ -143,10 +144,13 @@ function dataClause(): boolean {
 }
 
 function optionalDistribution(): Distribution | undefined {
-  return after('DISTRIBUTED', () => {
-    const columns = after('BY', nameList);
-    return columns ? { kind: 'hash', columns } : { kind: pick({ REPLICATED: 'replicated', RANDOMLY: 'random' }) };
-  });
+  return when(at('DISTRIBUTED'), distribution);
+}
+
+function distribution(): Distribution {
+  expect('DISTRIBUTED');
+  const columns = after('BY', nameList);
+  return columns ? { kind: 'hash', columns } : { kind: pick({ REPLICATED: 'replicated', RANDOMLY: 'random' }) };
 }
 
 const createView: Creation<CreateView> = rule('CreateView', (start, modifiers) => {
@@ -186,14 +190,30 @@ export const comment = rule('Comment', (): Comment => {
   return { kind: 'comment', object, name: subject, text, span: spanFrom(start) };
 });
 
-export const alterTable = rule('AlterTable', (): AlterTable | AlterPartitions => {
-  const start = here();
-  expectAll('ALTER', 'TABLE');
+export const alter = rule('Alter', (): Statement => alteredObject(expect('ALTER').startOffset));
+
+const alteredObject: Rule<Statement, [start: number]> = choice('TABLE or DATABASE', () => [alterTable, alterDatabase]);
+
+const alterDatabase = rule('AlterDatabase', (start: number): Repartition | CancelRedistribution => {
+  expect('DATABASE');
+  if (acceptAll('CANCEL', 'REDISTRIBUTION'))
+    return { kind: 'cancelRedistribution', table: undefined, ifExists: false, span: spanFrom(start) };
+  expectAll('SET', 'PARTITIONS');
+  pickOptional({ '=': true, TO: true });
+  return { kind: 'repartition', count: optionValue(), span: spanFrom(start) };
+});
+
+const alterTable = rule('AlterTable', (start: number): Statement => {
+  expect('TABLE');
   const ifExists = acceptAll('IF', 'EXISTS');
   accept('ONLY');
   const table = qualifiedName();
   const change = when(at('PARTITION', 2), partitionChange);
   if (change) return { kind: 'alterPartitions', table, ifExists, change, span: spanFrom(start) };
+  const target = when(at('SET') && at('DISTRIBUTED', 2), () => expect('SET') && distribution());
+  if (target) return { kind: 'redistribute', table, ifExists, distribution: target, span: spanFrom(start) };
+  if (acceptAll('CANCEL', 'REDISTRIBUTION'))
+    return { kind: 'cancelRedistribution', table, ifExists, span: spanFrom(start) };
   const addedConstraints = list(() => {
     expect('ADD');
     if (at('word') && !atTableConstraint()) throw unsupported('ALTER TABLE ... ADD COLUMN', spanOf(peek()));

@@ -1,11 +1,12 @@
 import type { Name } from '../tree/source.js';
 import type { Copy, CopyTable, Describe, Explain, Option, Statement, TransactionControl } from '../tree/statements.js';
 import { type AfterWith, deleteRows, insert, truncate, update } from './changes.js';
-import { alterTable, comment, create, drop } from './definitions.js';
+import { alter, comment, create, drop } from './definitions.js';
 import { atFileReader, fileReader } from './files.js';
 import { name, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
+  acceptAll,
   at,
   choice,
   expect,
@@ -49,7 +50,7 @@ export const statement: Rule<Statement> = rule(
 const statementByFirstWord: Rule<Statement> = choice<Statement>('a statement', () => [
   queryOrChange,
   create,
-  alterTable,
+  alter,
   comment,
   drop,
   truncate,
@@ -157,5 +158,18 @@ function transactionControl(): Statement {
   const start = here();
   const action = pick(TRANSACTION_ACTIONS);
   pickOptional({ TRANSACTION: true, WORK: true });
+  repeatWhile(() => action === 'begin' && (at('ISOLATION') || at('READ')), transactionMode);
   return { kind: 'transaction', action, span: spanFrom(start) };
 }
+
+/** Snapshot isolation gives all that these modes promise, so they are dropped. */
+const transactionMode = rule('TransactionMode', (): void => {
+  when(!acceptAll('READ', 'WRITE'), () => expectAll('ISOLATION', 'LEVEL') && isolationLevel());
+  accept(',');
+});
+
+const isolationLevel = choice<unknown>('an isolation level', () => [
+  () => expect('SNAPSHOT'),
+  () => expectAll('REPEATABLE', 'READ'),
+  () => expect('READ') && pick({ COMMITTED: true, UNCOMMITTED: true }),
+]);

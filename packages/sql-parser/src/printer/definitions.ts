@@ -1,5 +1,6 @@
 import type {
   AlterTable,
+  CancelRedistribution,
   ColumnDefinition,
   Constraint,
   CreateIndex,
@@ -7,6 +8,7 @@ import type {
   CreateTableAs,
   CreateView,
   Distribution,
+  Redistribute,
 } from '../tree/statements.js';
 import { printOrderItem } from './calls.js';
 import { printAfter, printArithmetic, printExpression, printType } from './expressions.js';
@@ -60,6 +62,13 @@ export function printCreateIndex({ unique, ifNotExists, name, table, keys, where
 export function printAlterTable({ ifExists, table, addedConstraints }: AlterTable): string {
   const additions = commas(addedConstraints, (constraint) => `ADD ${printConstraint(constraint)}`);
   return words('ALTER TABLE', ifExists && 'IF EXISTS', printPath(table), additions);
+}
+
+export function printRedistribution(node: Redistribute | CancelRedistribution): string {
+  return words(
+    node.table ? words('ALTER TABLE', node.ifExists && 'IF EXISTS', printPath(node.table)) : 'ALTER DATABASE',
+    node.kind === 'redistribute' ? `SET ${printDistribution(node.distribution)}` : 'CANCEL REDISTRIBUTION',
+  );
 }
 
 function printCreate(

@@ -6,6 +6,7 @@ import {
   printCreateTable,
   printCreateTableAs,
   printCreateView,
+  printRedistribution,
 } from './definitions.js';
 import { printFile, printOption } from './files.js';
 import { printAlterPartitions, printCreatePartition } from './partitions.js';
@@ -47,6 +48,11 @@ export function print(node: Statement | Expression): string {
       return printAlterTable(node);
     case 'alterPartitions':
       return printAlterPartitions(node);
+    case 'redistribute':
+    case 'cancelRedistribution':
+      return printRedistribution(node);
+    case 'repartition':
+      return `ALTER DATABASE SET PARTITIONS = ${quoteString(node.count)}`;
     case 'drop':
       return words(
         'DROP',

@@ -20,6 +20,9 @@ export type Statement =
   | CreateSchema
   | AlterTable
   | AlterPartitions
+  | Redistribute
+  | Repartition
+  | CancelRedistribution
   | Comment
   | Drop
   | Explain
@@ -271,6 +274,28 @@ export interface ShowTables extends Located {
 export interface Describe extends Located {
   readonly kind: 'describe';
   readonly subject: Query | FileReference | { readonly kind: 'table'; readonly table: QualifiedName };
+}
+
+/** `ALTER TABLE name SET distribution`. */
+export interface Redistribute extends Located {
+  readonly kind: 'redistribute';
+  readonly table: QualifiedName;
+  readonly ifExists: boolean;
+  readonly distribution: Distribution;
+}
+
+/** `ALTER DATABASE SET PARTITIONS = count`. */
+export interface Repartition extends Located {
+  readonly kind: 'repartition';
+  /** As written. */
+  readonly count: string;
+}
+
+/** `ALTER {TABLE name | DATABASE} CANCEL REDISTRIBUTION`. */
+export interface CancelRedistribution extends Located {
+  readonly kind: 'cancelRedistribution';
+  readonly table: QualifiedName | undefined;
+  readonly ifExists: boolean;
 }
 
 /** `BEGIN`, `COMMIT` or `ROLLBACK`, in any of their spellings. */

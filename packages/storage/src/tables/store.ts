@@ -4,6 +4,7 @@ import { CellCache } from '../external/cell-cache.js';
 import type { ExternalTables } from '../external/external-tables.js';
 import type { TableReader } from '../external/table-reader.js';
 import { JobRunner } from '../jobs/job-runner.js';
+import { Redistributions } from '../redistribution/redistributions.js';
 import { Conflict } from '../transactions/conflict.js';
 import { Ledger, type WorkOptions } from '../transactions/ledger.js';
 import type { Persistence } from '../transactions/persistence.js';
@@ -25,6 +26,7 @@ export interface FileRequest {
 
 /** The tables of a database. Readers hold a snapshot and never wait; a commit publishes the next with one swap. */
 export class Store {
+  readonly redistributions: Redistributions;
   private readonly ledger: Ledger;
   private readonly turns = new TableTurns();
   private readonly fileCache: CellCache;
@@ -38,6 +40,7 @@ export class Store {
   ) {
     this.fileCache = new CellCache(runtime.memory, options.fileCache ?? 0);
     this.ledger = new Ledger(runtime, options, persistence);
+    this.redistributions = new Redistributions(this, this.ledger);
   }
 
   /** The newest committed state. Its rows may be freed at the next write; `read` keeps them. */
@@ -99,12 +102,12 @@ export class Store {
   }
 
   /** Commits the draft if `work` succeeds. After a conflict it calls `work` again, while the table's other writers wait. */
-  async write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  async write<Result>(work: (draft: Draft) => Promise<Result>, options: WorkOptions = {}): Promise<Result> {
     const attempt = async (hasTurn: boolean): Promise<{ result: Result } | Conflict> => {
       const transaction = this.begin();
       try {
-        const result = await transaction.write(work, { signal });
-        await (hasTurn ? transaction.commit({ signal }) : this.commit(transaction, { signal }));
+        const result = await transaction.write(work, options);
+        await (hasTurn ? transaction.commit(options) : this.commit(transaction, options));
         return { result };
       } catch (error) {
         if (error instanceof Conflict) return error;
@@ -120,7 +123,7 @@ export class Store {
     let outcome = await attempt(false);
     while (outcome instanceof Conflict) {
       const { subject } = outcome;
-      outcome = await this.turns.hold(subject, () => insist(subject), signal);
+      outcome = await this.turns.hold(subject, () => insist(subject), options.signal);
     }
     return outcome.result;
   }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { DataType, TableDefinition, TableDistribution } from '@planisphere/cascades';
 import type { Cell, TableData } from '@planisphere/runtime';
 import type { Analysis } from '../statistics/analysis.js';
@@ -8,8 +9,6 @@ export interface Shadow {
   /** The name of the table that it is a copy of. */
   readonly table: string;
   readonly distribution: TableDistribution;
-  /** Of a change to the whole database, the new number of partitions. */
-  readonly partitions?: number;
   /** Names the statement that is filling it. */
   readonly owner: string;
   /** The first ids of the table's cells whose rows it has. */
@@ -62,6 +61,17 @@ export function keepUnchanged(before: Partitions, after: Partitions): Partitions
 /** The lists of cells that a table has in a database of so many partitions. */
 export function listCount(distribution: TableDistribution, partitions: number): number {
   return distribution.kind === 'replicated' ? 1 : partitions;
+}
+
+/** A table's definition, and its database's number of partitions. */
+type Layout = readonly [table: TableDefinition, partitions: number];
+
+/** Whether two layouts put rows in the same lists. With one list, any distribution does. */
+export function liesAlike(...layouts: [Layout, Layout]): boolean {
+  const [first, second] = layouts.map(([{ distribution }, partitions]) =>
+    listCount(distribution, partitions) === 1 ? undefined : { distribution, partitions },
+  );
+  return isDeepStrictEqual(first, second);
 }
 
 export function randomName(): string {

@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { TableDefinition } from '@planisphere/cascades';
 import type { JobRunner } from '../jobs/job-runner.js';
 import type { Snapshot } from '../tables/snapshot.js';
-import { emptyVersion, listCount, type TableVersion } from '../tables/table-version.js';
+import { emptyVersion, liesAlike, listCount, type TableVersion } from '../tables/table-version.js';
 import { Conflict } from './conflict.js';
 import { mergeRows } from './merge-rows.js';
 import { mergeSchemas } from './merge-schemas.js';
@@ -25,12 +24,9 @@ async function mergeTable(
   const { name, distribution } = table;
   const { id } = (redefined(base, mine, name) ? mine : head).version(name);
   const partitions = listCount(distribution, layout.partitions);
-  const isInPlace = (side: Snapshot): boolean => {
-    const version = side.versions.get(name);
-    if (version?.id !== id) return true;
-    if (version.partitions.length !== partitions) return false;
-    return partitions === 1 || isDeepStrictEqual(side.definition(name).distribution, distribution);
-  };
+  const isInPlace = (side: Snapshot): boolean =>
+    side.versions.get(name)?.id !== id ||
+    liesAlike([side.definition(name), side.partitions], [table, layout.partitions]);
   // To the sides that do not know a new table, it is an empty one.
   let empty: TableVersion | undefined;
   const [before, myVersion, headVersion] = [base, mine, head].map((side) => {

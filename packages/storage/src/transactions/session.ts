@@ -27,7 +27,7 @@ export class Session {
 
   /** Writes in the open transaction, or as `Store.write` does. */
   write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    return this.writers.run(() => this.transaction?.write(work, { signal }) ?? this.store.write(work, signal), signal);
+    return this.writers.run(() => (this.transaction ?? this.store).write(work, { signal }), signal);
   }
 
   /** Waits for the session's earlier writes, and throws if they leave a transaction open. */

@@ -25,7 +25,7 @@ import { bindColumnValue } from './stored-expressions.js';
 
 type Creation = syntax.CreateTable | syntax.CreateTableAs;
 
-function bindDistribution(
+export function bindDistribution(
   node: syntax.Distribution | undefined,
   table: Pick<TableDefinition, 'name' | 'columns'>,
 ): TableDistribution {
