@@ -61,7 +61,7 @@ async function causeOf(error: unknown): Promise<unknown> {
  * `await`s or calls of `renew` see one state.
  */
 export class Records {
-  private readonly lmdb: RootDatabase<Buffer, Key | Uint8Array>;
+  private readonly lmdb: RootDatabase<Buffer>;
 
   constructor(private readonly path: string) {
     try {
@@ -92,15 +92,10 @@ export class Records {
 
   /** The keys that start with `prefix`, in order, and their stamps. */
   list(prefix: Key): { key: Key; stamp: number }[] {
-    const range = {
-      start: prefix.length > 0 ? prefix : undefined,
-      end: [...prefix, LAST],
-      versions: true,
-      values: false,
-    };
-    return this.reading(() =>
-      Array.from(this.lmdb.getRange(range), ({ key, version = 0 }) => ({ key: [key].flat() as Key, stamp: version })),
-    );
+    const range = prefix.length > 0 ? { start: prefix, end: [...prefix, LAST] } : {};
+    // A range gives stamps only along with the values. A key of one part comes back bare.
+    const keys = this.reading(() => Array.from(this.lmdb.getKeys(range), (key) => [key].flat() as Key));
+    return keys.map((key) => ({ key, stamp: this.stampOf(key) ?? 0 }));
   }
 
   find<Value>(key: Key): StoredRecord<Value> | undefined {
