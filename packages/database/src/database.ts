@@ -6,6 +6,7 @@ import { joinCluster, withClusterDefaults } from './execution/cluster.js';
 import { Learning } from './learning/learning.js';
 import { samplerOf } from './learning/snapshot-sampler.js';
 import { checkOptions, type DatabaseOptions, settingsOf } from './settings/settings.js';
+import { Configuration } from './workload/configuration.js';
 import { Workload } from './workload/workload.js';
 
 /** Tables, and the threads that query them. It is itself a connection to them, and gives more. */
@@ -27,10 +28,11 @@ export class Database extends Connection {
   /** An empty database in memory, or the durable one in `path`. Its threads start when a statement first needs them. */
   static async open(options: DatabaseOptions = {}): Promise<Database> {
     const settings = await withClusterDefaults(settingsOf(options), options);
+    const configuration = new Configuration(settings.workload);
     const { path, cellStore, partitions, cluster } = options;
     const layout = { cellStore, partitions, defaultPartitions: settings.partitions };
     const durable = path === undefined ? undefined : await (await loadDurable()).DurableStore.open({ path, ...layout });
-    const engine = new Engine(settings, rehearseBeside, { durable });
+    const engine = new Engine(settings, rehearseBeside, { durable, configuration });
     try {
       // A catalog that cannot be read fails here, and not at the first statement.
       await engine.store.read(() => {});

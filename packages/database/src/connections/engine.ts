@@ -16,6 +16,13 @@ const YIELD_EVERY_MS = 20;
 /** The settings that `SET` changes for every connection. */
 type SharedSettings = Pick<Settings, 'threads' | 'memoryLimit' | 'fileCache'>;
 
+interface EngineParts {
+  /** Lends its threads and memory. */
+  readonly host?: Runtime;
+  readonly durable?: DurableStore | undefined;
+  readonly configuration?: Configuration;
+}
+
 /** All that the connections of one database share. */
 export class Engine {
   readonly runtime: Runtime;
@@ -31,15 +38,14 @@ export class Engine {
   private lastYield = performance.now();
   private closing: Promise<void> | undefined;
 
-  /** With a `host` it uses that one's threads and memory. */
   constructor(
     readonly initialSettings: Settings,
     rehearse: (engine: Engine) => AsyncGenerator,
-    { host, durable }: { host?: Runtime; durable?: DurableStore | undefined },
+    { host, durable, configuration = new Configuration() }: EngineParts,
   ) {
     this.shared = initialSettings;
     this.runtime = new Runtime(initialSettings, host);
-    this.workload = new WorkloadManager(new Configuration(initialSettings.workload), this.runtime);
+    this.workload = new WorkloadManager(configuration, this.runtime, initialSettings.cluster !== undefined);
     this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
     this.store = new Store(this.runtime, initialSettings, durable);
     this.savedLearning = durable && new SavedLearning(durable, () => this.knowledge.learner);

@@ -33,10 +33,12 @@ export function executePlan(
   const { profile = context.profile, deliver, replan, purpose } = request;
   const cluster = readsTables(plan) ? context.cluster : undefined;
   const tasks = planTasks(plan, { streamed: deliver !== undefined && !cluster, catalog: tables.catalog });
-  return workload.run({ tasks, sql, application, purpose, signal, deliver }, (grant) =>
-    cluster
-      ? cluster.run({ ...grant, tasks, tables, profile })
-      : runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
+  return workload.run(
+    { tasks, sql, application, purpose, isRemote: cluster !== undefined, signal, deliver },
+    (grant) =>
+      cluster
+        ? cluster.run({ ...grant, tasks, tables, profile })
+        : runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
   );
 }
 

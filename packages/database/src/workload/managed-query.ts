@@ -4,8 +4,10 @@ import { type Allowance, cancellation, checkSignal, MemoryAccount } from '@plani
 import type { QueryEstimate } from './query-estimate.js';
 import type { ResourcePool } from './resource-pool.js';
 
-/** A stream gives up its place when its reader has been away this long, and is no longer waited for after longer. */
-const [PAUSE_MS, STALL_MS] = [100, 2000];
+/** A stream gives up its place when its reader has been away this long. */
+const PAUSE_MS = 100;
+/** After this long, no query waits for the stream's memory either. */
+const STALL_MS = 2000;
 /** While others wait, a guessed reservation is halved this often, down to a multiple of what was really used. */
 const [TRIM_MS, TRIM_MARGIN] = [500, 4];
 /** The most that a stream's later batches are expected to add, as a share of its limit. */
@@ -35,10 +37,10 @@ export class ManagedQuery implements Allowance {
   runs = 0;
   /** False once a reader has had some of its rows. */
   canStartOver = true;
+  /** The most that this run has asked to hold. */
+  demand = 0;
   private readonly controller = new AbortController();
   private account: MemoryAccount | undefined;
-  /** The most that this run has asked to hold. */
-  private demand = 0;
   /** When it began to wait, was started or last trimmed, or was left by its reader. */
   private since = performance.now();
   private waitsForReader = false;
@@ -84,9 +86,7 @@ export class ManagedQuery implements Allowance {
         await this.turn();
         this.account = new MemoryAccount(pool.account, this);
         try {
-          const outcome = await work(this.account);
-          pool.learn(this, this.demand);
-          return outcome;
+          return await work(this.account);
         } catch (error) {
           pool.requeue(this, this.needAfter(error));
         }
@@ -126,7 +126,10 @@ export class ManagedQuery implements Allowance {
 
   /** Its pool has admitted it. */
   start(): void {
-    if (this.canStartOver) [this.runs, this.demand] = [this.runs + 1, 0];
+    if (this.canStartOver) {
+      this.runs++;
+      this.demand = 0;
+    }
     this.startedAt ??= new Date();
     this.since = performance.now();
     this.waiter?.resolve();

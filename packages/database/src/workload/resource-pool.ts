@@ -31,9 +31,11 @@ export class ResourcePool {
   private readonly forecasts = new MemoryForecasts();
   private reviews: NodeJS.Timeout | undefined;
 
+  /** A cluster's queries need little of this machine's `memory`, so they do not wait for it. */
   constructor(
     public definition: PoolDefinition,
     private readonly memory: MemoryPool,
+    private readonly isClustered: boolean,
   ) {
     this.admission = new Admission(definition);
     this.account = new MemoryAccount(memory);
@@ -52,7 +54,8 @@ export class ResourcePool {
     counts.submitted++;
     this.queries.add(query);
     this.measureRoom();
-    admission.submit(query, { ...query.estimate, ...query.origin, memory: this.needOf(query) });
+    const [{ group, isUrgent }, { io, isBrief }] = [query.origin, query.estimate];
+    admission.submit(query, { group, isUrgent, io, isBrief, memory: this.needOf(query) });
     this.admit();
     if (admission.standingOf(query).state === 'running') return;
     if (admission.waiting > queueLength) {
@@ -110,7 +113,7 @@ export class ResourcePool {
   }
 
   private measureRoom(): void {
-    this.admission.room = Math.max(0, this.memory.availableBytes) + this.account.usedBytes;
+    if (!this.isClustered) this.admission.room = Math.max(0, this.memory.availableBytes) + this.account.usedBytes;
   }
 
   private admit(): void {

@@ -1,6 +1,6 @@
 import { nameKey, planNodes } from '@planisphere/cascades';
 import { Dispatcher, EMBEDDED, type TaskPlan, type TransitionLog } from '@planisphere/distributed';
-import { MemoryAccount, type RowBatch, type Runtime } from '@planisphere/runtime';
+import { type Execution, MemoryAccount, type RowBatch, type Runtime } from '@planisphere/runtime';
 import { type Configuration, DEFAULT_POOL, type PoolDefinition } from './configuration.js';
 import { ManagedQuery } from './managed-query.js';
 import { estimateOf } from './query-estimate.js';
@@ -20,6 +20,8 @@ export interface Submission {
   readonly application: string;
   /** A `write` holds up other writers while it waits. To `monitor` is to name a system view. */
   readonly purpose: 'write' | 'monitor' | undefined;
+  /** Whether a cluster's workers will run it. */
+  readonly isRemote: boolean;
   readonly signal: AbortSignal | undefined;
   readonly deliver: Deliver | undefined;
 }
@@ -54,6 +56,7 @@ export class WorkloadManager {
   constructor(
     readonly configuration: Configuration,
     private readonly runtime: Runtime,
+    private readonly isClustered: boolean,
   ) {
     this.dispatcher = new Dispatcher({ policy: configuration.policy });
     // Its threads are shared out by lanes, and its memory by accounts.
@@ -77,12 +80,13 @@ export class WorkloadManager {
   }
 
   setPool(definition: PoolDefinition): void {
-    const { name, tasks } = definition;
+    const { name, memory, io, tasks } = definition;
     this.configuration.pools.set(definition);
-    this.dispatcher.setPool(name, { tasks });
+    // Embedded, a query runs one task at a time, so admission and its account already hold it to the other limits.
+    this.dispatcher.setPool(name, this.isClustered ? { memory, io, tasks } : { tasks });
     const pool = this.poolsByKey.get(nameKey(name));
     if (pool) pool.redefine(definition);
-    else this.poolsByKey.set(nameKey(name), new ResourcePool(definition, this.runtime.memory));
+    else this.poolsByKey.set(nameKey(name), new ResourcePool(definition, this.runtime.memory, this.isClustered));
   }
 
   /** It must have no groups and no queries. */
@@ -100,7 +104,7 @@ export class WorkloadManager {
   }
 
   /** Calls `work` once the query is admitted, and again if it must start over. A call that fails frees all it took. */
-  async run<Outcome extends object>(
+  async run<Outcome extends Execution>(
     submission: Submission,
     work: (grant: Grant) => Promise<Outcome>,
   ): Promise<Outcome & { readonly queryId: number }> {
@@ -125,20 +129,22 @@ export class WorkloadManager {
     };
   }
 
-  private runInPool<Outcome>(
+  private runInPool<Outcome extends Execution>(
     id: number,
-    { tasks, sql, application, purpose, signal, deliver }: Submission,
+    submission: Submission,
     work: (grant: Grant) => Promise<Outcome>,
   ): Promise<Outcome> {
+    const { tasks, sql, application, purpose, isRemote, signal, deliver } = submission;
     const route = this.configuration.route(application);
     const pool = this.poolNamed(route.pool);
     const origin = { sql, application, group: route.group, isUrgent: purpose === 'write', signal };
     const query = new ManagedQuery(id, origin, estimateOf(tasks, sql), pool);
-    return query.run((account) =>
-      work({
+    // Here a stream's last task waits for its reader, and must not keep other tasks from starting meanwhile.
+    const limitsTasks = isRemote || !deliver;
+    return query.run(async (account) => {
+      const outcome = await work({
         id: String(id),
-        // A task that waits for a reader must not keep others from starting.
-        pool: deliver ? NO_POOL : route.pool,
+        pool: limitsTasks ? route.pool : NO_POOL,
         workerPool: pool.definition.workerPool,
         dispatcher: this.dispatcher,
         account,
@@ -147,8 +153,12 @@ export class WorkloadManager {
         signal: query.signal,
         deliver: deliver && ((batch) => query.deliver(() => deliver(batch), this.runtime.workers.size)),
         onEnd: (log) => this.keepLog(id, log),
-      }),
-    );
+      });
+      if (!isRemote) pool.learn(query, query.demand);
+      // A cluster tells the peak of the largest task, and may run one for each partition at once.
+      else if (outcome.profile) pool.learn(query, outcome.profile.peakBytes * tasks.plan.partitions);
+      return outcome;
+    });
   }
 
   private keepLog(id: number, log: TransitionLog): void {
