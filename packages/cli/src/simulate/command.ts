@@ -8,9 +8,13 @@ export function defineSimulateCommand(command: Command): void {
   command
     .description('compare scheduling policies or cluster sizes on a virtual clock, or draw a transition log')
     .option('--scaling', 'compare clusters from 1 worker up to --workers, and not policies')
-    .option('--workers <n>', '(default: 10, or 1000 with --scaling)', wholeNumberUpTo(1000))
+    .option('--workers <n>', 'the size of the cluster (default: 10, or 1000 with --scaling)', wholeNumberUpTo(1000))
     .option('--slots <n>', 'the tasks that a worker runs at once (default: 1)', wholeNumberUpTo(64))
-    .option('--partitions <n>', '(default: one for each slot of each worker)', wholeNumberUpTo(1024))
+    .option(
+      '--partitions <n>',
+      'the partitions to plan for (default: one for each slot of each worker)',
+      wholeNumberUpTo(1024),
+    )
     .option('--sf <factor>', 'the TPC-H scale factor (default: 100, or 1000 with --scaling)', numberFrom(0.01, 1000))
     .option('--queries <list>', 'the TPC-H queries to mix, such as 1,6,19-22 (default: all)', queryNumbers)
     .option('--count <n>', 'the queries to send (default: 110, or each twice with --scaling)', wholeNumberUpTo(10_000))

@@ -1,7 +1,7 @@
 import { PHASES, sharesOf } from '@planisphere/distributed';
 import type { SimulatedRun, Study } from '../simulation/studies.js';
 import { counted, figure } from '../html/page.js';
-import { decimal, type TextColumn, type TextTable, textTable } from './figures.js';
+import { type TextColumn, type TextTable, textTable } from './figures.js';
 
 const seconds = (ms: number | undefined): number | undefined => ms && ms / 1000;
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
@@ -23,7 +23,7 @@ export function studyScope({ of, settings, runs }: Study): string {
     of === 'scaling' ? `policy ${runs[0].policy}` : counted(runs[0].partitions, 'partition'),
     joins > 0 && `${figure(joins)} more joining`,
     killEveryMs < Infinity && `a worker killed every ${killEveryMs / 1000} s on average`,
-    faultRate > 0 && `${decimal(100 * faultRate)}% of attempts failing`,
+    faultRate > 0 && `${Number((100 * faultRate).toPrecision(3))}% of attempts failing`,
     ageing < Infinity ? `ageing ${ageing / 1000} s` : 'no ageing',
     `seed ${seed}`,
   ];
