@@ -117,6 +117,20 @@ describe('the shared store', () => {
     expect(cellFilesOf(rig)).toHaveLength(3);
   });
 
+  test("a durable database's cells are read where they lie, and only its delta is written", async () => {
+    const rig = await openRig(NUMBERS, { path: folderWith(), cellRows: 250 });
+    await rig.db.query("INSERT INTO t VALUES (0, 8, 'new'); DELETE FROM t WHERE id = 500");
+    expect(await rig.expectAgreement(GROUPED)).toHaveLength(8);
+    expect(cellFilesOf(rig).length).toBeLessThanOrEqual(3);
+  });
+
+  test('user partitions are pruned on the hosts', async () => {
+    const rig = await openRig(`
+      CREATE TABLE p (k INTEGER) PARTITION BY RANGE (k) (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (MAXVALUE));
+      INSERT INTO p SELECT n FROM generate_series(1, 20) AS n`);
+    expect(await rig.expectAgreement('SELECT count(*) FROM p WHERE k >= 15')).toEqual([['6']]);
+  });
+
   test('hosts read the files that were planned with, and only if they may', async () => {
     const folder = folderWith({ 'a.csv': 'x\n1\n2\n', 'b.csv': 'x\n4\n' });
     const rig = await openRig();
@@ -184,6 +198,15 @@ describe('faults', () => {
     rig.beforeTask = async (message) => (rmSync(message.query.location), message);
     await expect(rig.db.query(GROUPED)).rejects.toThrow(/every worker must see the shared store/);
     expect(rig.outcomes).toMatchObject([{ kind: 'failed', code: 'BAD_FILE' }]);
+  });
+
+  test('tasks that fit only one at a time all succeed, and one that never fits is an error', async () => {
+    const rig = await openRig('', { hosts: [{ memoryLimit: 2 ** 24 }], partitions: 1 });
+    const distinct = (count) => `SELECT count(DISTINCT n::BIGINT * 1000003) FROM generate_series(1, ${count}) AS n`;
+    const results = await Promise.all([1, 2, 3, 4].map(() => rig.db.query(distinct(150_000))));
+    expect(results.map((result) => result.rows())).toEqual(Array(4).fill([[150_000]]));
+    await expect(rig.db.query(distinct(5_000_000))).rejects.toMatchObject({ code: 'OUT_OF_MEMORY' });
+    expect(rig.outcomes.at(-1).kind).toBe('error');
   });
 
   test('an output past the tempLimit is refused', async () => {

@@ -1,34 +1,12 @@
-import { open } from 'node:fs/promises';
-import { crc32 } from 'node:zlib';
 import { checkSignal } from '@planisphere/runtime';
 import { z } from 'zod';
 import type { Attempt, OutputReference } from '../worker/messages.js';
 import { LostOutput } from './lost-output.js';
+import { type PartFile, writePart } from './part-files.js';
 import { Peer, type PeerOptions } from './peer.js';
 import { type Consumer, type ExchangeRequest, PART, type Part, readMessage } from './protocol.js';
 
 const PARTS = z.array(PART.nullable());
-
-async function savePart(
-  body: AsyncIterable<Buffer>,
-  path: string,
-  { bytes, checksum }: Part,
-): Promise<string | undefined> {
-  const file = await open(path, 'wx');
-  let [received, sum] = [0, 0];
-  try {
-    for await (const chunk of body) {
-      received += chunk.length;
-      if (received > bytes) return `a part is longer than its ${bytes} bytes`;
-      sum = crc32(chunk, sum);
-      await file.writeFile(chunk);
-    }
-  } finally {
-    await file.close();
-  }
-  if (received < bytes) return `a part ended after ${received} of its ${bytes} bytes`;
-  return sum === checksum ? undefined : 'a part is damaged';
-}
 
 /**
  * Talks to the workers of a cluster, over one connection to each. A call fails with `LostOutput` if the worker is
@@ -54,16 +32,16 @@ export class ExchangeClient {
     return parts;
   }
 
-  /** Copies a part to a new file, and checks that it is as described. */
+  /** Copies a part to its new file, and checks that it is as described. */
   async download(
     { address, ...output }: OutputReference,
     consumer: Consumer,
-    part: Part,
-    path: string,
+    part: PartFile,
     signal?: AbortSignal,
   ): Promise<void> {
-    const request = { kind: 'read', ...consumer, output } as const;
-    const fault = await this.peer(address).request(request, (body) => savePart(body, path, part), signal);
+    const fault = await (part.content === undefined
+      ? this.peer(address).request({ kind: 'read', ...consumer, output }, (body) => writePart(part, body), signal)
+      : writePart(part, [Buffer.from(part.content, 'base64')]));
     checkSignal(signal);
     if (fault) throw new LostOutput(address, fault);
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createReadStream } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import {
   constants,
   createSecureServer,
@@ -11,10 +11,10 @@ import {
 } from 'node:http2';
 import type { AddressInfo, Socket } from 'node:net';
 import { hostname } from 'node:os';
-import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Attempt } from '../worker/messages.js';
+import { type PartFile, readPart } from './part-files.js';
 import {
   type Consumer,
   DIGEST_HEADER,
@@ -37,6 +37,7 @@ const { HTTP_STATUS_OK, HTTP_STATUS_BAD_REQUEST, HTTP_STATUS_UNAUTHORIZED, HTTP_
 const EVERY_INTERFACE = ['0.0.0.0', '::'];
 /** Frees the files and the socket of a consumer that has vanished. */
 const MAX_SILENCE_MS = 120_000;
+const MAX_ENCLOSED_BYTES = 2 ** 16;
 
 export interface ListenOptions {
   /** 127.0.0.1 by default. Any but a loopback address needs `tls`. */
@@ -48,14 +49,10 @@ export interface ListenOptions {
   readonly tls?: TlsOptions | undefined;
 }
 
-export interface ServedPart extends Part {
-  readonly path: string;
-}
-
 /** All that a server can reach. */
 export interface Served {
   /** Undefined if it is not held, or no longer whole. */
-  part(consumer: Consumer, output: Attempt): ServedPart | undefined;
+  part(consumer: Consumer, output: Attempt): PartFile | undefined;
   drop(query: string): Promise<void>;
   /** Answers the control plane's own messages, with JSON. */
   control(message: unknown): unknown;
@@ -74,13 +71,20 @@ function refuse(stream: ServerHttp2Stream, status: number): void {
   stream.respond({ ':status': status, [VERSION_HEADER]: PROTOCOL_VERSION }, { endStream: true });
 }
 
-function jsonBody(answer: unknown): Readable {
-  return Readable.from(JSON.stringify(answer ?? null));
+function jsonOf(answer: unknown): string {
+  return JSON.stringify(answer ?? null);
 }
 
-/** Opens the file only once it is read, so a stream that was reset meanwhile leaves none open. */
-async function* fileBody(path: string): AsyncIterable<Buffer> {
-  yield* createReadStream(path, { highWaterMark: STREAM_WINDOW_BYTES / 4 });
+/** A request for each small part would cost more than its rows, so they come along while the answer fits a window. */
+function listingOf(parts: readonly (PartFile | undefined)[]): (Part | undefined)[] {
+  let room = STREAM_WINDOW_BYTES / 2;
+  return parts.map((part) => {
+    if (!part) return undefined;
+    const { path, bytes, checksum } = part;
+    if (bytes === 0 || bytes > Math.min(room, MAX_ENCLOSED_BYTES)) return { bytes, checksum };
+    room -= bytes;
+    return { bytes, checksum, content: readFileSync(path, 'base64') };
+  });
 }
 
 /** Serves one worker's task outputs over HTTP/2 to those who have the cluster's secret. */
@@ -143,24 +147,23 @@ export class ExchangeServer {
     if (!answer) return refuse(stream, HTTP_STATUS_NOT_FOUND);
     const proof = this.signer.sign(signedFields('answer', this.address, digest));
     stream.respond({ ':status': HTTP_STATUS_OK, [VERSION_HEADER]: PROTOCOL_VERSION, [SIGNATURE_HEADER]: proof });
-    await pipeline(answer, stream);
+    if (typeof answer === 'string') stream.end(answer);
+    else await pipeline(answer, stream);
   }
 
-  private async answerTo(request: ExchangeRequest): Promise<AsyncIterable<Buffer | string> | undefined> {
+  private async answerTo(request: ExchangeRequest): Promise<string | AsyncIterable<Buffer> | undefined> {
     const { served } = this;
     switch (request.kind) {
-      case 'describe': {
-        const parts = request.outputs.map((output) => served.part(request, output));
-        return jsonBody(parts.map((part) => part && { bytes: part.bytes, checksum: part.checksum }));
-      }
+      case 'describe':
+        return jsonOf(listingOf(request.outputs.map((output) => served.part(request, output))));
       case 'read': {
         const part = served.part(request, request.output);
-        return part && fileBody(part.path);
+        return part && readPart(part);
       }
       case 'drop':
-        return jsonBody(await served.drop(request.query));
+        return jsonOf(await served.drop(request.query));
       case 'control':
-        return jsonBody(await served.control(request.message));
+        return jsonOf(await served.control(request.message));
     }
   }
 }

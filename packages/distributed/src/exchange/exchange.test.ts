@@ -77,7 +77,7 @@ async function listening(server) {
 }
 
 test('many parts, some larger than a window, share one connection', async () => {
-  const contents = Array.from({ length: 60 }, (_, index) => randomBytes(index % 20 === 0 ? 2_500_000 : 1 + index));
+  const contents = Array.from({ length: 60 }, (_, index) => randomBytes(index % 20 === 0 ? 2_500_000 : 3000 * index));
   const { server, outputs } = await serving(contents);
   const client = newClient();
   for (const copies of await Promise.all([fetched(outputs, client), fetched(outputs, client)]))
@@ -118,12 +118,14 @@ test('every lost output is reported at once', async () => {
 });
 
 test.each([
-  ['ended after 50 of its 100 bytes', (path) => truncateSync(path, 50)],
-  ['is longer than its 100 bytes', (path) => writeFileSync(path, randomBytes(101))],
-  ['is damaged', (path) => writeFileSync(path, randomBytes(100))],
-  ['lost', (path) => rmSync(path)],
-])('an output is lost if a part %s', async (fault, damage) => {
-  const { parts, outputs } = await serving([randomBytes(100), randomBytes(100)]);
+  [100, 'ended after 50 of its 100 bytes', (path) => truncateSync(path, 50)],
+  [100, 'is longer than its 100 bytes', (path) => writeFileSync(path, randomBytes(101))],
+  [100, 'is damaged', (path) => writeFileSync(path, randomBytes(100))],
+  [600_000, 'ended after 50 of its 600000 bytes', (path) => truncateSync(path, 50)],
+  [600_000, 'is damaged', (path) => writeFileSync(path, randomBytes(600_000))],
+  [600_000, 'lost', (path) => rmSync(path)],
+])('an output of %i bytes is lost if a part %s', async (bytes, fault, damage) => {
+  const { parts, outputs } = await serving([randomBytes(bytes), randomBytes(bytes)]);
   damage(parts[1].path);
   expect(await failureOf(fetched(outputs))).toMatchObject({
     inputs: [outputs[1]],

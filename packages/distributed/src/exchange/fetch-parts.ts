@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Attempt, OutputReference } from '../worker/messages.js';
 import type { ExchangeClient } from './exchange-client.js';
-import type { ServedPart } from './exchange-server.js';
 import { LostOutput } from './lost-output.js';
+import type { PartFile } from './part-files.js';
 import type { Consumer } from './protocol.js';
 
 /** Outputs that cannot be had. Their tasks must run again. */
@@ -22,7 +22,7 @@ export interface Fetch {
   readonly folder: string;
   readonly signal: AbortSignal | undefined;
   /** The worker that fetches. Its own outputs are read where they lie. */
-  readonly self?: { readonly address: string; part(consumer: Consumer, output: Attempt): ServedPart | undefined };
+  readonly self?: { readonly address: string; part(consumer: Consumer, output: Attempt): PartFile | undefined };
 }
 
 /** Waits for all, so that nothing is still writing to the folder when a failure is reported. */
@@ -31,14 +31,14 @@ async function allEnded(work: readonly Promise<void>[]): Promise<void> {
 }
 
 /**
- * Gives a local file for the consumer's part of each output, or undefined for a part without rows. Each worker is
- * first asked what it has, so that empty parts cost no request, and all losses are found before anything is copied.
+ * Gives a local file for the consumer's part of each output, or undefined for a part without rows. Each worker is first
+ * asked what it has, so that empty and small parts cost no request, and all losses are found before anything is copied.
  */
 export async function fetchParts(
   outputs: readonly OutputReference[],
   { client, consumer, folder, signal, self }: Fetch,
 ): Promise<(string | undefined)[]> {
-  const parts = new Map<OutputReference, ServedPart>();
+  const parts = new Map<OutputReference, PartFile>();
   const lost = new Map<OutputReference, LostOutput>();
   const losing = (affected: readonly OutputReference[]) => (error: unknown) => {
     if (!(error instanceof LostOutput)) throw error;
@@ -69,7 +69,7 @@ export async function fetchParts(
   await allEnded(
     [...parts].flatMap(([output, part]) =>
       part.bytes > 0 && output.address !== self?.address
-        ? client.download(output, consumer, part, part.path, signal).catch(losing([output]))
+        ? client.download(output, consumer, part, signal).catch(losing([output]))
         : [],
     ),
   );

@@ -37,8 +37,8 @@ export type ExchangeRequest = z.infer<typeof REQUEST>;
 /** Who reads: each output has a part for it. */
 export type Consumer = z.infer<typeof CONSUMER>;
 
-/** The size and the CRC-32 that a part had when its task ended. */
-export const PART = z.object({ bytes: count, checksum: count });
+/** The size and the CRC-32 that a part had when its task ended. A small part comes with its content, in base64. */
+export const PART = z.object({ bytes: count, checksum: count, content: z.string().optional() });
 
 export type Part = z.infer<typeof PART>;
 

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { statSync } from 'node:fs';
 import { checkSignal } from '@planisphere/runtime';
 import { loadSharedStore, type Manifests, type QueryWatch } from '@planisphere/storage';
-import type { ServedPart } from '../exchange/exchange-server.js';
+import type { PartFile } from '../exchange/part-files.js';
 import { TemporaryFolder, type TemporaryOptions } from '../execution/temporary-folder.js';
 import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
 import type { Attempt, QueryReference, TaskSuccess } from './messages.js';
@@ -18,10 +18,10 @@ export interface OpenQuery {
 
 export interface HeldOutput extends Pick<TaskSuccess, 'counts' | 'peakBytes'> {
   /** One for each consumer partition, or one that all read. */
-  readonly parts: readonly ServedPart[];
+  readonly parts: readonly PartFile[];
 }
 
-export function bytesOf(parts: readonly ServedPart[]): number {
+export function bytesOf(parts: readonly PartFile[]): number {
   return parts.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
@@ -29,7 +29,7 @@ function keyOf({ task, attempt }: Attempt): string {
   return `${task.template} ${task.partition} ${attempt}`;
 }
 
-function isWhole({ path, bytes }: ServedPart): boolean {
+function isWhole({ path, bytes }: PartFile): boolean {
   return bytes === 0 || statSync(path, { throwIfNoEntry: false })?.size === bytes;
 }
 
@@ -79,7 +79,7 @@ export class HeldQuery {
     }
   }
 
-  part(output: Attempt, partition: number): ServedPart | undefined {
+  part(output: Attempt, partition: number): PartFile | undefined {
     const parts = this.outputs.get(keyOf(output))?.parts;
     const part = parts?.at(parts.length === 1 ? 0 : partition);
     return part && isWhole(part) ? part : undefined;

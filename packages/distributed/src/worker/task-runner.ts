@@ -1,12 +1,11 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdirSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { crc32 } from 'node:zlib';
 import { PlanisphereError } from '@planisphere/cascades';
 import { checkSignal, type Runtime, Slots } from '@planisphere/runtime';
 import type { SharedTables } from '@planisphere/storage';
-import type { ServedPart } from '../exchange/exchange-server.js';
 import { type Fetch, fetchParts } from '../exchange/fetch-parts.js';
+import { describePart, type PartFile } from '../exchange/part-files.js';
 import { type FileTask, runFileTask } from '../execution/file-task.js';
 import { producersOf, type TaskGraph, type TaskId } from '../graph/task-graph.js';
 import { bytesOf, type HeldOutput, type OpenQuery } from './held-query.js';
@@ -14,7 +13,6 @@ import type { OutputReference, TaskMessage } from './messages.js';
 
 /** The scheduler decides how many tasks a worker has at once. This only lets one of them have the worker to itself. */
 const TURNS = 2 ** 20;
-const CHECKSUM_CHUNK_BYTES = 2 ** 20;
 
 function nameOf({ template, partition }: TaskId): string {
   return `${template}.${partition}`;
@@ -32,19 +30,10 @@ function inputsInOrder(graph: TaskGraph, { task, inputs }: TaskMessage): OutputR
   );
 }
 
-async function describePart(path: string, bytes: number): Promise<ServedPart> {
-  let checksum = 0;
-  if (bytes > 0) {
-    const highWaterMark = Math.min(bytes, CHECKSUM_CHUNK_BYTES);
-    for await (const chunk of createReadStream(path, { highWaterMark, end: bytes - 1 }))
-      checksum = crc32(chunk, checksum);
-  }
-  return { path, bytes, checksum };
-}
-
 /** Takes a task from its message to its output: fetches its inputs, opens its tables and computes. */
 export class TaskRunner {
   private readonly turns = new Slots(TURNS);
+  private lastTurn = 0;
   private folders = 0;
 
   constructor(
@@ -56,24 +45,49 @@ export class TaskRunner {
   async run(query: OpenQuery, message: TaskMessage, signal: AbortSignal): Promise<HeldOutput> {
     const { task } = message;
     const producers = inputsInOrder(query.tasks.graph, message);
-    const folder = await this.newFolder(query);
     try {
-      const consumer = { query: query.id, partition: task.partition };
-      const paths = await fetchParts(producers, { ...this.exchange, consumer, folder, signal });
-      const inputs = new Map(producers.map(({ task }): [number, string[]] => [task.template, []]));
-      paths.forEach((path, index) => path && inputs.get(producers[index].task.template)?.push(path));
-      const compute = (): Promise<HeldOutput> => this.compute(query, task, inputs, signal);
-      return await this.turns.run(compute, signal).catch((error: unknown) => {
-        // It may have lacked only the memory that other tasks held.
-        if (error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY')
-          return this.turns.run(compute, signal, TURNS);
-        throw error;
-      });
+      return await this.withInputs(query, task, producers, signal, (inputs) =>
+        this.takeTurn(() => this.compute(query, task, inputs, signal), signal),
+      );
     } catch (error) {
       checkSignal(signal);
       throw query.folder.explain(error);
+    }
+  }
+
+  private async withInputs(
+    query: OpenQuery,
+    { partition }: TaskId,
+    producers: readonly OutputReference[],
+    signal: AbortSignal,
+    work: (inputs: FileTask['inputs']) => Promise<HeldOutput>,
+  ): Promise<HeldOutput> {
+    const inputs = new Map(producers.map(({ task }): [number, string[]] => [task.template, []]));
+    if (producers.length === 0) return work(inputs);
+    const folder = this.newFolder(query);
+    try {
+      const paths = await fetchParts(producers, {
+        ...this.exchange,
+        consumer: { query: query.id, partition },
+        folder,
+        signal,
+      });
+      paths.forEach((path, index) => path && inputs.get(producers[index].task.template)?.push(path));
+      return await work(inputs);
     } finally {
-      await rm(folder, { recursive: true, force: true });
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** Work that runs out of memory beside other tasks may have lacked only what they held, so it runs again alone. */
+  private async takeTurn(work: () => Promise<HeldOutput>, signal: AbortSignal): Promise<HeldOutput> {
+    const [startsAlone, turn] = [this.turns.isIdle, ++this.lastTurn];
+    try {
+      return await this.turns.run(work, signal);
+    } catch (error) {
+      const wasAlone = startsAlone && this.lastTurn === turn;
+      if (wasAlone || !(error instanceof PlanisphereError) || error.code !== 'OUT_OF_MEMORY') throw error;
+      return this.turns.run(work, signal, TURNS);
     }
   }
 
@@ -87,7 +101,7 @@ export class TaskRunner {
     const { tasks } = query;
     const scanned = tasks.graph.templates[task.template].tables;
     const manifests = new Map([...query.manifests].filter(([table]) => scanned.includes(table)));
-    const folder = await this.newFolder(query);
+    const folder = this.newFolder(query);
     let [writtenBytes, keptBytes] = [0, 0];
     const onWrite = (bytes: number): void => {
       writtenBytes += bytes;
@@ -97,7 +111,7 @@ export class TaskRunner {
       const { sizes, counts, peakBytes } = await this.tables.using(manifests, signal, (tables) =>
         runFileTask({ runtime, tables, tasks, task, inputs, folder, signal, onWrite }),
       );
-      const parts: ServedPart[] = [];
+      const parts: PartFile[] = [];
       for (const [part, bytes] of sizes.entries()) parts.push(await describePart(join(folder, String(part)), bytes));
       checkSignal(signal);
       keptBytes = bytesOf(parts);
@@ -108,10 +122,10 @@ export class TaskRunner {
     }
   }
 
-  private async newFolder(query: OpenQuery): Promise<string> {
+  private newFolder(query: OpenQuery): string {
     const folder = join(query.folder.path, String(this.folders++));
     // The query's own folder is made again if someone has cleaned it away.
-    await mkdir(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     return folder;
   }
 }
