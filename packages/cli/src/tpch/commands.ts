@@ -9,6 +9,7 @@ import {
   wholeNumberUpTo,
   withDatabaseFlags,
   withExamples,
+  withPathFlags,
 } from '../flags.js';
 import type { ExplainFlags } from './explain.js';
 import type { GenerateFlags } from './generate.js';
@@ -50,7 +51,7 @@ function defineRun(command: Command): void {
     )
     .action(async (flags: RunFlags) => (await import('./run.js')).run(flags));
   withExamples(
-    withClusterFlags(withDatabaseFlags(command)),
+    withClusterFlags(withPathFlags(withDatabaseFlags(command))),
     'planisphere tpch run --sf 0.01',
     'planisphere tpch run --queries 1,6 --runs 10 --compare',
     'planisphere tpch run --db tpch.db --streams 4',

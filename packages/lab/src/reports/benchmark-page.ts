@@ -60,7 +60,7 @@ function chartsOf({ queries }: BenchmarkReport, plot: Plot): (Chart | false)[] {
 
 /** One HTML page with a TPC-H run's times, ratios, memory and estimate errors. It has no scripts and loads nothing. */
 export async function benchmarkPage(report: BenchmarkReport): Promise<string> {
-  const { settings, machine, notice, queries, throughput } = report;
+  const { settings, machine, notice, queries, throughput, qphH } = report;
   const table = textTable<QueryReport>(
     [
       ['query', ({ query }) => `Q${query}`],
@@ -77,10 +77,12 @@ export async function benchmarkPage(report: BenchmarkReport): Promise<string> {
     queries,
   );
   const peerRate = throughput?.duckdb && `; DuckDB ${figure(throughput.duckdb.queriesPerHour)}`;
+  const peerQphH = qphH?.duckdb ? `; DuckDB ${figure(qphH.duckdb)}` : '';
   const body = markup`<p class="faint">Threads: ${settings.threads}. Partitions: ${settings.partitions}. Runs: ${settings.runs}.
 Learning: ${settings.learning ? 'on' : 'off'}. ${machineText(machine)}. ${notice}</p>
 ${await drawCharts((plot) => chartsOf(report, plot))}
 ${tableMarkup(table)}
-${throughput && markup`<p>Queries an hour in ${settings.streams} streams: ${figure(throughput.queriesPerHour)}${peerRate}.</p>`}`;
+${throughput && markup`<p>Queries an hour in ${settings.streams} streams: ${figure(throughput.queriesPerHour)}${peerRate}.</p>`}
+${qphH?.own ? markup`<p>QphH@Size, not audited: ${figure(qphH.own)}${peerQphH}.</p>` : ''}`;
   return htmlPage(`TPC-H at scale factor ${settings.scaleFactor}`, body, CHART_STYLE);
 }
