@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Standing } from '@planisphere/distributed';
 import { type Allowance, cancellation, checkSignal, MemoryAccount } from '@planisphere/runtime';
@@ -166,16 +167,21 @@ export class ManagedQuery implements Allowance {
     throw error;
   }
 
-  /** The last chance to start over, so it reserves what all the threads will need for later batches. */
+  /** Its last chance to start over. It now knows what one batch takes, and reserves that for each thread. */
   private commit(threads: number): void {
     const { demand, limit } = this;
     const later = Math.floor(Math.min(threads * demand, STREAM_SHARE * Math.min(limit, this.pool.admission.room)));
-    if (this.canWaitForMore) this.cover(Math.min(limit, demand + later));
+    const needed = Math.min(limit, demand + later);
+    if (this.canWaitForMore) this.cover(needed);
+    this.pool.trim(this, Math.max(needed, this.usedBytes));
     this.canStartOver = false;
   }
 
   private async turn(): Promise<void> {
-    if (this.standing.state !== 'running') await this.wait();
+    if (this.standing.state === 'running') return;
+    await this.wait();
+    // Otherwise a long queue of quick queries would run to its end before any other request was heard.
+    await setImmediate();
     checkSignal(this.signal);
   }
 

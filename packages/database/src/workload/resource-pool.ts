@@ -1,6 +1,6 @@
+import { PlanisphereError } from '@planisphere/cascades';
 import { Admission, type MemoryNeed, MemoryForecasts } from '@planisphere/distributed';
 import { MemoryAccount, type MemoryPool } from '@planisphere/runtime';
-import { PlanisphereError } from '@planisphere/cascades';
 import type { PoolDefinition } from './configuration.js';
 import type { ManagedQuery } from './managed-query.js';
 
@@ -25,8 +25,8 @@ export interface PoolCounts {
 export class ResourcePool {
   readonly admission: Admission<ManagedQuery>;
   readonly account: MemoryAccount;
-  /** In the order of their ids. */
-  readonly queries = new Set<ManagedQuery>();
+  /** Those that wait or run, by their ids. */
+  readonly queries = new Map<number, ManagedQuery>();
   readonly counts: PoolCounts = { submitted: 0, queued: 0, requeued: 0, refused: 0, peakRunning: 0 };
   private readonly forecasts = new MemoryForecasts();
   private reviews: NodeJS.Timeout | undefined;
@@ -52,7 +52,7 @@ export class ResourcePool {
     const { admission, counts } = this;
     const { name, queueLength } = this.definition;
     counts.submitted++;
-    this.queries.add(query);
+    this.queries.set(query.id, query);
     this.measureRoom();
     const [{ group, isUrgent }, { io, isBrief }] = [query.origin, query.estimate];
     admission.submit(query, { group, isUrgent, io, isBrief, memory: this.needOf(query) });
@@ -65,7 +65,7 @@ export class ResourcePool {
   }
 
   leave(query: ManagedQuery): void {
-    this.queries.delete(query);
+    this.queries.delete(query.id);
     this.admission.remove(query);
     this.admit();
   }
@@ -81,10 +81,15 @@ export class ResourcePool {
     this.measureRoom();
     if (admission.grow(query, bytes)) return true;
     if (query.canStartOver) return false;
-    for (const other of this.queries) {
+    for (const other of this.queries.values()) {
       if (other.canStartOver && admission.standingOf(other).state === 'running') admission.trim(other, other.usedBytes);
     }
     return admission.insist(query, bytes);
+  }
+
+  trim(query: ManagedQuery, bytes: number): void {
+    this.admission.trim(query, bytes);
+    this.admit();
   }
 
   /** Has a query that was refused memory wait until it can have `bytes`. */
@@ -103,7 +108,7 @@ export class ResourcePool {
   /** Corrects what later runs of the same text reserve, even those that are waiting already. */
   learn({ estimate: { key, memory } }: ManagedQuery, bytes: number): void {
     if (Math.max(memory, bytes) < MIN_LEARNED_BYTES || !this.forecasts.record(key, memory, bytes)) return;
-    for (const other of this.queries) {
+    for (const other of this.queries.values()) {
       if (other.runs === 0 && other.estimate.key === key) this.admission.requeue(other, this.needOf(other));
     }
   }
@@ -127,7 +132,7 @@ export class ResourcePool {
 
   private review(): void {
     const now = performance.now();
-    for (const query of this.queries) query.review(now);
+    for (const query of this.queries.values()) query.review(now);
     this.admit();
   }
 }

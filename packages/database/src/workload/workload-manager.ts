@@ -70,7 +70,7 @@ export class WorkloadManager {
 
   /** Those that wait or run, oldest first. */
   get queries(): ManagedQuery[] {
-    return this.pools.flatMap(({ queries }) => [...queries]).sort((left, right) => left.id - right.id);
+    return this.pools.flatMap(({ queries }) => [...queries.values()]).sort((left, right) => left.id - right.id);
   }
 
   poolNamed(name: string): ResourcePool {
@@ -98,7 +98,7 @@ export class WorkloadManager {
 
   /** Gives whether there was such a query. */
   cancel(id: number): boolean {
-    const query = this.queries.find((query) => query.id === id);
+    const query = this.pools.find(({ queries }) => queries.has(id))?.queries.get(id);
     query?.cancel();
     return query !== undefined;
   }

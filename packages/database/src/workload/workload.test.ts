@@ -66,6 +66,14 @@ test('a pool that has taken every thread holds up no other', async () => {
   await endless.failure;
 });
 
+test('a long queue of quick queries lets the event loop turn', async () => {
+  const db = await openWithPool({ concurrency: 1 });
+  const all = Promise.all(Array.from({ length: 20 }, () => db.query('SELECT 1', [], IN_POOL)));
+  await new Promise(setImmediate);
+  expect(db.workload.queries().length).toBeGreaterThan(15);
+  await all;
+});
+
 test('a query is refused by a full queue or a long wait, and a signal takes it out of the queue', async () => {
   const db = await openWithPool({ concurrency: 1, queueLength: 1 });
   const [controller, endless] = [new AbortController(), await submit(db, ENDLESS)];
@@ -127,6 +135,15 @@ test('a stream that waits for its reader lets the pool go on, and can be cancell
     for await (const batch of abandoned) rows += batch.numRows;
   };
   expect((await failureOf(readOn())).code).toBe('CANCELLED');
+});
+
+test('a stream keeps only what its batches need, so the memory of its whole result is free for others', async () => {
+  const db = await openWithPool({ memory: '16MB' });
+  const stream = db.stream(LONG_STREAM, [], IN_POOL);
+  await stream.next();
+  const [{ estimatedMemory, reservedMemory }] = db.workload.queries();
+  expect(reservedMemory).toBeLessThan(estimatedMemory / 2);
+  await stream.return();
 });
 
 test('a transaction holds no place between its statements', async () => {

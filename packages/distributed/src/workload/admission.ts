@@ -153,14 +153,17 @@ export class Admission<Query> {
   /** Lowers a running query's reservation. */
   trim(query: Query, bytes: number): void {
     const entry = this.entryOf(query);
-    this.change(entry, 'running', Math.min(entry.reserved, bytes));
+    if (bytes >= entry.reserved) return;
+    entry.hasAll = false;
+    this.change(entry, 'running', bytes);
   }
 
   /** Puts a query that holds no memory back in line with another need. It keeps its turn. */
   requeue(query: Query, need: MemoryNeed): void {
     const entry = this.entryOf(query);
-    this.vacate(entry);
     entry.need = need;
+    if (entry.state === 'waiting' && entry.isCheap === this.isCheap(entry)) return;
+    this.vacate(entry);
     this.enqueue(entry);
   }
 
@@ -207,9 +210,13 @@ export class Admission<Query> {
     return isCheap ? this.cheapLine : this.dearLine;
   }
 
+  private isCheap({ isBrief, need, io }: Entry<Query>): boolean {
+    const share = CHEAP_SHARE / 2;
+    return isBrief && need.bytes <= share * this.capacity && io <= share * this.limits.io;
+  }
+
   private enqueue(entry: Entry<Query>): void {
-    const isSmall = (amount: number, whole: number): boolean => amount <= (CHEAP_SHARE / 2) * whole;
-    entry.isCheap = entry.isBrief && isSmall(entry.need.bytes, this.capacity) && isSmall(entry.io, this.limits.io);
+    entry.isCheap = this.isCheap(entry);
     insertByTurn(this.lineOf(entry), entry);
   }
 
