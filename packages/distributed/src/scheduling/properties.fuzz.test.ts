@@ -64,6 +64,7 @@ const clusters = choices({
   maxRunning: [Infinity, Infinity, 1],
   keepOutputs: [false, true],
   maxAttempts: [30, 3],
+  maxFaults: [4, 2],
 });
 
 const MOVES = {
@@ -107,8 +108,8 @@ class World {
   }
 
   start(graph, pool) {
-    const { keepOutputs, maxAttempts, maxRunning } = this.cluster;
-    const machine = new QueryMachine(graph, { keepOutputs, maxAttempts });
+    const { keepOutputs, maxAttempts, maxFaults, maxRunning } = this.cluster;
+    const machine = new QueryMachine(graph, { keepOutputs, maxAttempts, maxFaults });
     const scheduled = this.scheduler.open({ id: 'q', graph, pool, maxRunning });
     const query = { graph, pool, machine, scheduled, requests: new Map(), outputs: new Map(), twin: undefined };
     this.queries.push(query);
@@ -342,7 +343,7 @@ test.each([
   ['demand', 'costs more', 1, { memory: 1, io: 0, cost: 100 }],
   ['root', 'is further from its root', 1, { memory: 1, io: 0, cost: 0 }],
 ])('under %s, a task that %s starves without ageing', (policy, _, slots, demand) => {
-  const cluster = { policy, workers: 1, slots, maxAttempts: 1, maxRunning: Infinity };
+  const cluster = { policy, workers: 1, slots, maxAttempts: 1, maxFaults: 1, maxRunning: Infinity };
   const limits = { poolMemory: Infinity, poolIo: Infinity, poolTasks: Infinity };
   const [small] = SMALL.templates;
   const graph = {

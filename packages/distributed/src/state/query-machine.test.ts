@@ -60,6 +60,16 @@ describe('a query', () => {
     expect(machine.outcome).toMatchObject({ cause: 'exhausted', message: 'Task 0.0 failed 2 times: oops' });
   });
 
+  it('forgives a timeout on a worker that turns out to be lost', () => {
+    const { machine, place, fail, lose } = query(CHAIN, { maxFaults: 2 });
+    for (const attempt of [1, 2, 3]) {
+      place(`0.0#${attempt}`, `w${attempt}`);
+      lose(`w${attempt - 1}`);
+      fail(`0.0#${attempt}`, 'timeout');
+    }
+    expect(machine.outcome).toBeUndefined();
+  });
+
   it('does not retry its own error', () => {
     const { machine, run, place, fail } = query(CHAIN);
     run('0.0');

@@ -57,7 +57,7 @@ export class QueryMachine {
     return saveRecords(this.records, (task) => this.dependencies.isHeld(task));
   }
 
-  /** Undefined until the query ends. After a success, the result and any outputs that were kept are the caller's to free. */
+  /** Undefined until the query ends. After a success, the caller frees the result and any outputs that were kept. */
   get outcome(): Outcome | undefined {
     return this.ending;
   }
@@ -145,9 +145,10 @@ export class QueryMachine {
 
   private fail(record: TaskRecord, cause: FailureCause, message: string): void {
     this.move(record, 'failed', cause);
-    if (cause === 'error') this.abandon({ kind: 'failed', cause, task: record.task, message });
-    else if (++record.faults >= this.recovery.maxFaults)
-      this.giveUp(record, `failed ${record.faults} times: ${message}`);
+    if (cause === 'error') return this.abandon({ kind: 'failed', cause, task: record.task, message });
+    record.faults = [...record.faults, record.worker];
+    const count = record.faults.length;
+    if (count >= this.recovery.maxFaults) this.giveUp(record, `failed ${count} times: ${message}`);
   }
 
   /** A report of an earlier attempt's output says nothing of the one that replaced it. */
@@ -159,6 +160,8 @@ export class QueryMachine {
   /** Consumers that run elsewhere go on: they may have read their inputs already, and say so if not. */
   private loseWorker(worker: string): void {
     for (const record of this.records.flat()) {
+      // A timeout is often the first sign of a worker's death, and then says nothing of the task.
+      if (record.faults.includes(worker)) record.faults = record.faults.filter((blamed) => blamed !== worker);
       if (record.worker !== worker) continue;
       if (record.state === 'running') this.stop(record, 'failed', 'worker-lost');
       if (this.dependencies.isHeld(record.task)) this.discard(record);

@@ -8,12 +8,13 @@ export interface TaskRecord {
   /** The attempt that is ready or running, and otherwise the last that started. */
   attempt: number;
   worker: string;
-  faults: number;
+  /** The worker of each attempt that had a fault or timed out. */
+  faults: readonly string[];
 }
 
-type SavedTask = readonly [state: number, attempt: number, worker: number, faults: number, isHeld: number];
+type SavedTask = readonly [state: number, attempt: number, worker: number, isHeld: number, ...faults: number[]];
 
-/** The tasks of a running query as JSON, in about 13 bytes each. */
+/** The tasks of a running query as JSON, in about 10 bytes each. */
 export interface Checkpoint {
   readonly workers: readonly string[];
   readonly templates: readonly (readonly SavedTask[])[];
@@ -24,25 +25,26 @@ const STATES: readonly TaskState[] = ['blocked', 'ready', 'running', 'succeeded'
 export function newRecords(template: number, tasks: number): TaskRecord[] {
   const records: TaskRecord[] = [];
   for (let partition = 0; partition < tasks; partition++) {
-    records.push({ task: { template, partition }, state: 'blocked', attempt: 0, worker: '', faults: 0 });
+    records.push({ task: { template, partition }, state: 'blocked', attempt: 0, worker: '', faults: [] });
   }
   return records;
 }
 
 export function saveRecords(records: readonly TaskRecord[][], isHeld: (task: TaskId) => boolean): Checkpoint {
-  const workers = [...new Set(records.flat().map(({ worker }) => worker))];
+  const workers = [...new Set(records.flat().flatMap(({ worker, faults }) => [worker, ...faults]))];
   const save = ({ task, state, attempt, worker, faults }: TaskRecord): SavedTask => [
     STATES.indexOf(state),
     attempt,
     workers.indexOf(worker),
-    faults,
     Number(isHeld(task)),
+    ...faults.map((blamed) => workers.indexOf(blamed)),
   ];
   return { workers, templates: records.map((tasks) => tasks.map(save)) };
 }
 
 export function savedRecord(checkpoint: Checkpoint, task: TaskId): { record: TaskRecord; isHeld: boolean } {
-  const [state, attempt, worker, faults, isHeld] = checkpoint.templates[task.template][task.partition];
-  const record = { task, state: STATES[state], attempt, worker: checkpoint.workers[worker], faults };
+  const [state, attempt, worker, isHeld, ...faults] = checkpoint.templates[task.template][task.partition];
+  const nameOf = (position: number): string => checkpoint.workers[position];
+  const record = { task, state: STATES[state], attempt, worker: nameOf(worker), faults: faults.map(nameOf) };
   return { record, isHeld: isHeld === 1 };
 }
