@@ -26,6 +26,7 @@ describe('a query that does not fit runs on disk', () => {
     const used = db.usedBytes;
     for (const [sql, rows] of [
       [GROUPING, [[ROWS, 1]]],
+      ['SELECT count(DISTINCT name), count(DISTINCT town), max(n) FROM people', [[ROWS, 1000, ROWS - 1]]],
       ['SELECT count(*) FROM people a JOIN people b USING (name) WHERE a.n <= b.n', [[ROWS]]],
       ['SELECT name FROM people ORDER BY name DESC LIMIT 1 OFFSET 149990', [['person number 1000009']]],
     ] as const) {

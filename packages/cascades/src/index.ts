@@ -71,3 +71,4 @@ export { acrossSides } from './memo/join-predicate.js';
 export type { ComputedView } from './binder/queries/computed-views.js';
 export { scalarsRead } from './plan/operator-columns.js';
 export { treeLines } from './plan/render-plan.js';
+export { spreadDistinct } from './rewrite/rules/spread-distinct.js';

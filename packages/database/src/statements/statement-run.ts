@@ -5,7 +5,6 @@ import {
   type BoundStatement,
   type ComputedView,
   type Catalog,
-  costModelOf,
   IdSource,
   isFileTable,
   type LogicalQuery,
@@ -218,8 +217,8 @@ export class StatementRun {
   private replanner(snapshot: Snapshot): Replan {
     return (partitions, adjust) => {
       const catalog = partitions === snapshot.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
-      const costModel = adjust(costModelOf(this.context.optimizer.costModel));
-      return this.optimize(this.bindPlanned(snapshot, catalog).query, snapshot, { catalog, partitions, costModel });
+      const changed = { ...adjust(this.context.optimizer), catalog, partitions };
+      return this.optimize(this.bindPlanned(snapshot, catalog).query, snapshot, changed);
     };
   }
 

@@ -1,4 +1,13 @@
-import { type CostModel, type CostStep, type Plan, PlanisphereError, planNodes } from '@planisphere/cascades';
+import {
+  type CostModel,
+  costModelOf,
+  type CostStep,
+  type OptimizeOptions,
+  type Plan,
+  PlanisphereError,
+  planNodes,
+  spreadDistinct,
+} from '@planisphere/cascades';
 import type { Execution } from '@planisphere/runtime';
 import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
 import type { EmbeddedQuery } from './embedded-query.js';
@@ -16,8 +25,10 @@ const PENALTY = 1000;
 const JOINS = new Set(['HashJoin', 'MergeJoin', 'RangeJoin', 'NestedLoopJoin']);
 const GROUPINGS = new Set(['HashAggregate', 'StreamAggregate', 'Window', 'HashWindow']);
 
+type Steering = Pick<OptimizeOptions, 'costModel' | 'rules'>;
+
 /** Plans the statement anew, for tables whose rows are divided among so many partitions. */
-export type Replan = (partitions: number, adjust: (model: CostModel) => CostModel) => Plan;
+export type Replan = (partitions: number, adjust: (given: Steering) => Steering) => Plan;
 
 export interface DiskOptions extends TemporaryOptions {
   /** If set, the query runs on disk at once, with at least this many partitions. */
@@ -90,8 +101,11 @@ async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): 
   for (let attempt = 0; ; attempt++) {
     const wanted = Math.min(MAX_DISK_PARTITIONS, first * GROWTH ** attempt);
     const heldBytes = limit / (2 * GROWTH * DOUBT ** attempt);
-    const plan =
-      replan?.(stored * Math.ceil(wanted / stored), (model) => holdingAtMost(heldBytes, model)) ?? query.tasks.plan;
+    const adjust = ({ costModel, rules = [] }: Steering): Steering => ({
+      costModel: holdingAtMost(heldBytes, costModelOf(costModel)),
+      rules: [...rules, spreadDistinct],
+    });
+    const plan = replan?.(stored * Math.ceil(wanted / stored), adjust) ?? query.tasks.plan;
     try {
       const execution = await runOnDisk({ ...query, tasks: planTasks(plan, { streamed: true }) }, options);
       return { ...execution, plan, onDisk: true };
