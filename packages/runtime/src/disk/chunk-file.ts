@@ -1,4 +1,5 @@
-import { open, type FileHandle } from 'node:fs/promises';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { PlanisphereError } from '@planisphere/cascades';
 import { sliceBatch } from '../cells/batches.js';
@@ -30,10 +31,12 @@ interface Footer {
   readonly chunks: readonly Omit<Chunk, 'path'>[];
 }
 
+type ChunkPlace = Pick<Chunk, 'path' | 'offset' | 'length' | 'rowCount' | 'skipped'>;
+
 /** What a worker reads at a time. */
 export interface ChunkTask {
-  readonly chunks: readonly Pick<Chunk, 'path' | 'offset' | 'length' | 'rowCount' | 'skipped'>[];
-  readonly positions?: readonly number[];
+  readonly chunks: readonly ChunkPlace[];
+  readonly positions: readonly number[];
 }
 
 export function footerOf(chunks: readonly Chunk[]): Buffer {
@@ -43,43 +46,52 @@ export function footerOf(chunks: readonly Chunk[]): Buffer {
   return Buffer.concat([footer, length]);
 }
 
-async function readBytes(file: FileHandle, path: string, offset: number, length: number): Promise<Buffer> {
-  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, Math.max(0, offset));
-  if (offset < 0 || bytesRead < length) throw new PlanisphereError('BAD_FILE', `${path} is cut short`);
-  return buffer;
-}
-
-export async function chunksOf(path: string): Promise<Chunk[]> {
-  const file = await open(path);
+/** Local files are read in place: a trip to libuv's threads costs more than most of these reads. */
+function fill(buffer: Buffer, path: string, offset: number): Buffer {
+  const file = openSync(path, 'r');
   try {
-    const end = (await file.stat()).size - LENGTH_BYTES;
-    const length = (await readBytes(file, path, end, LENGTH_BYTES)).readUInt32LE();
-    const { version, chunks }: Footer = deserialize(await readBytes(file, path, end - length, length));
-    if (version !== VERSION) throw new PlanisphereError('BAD_FILE', `${path} has version ${version}, not ${VERSION}`);
-    return chunks.map((chunk) => ({ ...chunk, path }));
+    if (offset >= 0 && readSync(file, buffer, 0, buffer.length, offset) === buffer.length) return buffer;
+    throw new PlanisphereError('BAD_FILE', `${path} is cut short`);
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
+export function chunksOf(path: string): Chunk[] {
+  const end = statSync(path).size - LENGTH_BYTES;
+  const length = fill(Buffer.allocUnsafe(LENGTH_BYTES), path, end).readUInt32LE();
+  const { version, chunks }: Footer = deserialize(fill(Buffer.allocUnsafe(length), path, end - length));
+  if (version !== VERSION) throw new PlanisphereError('BAD_FILE', `${path} has version ${version}, not ${VERSION}`);
+  return chunks.map((chunk) => ({ ...chunk, path }));
+}
+
+/** The batch may lie in `buffer`. */
+export function readChunk(
+  chunk: ChunkPlace,
+  positions?: readonly number[],
+  buffer: Buffer = Buffer.allocUnsafe(chunk.length),
+): RowBatch {
+  const { path, offset, length, rowCount, skipped = 0 } = chunk;
+  const batch: RowBatch = deserialize(fill(buffer.subarray(0, length), path, offset));
+  const columns = positions?.map((position) => batch.columns[position]) ?? batch.columns;
+  return sliceBatch({ ...batch, columns }, skipped, skipped + rowCount);
+}
+
+/** A new buffer for each chunk would set off one full garbage collection after another. */
+let threadBuffer = Buffer.alloc(0);
+
+/** A `SplitReader`, whose batches each last until the next. */
 export async function* readChunks({ chunks, positions }: ChunkTask): AsyncGenerator<RowBatch> {
-  let current: { path: string; file: FileHandle } | undefined;
-  try {
-    for (const { path, offset, length, rowCount, skipped = 0 } of chunks) {
-      if (current?.path !== path) {
-        await current?.file.close();
-        current = { path, file: await open(path) };
-      }
-      const batch: RowBatch = deserialize(await readBytes(current.file, path, offset, length));
-      const columns = positions?.map((position) => batch.columns[position]) ?? batch.columns;
-      yield sliceBatch({ ...batch, columns }, skipped, skipped + rowCount);
-    }
-  } finally {
-    await current?.file.close();
+  for (const chunk of chunks) {
+    if (threadBuffer.length < chunk.length) threadBuffer = Buffer.allocUnsafeSlow(2 * chunk.length);
+    yield readChunk(chunk, positions, threadBuffer);
   }
 }
 
 /** The rows of one file of a task's output. */
 export async function* readTaskOutput(path: string): AsyncGenerator<RowBatch> {
-  yield* readChunks({ chunks: await chunksOf(path) });
+  for (const chunk of chunksOf(path)) {
+    yield readChunk(chunk);
+    await setImmediate();
+  }
 }

@@ -1,13 +1,18 @@
 import type { SourceColumn } from '@planisphere/cascades';
-import { rowCountOf } from '../cells/batches.js';
+import { concatBatches, rowCountOf } from '../cells/batches.js';
+import { MAX_CELL_ROWS } from '../cells/cell.js';
+import { encodeCell } from '../cells/encode-cell.js';
 import { JOB_MODULE } from '../execution/jobs.js';
 import type { Query } from '../execution/query.js';
 import { endOf, type Slice } from '../operators/sort/sort.js';
-import type { Source } from '../sources/source.js';
+import { type Source, sourceOfRelations } from '../sources/source.js';
 import { streamSource } from '../sources/stream-source.js';
-import type { Chunk, ChunkTask } from './chunk-file.js';
+import { tableColumn } from '../sources/table-source.js';
+import { type Chunk, type ChunkTask, readChunk } from './chunk-file.js';
 
 const [SPLIT_ROWS, SPLIT_BYTES] = [32_768, 2 ** 21];
+/** Reading so many bytes takes about as long as one row takes in a pipeline. */
+const BYTES_A_ROW = 4;
 
 /** Neighbours in groups, each of which ends at the chunk that fills it. */
 export function groupChunks(chunks: readonly Chunk[], fullness: (chunk: Chunk) => number): Chunk[][] {
@@ -39,8 +44,31 @@ function entriesOf(chunks: readonly Chunk[], position: number): readonly string[
   return lists.every((list) => list !== undefined) ? [...new Set(lists.flat())] : undefined;
 }
 
-/** The chunks' rows in order. A worker holds one chunk at a time. */
+/** So few rows are done with before a worker could have read them. Their text must last as long as the task. */
+function sourceInMemory(query: Query, chunks: readonly Chunk[], reads: readonly SourceColumn[]): Source {
+  const positions = reads.map(({ position }) => position);
+  const batch = concatBatches(chunks.map((chunk) => readChunk(chunk, positions)));
+  const cell = encodeCell(
+    batch,
+    reads.map(({ column }) => column.type),
+    query.newArena(),
+  );
+  const columns = new Map(
+    reads.map(({ column }, at) => [column.id, tableColumn([{ cell, firstRowId: 0 }], at, column.type)]),
+  );
+  return { pieces: [{ segment: 0, start: 0, end: cell.rowCount }], columns, memory: [] };
+}
+
+/** The chunks' rows in order. Unless they are few, a worker holds one chunk at a time. */
 export function sourceOfChunks(query: Query, chunks: readonly Chunk[], reads: readonly SourceColumn[]): Source {
+  if (chunks.length === 0)
+    return sourceOfRelations(
+      [],
+      reads.map(({ column }) => column),
+    );
+  const bytes = chunks.reduce((sum, { length }) => sum + length, 0);
+  const isFew = query.isSmall(bytes / BYTES_A_ROW) && rowCountOf(chunks) <= Math.min(MAX_CELL_ROWS, query.safeRows);
+  if (isFew) return sourceInMemory(query, chunks, reads);
   const positions = reads.map(({ position }) => position);
   const groups = groupChunks(chunks, ({ rowCount, length }) =>
     Math.max(rowCount / Math.min(SPLIT_ROWS, query.safeRows), length / SPLIT_BYTES),

@@ -1,4 +1,5 @@
-import { appendFile, rm } from 'node:fs/promises';
+import { appendFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Column, SortKey, SourceColumn } from '@planisphere/cascades';
 import { FragmentTask } from '../execution/fragment-task.js';
@@ -49,15 +50,15 @@ export class DiskTask implements TaskInputs {
       }),
     );
     await Promise.all(this.spools.map((path) => rm(path, { force: true })));
-    return Promise.all(written.map(finishFile));
+    return written.map(finishFile);
   }
 
-  async open(producer: number, reads: readonly SourceColumn[]): Promise<Source> {
-    return sourceOfChunks(this.query, (await this.runsOf(producer)).flat(), reads);
+  open(producer: number, reads: readonly SourceColumn[]): Source {
+    return sourceOfChunks(this.query, this.runsOf(producer).flat(), reads);
   }
 
-  async merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
-    return this.sorter(columns, orderBy, ALL_ROWS).merge(await this.runsOf(producer));
+  merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline> {
+    return this.sorter(columns, orderBy, ALL_ROWS).merge(this.runsOf(producer));
   }
 
   sort(
@@ -73,8 +74,8 @@ export class DiskTask implements TaskInputs {
       : this.sorter(columns, orderBy, slice).sort(pipeline);
   }
 
-  private runsOf(producer: number): Promise<Chunk[][]> {
-    return Promise.all((this.files.inputs.get(producer) ?? []).map(chunksOf));
+  private runsOf(producer: number): Chunk[][] {
+    return (this.files.inputs.get(producer) ?? []).map(chunksOf);
   }
 
   private sorter(columns: readonly Column[], orderBy: readonly SortKey[], slice: Slice): ExternalSort {
@@ -88,10 +89,10 @@ export class DiskTask implements TaskInputs {
   }
 }
 
-async function finishFile(chunks: readonly Chunk[]): Promise<number> {
+function finishFile(chunks: readonly Chunk[]): number {
   const last = chunks.at(-1);
   if (!last) return 0;
   const footer = footerOf(chunks);
-  await appendFile(last.path, footer);
+  appendFileSync(last.path, footer);
   return last.offset + last.length + footer.length;
 }

@@ -202,7 +202,7 @@ export class FragmentTask {
       if (node.operator === 'Gather' && node.orderBy.length > 0)
         return inputs.merge(producer, sentColumns(node), node.orderBy);
       return this.start(
-        await inputs.open(producer, node.operator === 'SharedScan' ? node.reads : readsOf(node.columns)),
+        inputs.open(producer, node.operator === 'SharedScan' ? node.reads : readsOf(node.columns)),
         filters,
       );
     }

@@ -63,7 +63,7 @@ export class MemoryRun {
   private task(fragment: Fragment, partition: number): FragmentTask {
     const { query, fragments, outputs } = this;
     const inputs: TaskInputs = {
-      async open(producer, reads) {
+      open(producer, reads) {
         const senders = staysInPartition(fragments[producer]) ? [outputs[producer][partition]] : outputs[producer];
         return sourceOfReads(
           senders.map((output) => partOf(output, partition)),
@@ -71,8 +71,8 @@ export class MemoryRun {
         );
       },
       // The radix sort is stable and uses every thread, and so beats a merge.
-      merge: async (producer, columns, orderBy) =>
-        inputs.sort(new Pipeline(await inputs.open(producer, readsOf(columns)), query.uploads), columns, orderBy),
+      merge: (producer, columns, orderBy) =>
+        inputs.sort(new Pipeline(inputs.open(producer, readsOf(columns)), query.uploads), columns, orderBy),
       sort: (...rest) => applySort(query, ...rest),
     };
     return new FragmentTask(query, fragment, partition, inputs);

@@ -6,7 +6,7 @@ import type { Source } from '../sources/source.js';
 /** What differs between a task whose inputs are in memory and one whose inputs are files. */
 export interface TaskInputs {
   /** The rows that a fragment's tasks have left for this one. */
-  open(producer: number, reads: readonly SourceColumn[]): Promise<Source>;
+  open(producer: number, reads: readonly SourceColumn[]): Source;
   /** The same in one order, which each of the producer's tasks has given to its own rows. */
   merge(producer: number, columns: readonly Column[], orderBy: readonly SortKey[]): Promise<Pipeline>;
   /** As `applySort`. Without keys it only takes the slice. */
