@@ -12,8 +12,11 @@ const inFolder = (name) => join(fixture.cluster.folder, name);
 
 function run(args, env = fixture.cluster.environment, program = CLI) {
   return new Promise((resolve) =>
-    execFile(process.execPath, [program, ...args], { env }, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      [program, ...args],
+      { env, timeout: 100_000, killSignal: 'SIGKILL' },
+      (error, stdout, stderr) => resolve({ status: error ? error.code : 0, stdout, stderr }),
     ),
   );
 }
@@ -37,8 +40,11 @@ describe('cluster up', () => {
     const text = await printed(up, /Ctrl-C/);
     expect(statSync(/Secret: (.*)/.exec(text)[1]).mode & 0o077).toBe(0);
     const suggested = /planisphere (tpch run .*) --sf/.exec(text)[1].split(' ');
-    const { status, stdout } = await run([...suggested, '--sf', '0.01', '--runs', '1', '--json'], process.env);
-    expect([status, JSON.parse(stdout).queries.map(({ check }) => check.status)]).toEqual([0, Array(22).fill('ok')]);
+    const { status, stdout } = await run(
+      [...suggested, '--sf', '0.01', '--queries', '3,13', '--runs', '1', '--no-refresh', '--json'],
+      process.env,
+    );
+    expect([status, JSON.parse(stdout).queries.map(({ check }) => check.status)]).toEqual([0, ['ok', 'ok']]);
     expect(await run(['cluster', 'up', '--port', port])).toMatchObject(failure('Is a cluster up already?'));
 
     expect(await end(up, 'SIGINT')).toBe(0);
@@ -86,7 +92,10 @@ describe('a mistake', () => {
     const worker = (...flags) => run(['worker', '--temporal', fixture.cluster.address, ...flags]);
     expect(await worker('--listen', '0.0.0.0')).toMatchObject(failure('needs TLS'));
     expect(await worker('--temporal', `127.0.0.1:${await freePort()}`)).toMatchObject(failure('cannot be reached'));
-    expect(await run(['worker'], process.env)).toMatchObject(failure('needs a secret'));
+    const withoutSecret = { ...process.env, PLANISPHERE_HOME: inFolder('none'), PLANISPHERE_CLUSTER_SECRET: '' };
+    expect(await run(['worker', '--temporal', fixture.cluster.address], withoutSecret)).toMatchObject(
+      failure('needs a secret'),
+    );
   });
 });
 

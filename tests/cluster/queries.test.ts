@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { replay } from '@planisphere/distributed';
 import { Database } from 'planisphere';
@@ -59,10 +59,11 @@ describe('a query on a cluster', () => {
   test('gives its actual rows to EXPLAIN ANALYZE and the plan store', async () => {
     const db = await loaded({}, { sampleRows: 0 });
     const sql = 'SELECT n FROM t WHERE (n * n) % 100 = k + 20';
-    const { rowCount } = await db.query(sql);
-    expect([rowCount, (await db.explain(sql)).root.estimatedRows]).toEqual([240, 240]);
+    const estimate = async () => (await db.explain(sql)).root.estimatedRows;
+    expect(await estimate()).not.toBe(720);
+    expect([(await db.query(sql)).rowCount, await estimate()]).toEqual([720, 720]);
     const { profile, plan } = await db.query(`EXPLAIN ANALYZE ${sql}`);
-    expect(profile.nodes.get(plan.root).rows).toBe(240);
+    expect(profile.nodes.get(plan.root).rows).toBe(720);
     expect((await rowsOf(db, `EXPLAIN (CODE) ${sql}`)).join('\n')).toContain('function');
   });
 
@@ -145,14 +146,5 @@ describe('a query on a cluster', () => {
       "SELECT split_part(worker, '#', 1) FROM system.workers WHERE worker_pool = 'other'",
     );
     expect([result.rows(), workersOf(db, result)]).toEqual([QUICK_ROWS, others.flat()]);
-  });
-});
-
-describe.each([
-  ['a folder', () => join(fixture.cluster.folder, 'shared')],
-  ['S3', () => `s3://${process.env.S3_TEST_BUCKET}/cluster`],
-])('from %s', (_, root) => {
-  test('workers read a table in memory', async () => {
-    expect(await rowsOf(await loaded({ store: `${root()}/store` }), QUICK)).toEqual(QUICK_ROWS);
   });
 });

@@ -18,6 +18,8 @@ export function defineWorkerCommand(command: Command): void {
     .option('--slots <n>', 'tasks to run at once (default: one for each thread, and at least 2)', wholeNumberUpTo(100))
     .option('--memory-limit <size>', "such as 512MB or 8GB (default: 60% of the machine's or container's memory)")
     .option('--temp-folder <path>', "where task outputs are kept (default: the system's temporary folder)")
+    .option('--temp-limit <size>', 'the most that one query keeps there (default: half of the free space)')
+    .option('--no-file-access', 'refuse tasks that read external files')
     .option('--listen <host>', 'the address to listen on; any but loopback needs TLS (default: 127.0.0.1)')
     .option('--port <n>', 'the port to listen on (default: any free one)', port)
     .option('--advertise <host>', 'the name by which others reach it, if that is another')

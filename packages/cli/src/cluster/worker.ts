@@ -10,6 +10,8 @@ export interface WorkerFlags extends PoolFlags {
   readonly slots?: number;
   readonly memoryLimit?: string;
   readonly tempFolder?: string;
+  readonly tempLimit?: string;
+  readonly fileAccess: boolean;
   readonly listen?: string;
   readonly port?: number;
   readonly advertise?: string;
@@ -22,13 +24,21 @@ function log(line: string): void {
 }
 
 async function optionsOf(flags: WorkerFlags): Promise<WorkerOptions> {
-  const { threads = availableParallelism(), slots, memoryLimit, tempFolder, listen: host, port, advertise } = flags;
+  const { threads = availableParallelism(), slots, memoryLimit, tempFolder, tempLimit, fileAccess } = flags;
   const [cert, key, ca] = await Promise.all([flags.tlsCert, flags.tlsKey, flags.tlsCa].map(readIfNamed));
   return {
     ...(await poolOptionsOf(flags.temporal, flags)),
-    ...{ threads, slots, tempFolder, host, port, advertise, log },
+    threads,
+    slots,
     memoryLimit: memoryLimit === undefined ? defaultMemoryLimit() : parseByteSize(memoryLimit),
+    tempFolder,
+    tempLimit: tempLimit === undefined ? undefined : parseByteSize(tempLimit),
+    fileAccess,
+    host: flags.listen,
+    port: flags.port,
+    advertise: flags.advertise,
     tls: (cert ?? key ?? ca) === undefined ? undefined : { cert, key, ca },
+    log,
   };
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { TaskOutcome } from '../worker/messages.js';
 import { TaskHost, type TaskHostOptions } from '../worker/task-host.js';
 import { endAbandonedWorkflows } from './abandoned-workflows.js';
@@ -11,6 +12,7 @@ import { type Status, STATUS_REQUEST } from './status.js';
 import { type Poller, Temporal } from './temporal.js';
 
 const HEARTBEAT_MS = 1000;
+const LOOK_AGAIN_MS = 50;
 /** A task may quote a value of any length in its error, and Temporal limits what an activity returns. */
 const MAX_MESSAGE_LENGTH = 10_000;
 
@@ -90,6 +92,10 @@ export class PoolWorker {
     pollers.push(
       await temporal.poll({ ...common, taskQueue: poolQueue(this.pool), maxConcurrentActivityTaskPolls: 1 }),
     );
+    // It is ready when a front end that looks would find it.
+    while (!(await temporal.pollersOf(poolQueue(this.pool))).includes(identity)) {
+      await Promise.race([delay(LOOK_AGAIN_MS), this.ended]);
+    }
     this.sweepIn(SILENCE_MS);
   }
 

@@ -1,9 +1,11 @@
+import { debuglog } from 'node:util';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Client } from '@temporalio/client';
 import type * as WorkerSdk from '@temporalio/worker';
 import { DEFAULT_TEMPORAL, type PoolOptions } from './options.js';
 
 const PACKAGES = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}`);
+const debug = debuglog('planisphere');
 const CALL_MS = 5000;
 const [GRPC_NOT_FOUND, ACTIVITY_QUEUE] = [5, 2];
 
@@ -21,9 +23,7 @@ export interface Poller {
   stop(): Promise<void>;
 }
 
-let loading: Promise<Sdk> | undefined;
-
-async function importSdk(): Promise<Sdk> {
+export async function loadSdk(): Promise<Sdk> {
   const [activity, client, worker] = await Promise.all([
     import('@temporalio/activity'),
     import('@temporalio/client'),
@@ -32,23 +32,21 @@ async function importSdk(): Promise<Sdk> {
     const message = `cluster mode needs Temporal's SDK: npm install ${PACKAGES.join(' ')}`;
     throw new PlanisphereError('UNSUPPORTED', message, { cause });
   });
-  try {
-    // By default the SDK takes over the process's signals, and logs each retry.
-    const isVerbose = /\bplanisphere\b/.test(process.env.NODE_DEBUG ?? '');
-    worker.Runtime.install({
-      shutdownSignals: [],
-      logger: new worker.DefaultLogger('INFO', isVerbose ? undefined : () => {}),
-      telemetryOptions: { logging: { forward: {} } },
-    });
-  } catch (error) {
-    // A program that uses Temporal itself has made these choices already.
-    if (!(error instanceof worker.IllegalStateError)) throw error;
-  }
   return { activity, client, worker };
 }
 
-export function loadSdk(): Promise<Sdk> {
-  return (loading ??= importSdk());
+/** By default the SDK takes over the process's signals, and logs each retry. It runs until its last connection closes. */
+function startSdk({ worker }: Sdk): void {
+  try {
+    worker.Runtime.install({
+      shutdownSignals: [],
+      logger: new worker.DefaultLogger('INFO', ({ level, message, meta }) => debug('%s %s %o', level, message, meta)),
+      telemetryOptions: { logging: { forward: {} } },
+    });
+  } catch (error) {
+    // It is running already, perhaps as a program that uses Temporal itself has set it up.
+    if (!(error instanceof worker.IllegalStateError)) throw error;
+  }
 }
 
 function tlsOf({ temporalTls: tls }: PoolOptions): WorkerSdk.TLSConfig | boolean | null {
@@ -110,6 +108,7 @@ export class Temporal {
     const sdk = await loadSdk();
     const apiKey = options.apiKey ?? process.env.TEMPORAL_API_KEY;
     const tls = tlsOf(options);
+    startSdk(sdk);
     const connecting = sdk.worker.NativeConnection.connect({
       address,
       ...(tls !== null && { tls }),
