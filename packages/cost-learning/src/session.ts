@@ -17,6 +17,7 @@ import { LEAST_ROWS, type SampleEstimate, SampleEstimator, type SampleResult } f
 import type { Sampler } from './samples/sampler.js';
 import type { RecentMap } from './state/recent-map.js';
 import { Describer, onlyTables } from './steps/features.js';
+import { isKeyLookup } from './steps/key-lookup.js';
 
 /** Where an estimate can come from, besides the statistics. */
 export type EstimateSource = 'samples' | 'planStore' | 'neighbours';
@@ -65,6 +66,7 @@ export class Session {
     const { store, sources } = this.settings;
     const { plan } = step;
     const block = this.blocks.of(plan);
+    if (isKeyLookup(block)) return undefined;
     const isKnown = store.outlines.has(block.outline);
     const observed = isKnown && sources.includes('planStore') ? this.recall(plan) : undefined;
     if (observed !== undefined) return { rows: observed, source: 'plan store' };
@@ -85,7 +87,7 @@ export class Session {
     const signature = step.relationCount > MAX_RELATIONS ? undefined : this.signatures.of(plan)?.hash;
     if (signature === undefined) return false;
     const block = this.blocks.of(plan);
-    if (isWholeTable(block) && this.search.catalog.statistics(step.tables[0])) return true;
+    if ((isWholeTable(block) || isKeyLookup(block)) && this.search.catalog.statistics(step.tables[0])) return true;
     const { store } = this.settings;
     const tables = [...new Set(this.blocks.tablesOf(plan).map(({ scan }) => scan.table.name))].map(this.stateOf);
     const before = store.get(signature);

@@ -35,7 +35,7 @@ export class Database extends Connection {
     const engine = new Engine(settings, rehearseBeside, { durable, configuration });
     try {
       // A catalog that cannot be read fails here, and not at the first statement.
-      await engine.store.read(() => {});
+      engine.runtime.prepare(engine.store.snapshot.tableBytes());
       if (cluster) engine.cluster = await joinCluster(cluster, engine, durable?.folder.location);
       return new Database(engine);
     } catch (error) {

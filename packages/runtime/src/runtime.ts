@@ -98,8 +98,8 @@ export class Runtime {
   }
 
   /** Once there is enough data that queries will need the threads, readies them in the background. */
-  prepare(): void {
-    if (this.prepared || this.memory.usedBytes < MIN_THREADED_BYTES) return;
+  prepare(dataBytes = this.memory.usedBytes): void {
+    if (this.prepared || dataBytes < MIN_THREADED_BYTES) return;
     this.prepared = true;
     const tasks = Array(this.workers.size).fill(simdModule());
     // A thread that cannot start will fail the query that needs it, too.

@@ -1,9 +1,9 @@
 import { crc32 } from 'node:zlib';
 import { PlanisphereError } from '@planisphere/cascades';
-import { getLastVersion, open, type RootDatabase } from 'lmdb';
-import { compressSync, uncompressSync } from 'lz4-napi';
 import { bufferOf } from '@planisphere/runtime';
+import type { RootDatabase } from 'lmdb';
 import { fileError } from '../files/file-errors.js';
+import { lmdb, lz4 } from './native-libraries.js';
 
 /** Address space only. LMDB maps more when the file outgrows it. */
 const FIRST_MAP_BYTES = 2 ** 30;
@@ -31,7 +31,7 @@ export interface StoredRecord<Value> {
 }
 
 function pack({ value, blobs = [] }: Content): Buffer {
-  const compressed = blobs.map((blob) => compressSync(bufferOf(blob)));
+  const compressed = blobs.map((blob) => lz4.compressSync(bufferOf(blob)));
   const json = Buffer.from(JSON.stringify([value, compressed.map(({ length }) => length)]));
   const bytes = Buffer.concat([new Uint8Array(HEADER_BYTES), json, ...compressed]);
   bytes.writeUInt32LE(json.length, 4);
@@ -43,7 +43,7 @@ function unpack<Value>(bytes: Buffer): StoredRecord<Value> {
   let end = HEADER_BYTES + bytes.readUInt32LE(4);
   const [value, lengths]: [Value, number[]] = JSON.parse(bytes.toString('utf8', HEADER_BYTES, end));
   const blobs = lengths.map((length) => bytes.subarray(end, (end += length)));
-  return { value, blobCount: blobs.length, blob: (index) => uncompressSync(blobs[index]) };
+  return { value, blobCount: blobs.length, blob: (index) => lz4.uncompressSync(blobs[index]) };
 }
 
 /** LMDB rejects a commit with a stand-in, and gives the cause through another promise. */
@@ -61,12 +61,12 @@ async function causeOf(error: unknown): Promise<unknown> {
  * `await`s or calls of `renew` see one state.
  */
 export class Records {
-  private readonly lmdb: RootDatabase<Buffer>;
+  private readonly file: RootDatabase<Buffer>;
 
   constructor(private readonly path: string) {
     try {
       // With overlapping syncs, other processes would see a commit before it is on disk.
-      this.lmdb = open({
+      this.file = lmdb.open({
         path,
         noSubdir: true,
         encoding: 'binary',
@@ -82,19 +82,19 @@ export class Records {
 
   /** Lets later reads see all that has been committed. */
   renew(): void {
-    this.lmdb.resetReadTxn();
+    this.file.resetReadTxn();
   }
 
   /** The commit that last wrote a record, if there is one. */
   stampOf(key: Key): number | undefined {
-    return this.reading(() => (this.lmdb.getBinaryFast(key) ? getLastVersion() : undefined));
+    return this.reading(() => (this.file.getBinaryFast(key) ? lmdb.getLastVersion() : undefined));
   }
 
   /** The keys that start with `prefix`, in order, and their stamps. */
   list(prefix: Key): { key: Key; stamp: number }[] {
     const range = prefix.length > 0 ? { start: prefix, end: [...prefix, LAST] } : {};
     // A range gives stamps only along with the values. A key of one part comes back bare.
-    const keys = this.reading(() => Array.from(this.lmdb.getKeys(range), (key) => [key].flat() as Key));
+    const keys = this.reading(() => Array.from(this.file.getKeys(range), (key) => [key].flat() as Key));
     return keys.map((key) => ({ key, stamp: this.stampOf(key) ?? 0 }));
   }
 
@@ -131,11 +131,11 @@ export class Records {
   }
 
   close(): Promise<void> {
-    return this.lmdb.close();
+    return this.file.close();
   }
 
   private bytesOf(key: Key): Buffer | undefined {
-    const bytes = this.reading(() => this.lmdb.getBinary(key));
+    const bytes = this.reading(() => this.file.getBinary(key));
     if (!bytes || (bytes.length >= HEADER_BYTES && bytes.readUInt32LE(0) === crc32(bytes.subarray(4)))) return bytes;
     throw this.damage(key, 'fails its checksum');
   }
@@ -152,18 +152,18 @@ export class Records {
     records: readonly { key: Key; stamp: number; bytes: Buffer | undefined }[],
     guard?: { key: Key; stamp: number | undefined },
   ): Promise<boolean> {
-    const { lmdb } = this;
+    const { file } = this;
     const apply = (): void => {
-      for (const { key, stamp, bytes } of records) void (bytes ? lmdb.put(key, bytes, stamp) : lmdb.remove(key));
+      for (const { key, stamp, bytes } of records) void (bytes ? file.put(key, bytes, stamp) : file.remove(key));
     };
     try {
       const writing = !guard
-        ? lmdb.batch(apply)
+        ? file.batch(apply)
         : guard.stamp === undefined
-          ? lmdb.ifNoExists(guard.key, apply)
-          : lmdb.ifVersion(guard.key, guard.stamp, apply);
+          ? file.ifNoExists(guard.key, apply)
+          : file.ifVersion(guard.key, guard.stamp, apply);
       const isWritten = await writing;
-      await lmdb.flushed;
+      await file.flushed;
       return isWritten;
     } catch (error) {
       throw fileError('write', this.path, await causeOf(error));

@@ -162,11 +162,14 @@ export function statisticsOf(table: TableDefinition, version: TableVersion, samp
   if (statistics) return statistics;
   if (!version.analysis && !isInMemory(version)) return { rows: version.rowCount };
   const analysis = (version.analysis ??= analyzeInPlace(table, version, sampleRows));
-  const columns = table.columns.map(({ name, type }, position) => [
-    name,
-    currentStatistics(version, analysis, position, type),
-  ]);
-  statistics = { rows: version.rowCount, columns: Object.fromEntries(columns) };
+  const columns: Record<string, ColumnStatistics> = {};
+  table.columns.forEach(({ name, type }, position) => {
+    // Each takes a walk over the cells, and a plan asks for few of them.
+    let current: ColumnStatistics | undefined;
+    const get = (): ColumnStatistics => (current ??= currentStatistics(version, analysis, position, type));
+    Object.defineProperty(columns, name, { enumerable: true, get });
+  });
+  statistics = { rows: version.rowCount, columns };
   known.set(version, statistics);
   return statistics;
 }

@@ -16,52 +16,36 @@ export interface Deletion {
   readonly removed: readonly StoredCell[];
 }
 
-/** The rows that one cell loses. */
-interface Loss {
-  readonly bitmap: Uint8Array;
-  readonly rows: number;
-}
-
-function lossOf({ cell, firstRowId }: StoredCell, pieces: readonly RowBatch[]): Loss {
-  const bitmap = new Uint8Array(bitmapBytes(cell.rowCount));
-  for (const ids of pieces.map(rowIdsOf)) {
-    for (let i = 0; i < ids.length; i++) {
-      const row = ids[i] - firstRowId;
-      bitmap[row >> 3] |= 1 << (row & 7);
-    }
-  }
-  return { bitmap, rows: rowCountOf(pieces) };
-}
-
 export function shareBitmap(bitmap: Uint8Array, allocator: Allocator): Address {
   const block = allocator.allocate(bitmap.length);
   bytesAt(block, bitmap.length).set(bitmap);
   return block;
 }
 
-function afterLoss(stored: StoredCell, { bitmap, rows }: Loss, allocator: Allocator): StoredCell {
-  const live = new Uint8Array(bitmap.length).fill(0xff);
-  live.set(bitmapAt(stored.live, stored.cell.rowCount) ?? []);
-  for (let byte = 0; byte < live.length; byte++) live[byte] &= ~bitmap[byte];
-  return { ...stored, live: shareBitmap(live, allocator), liveRows: stored.liveRows - rows };
+/** The cell without the rows that have these ids, and the cell with just those. */
+function splitCell(stored: StoredCell, pieces: readonly RowBatch[], allocator: Allocator): [kept: StoredCell, lost: StoredCell] {
+  const { cell, firstRowId, liveRows } = stored;
+  const length = bitmapBytes(cell.rowCount);
+  const [keptBlock, lostBlock] = [allocator.allocate(length), allocator.allocate(length)];
+  const [kept, lost] = [bytesAt(keptBlock, length).fill(0xff), bytesAt(lostBlock, length).fill(0)];
+  kept.set(bitmapAt(stored.live, cell.rowCount) ?? []);
+  for (const ids of pieces.map(rowIdsOf)) {
+    for (let i = 0; i < ids.length; i++) {
+      const row = ids[i] - firstRowId;
+      kept[row >> 3] &= ~(1 << (row & 7));
+      lost[row >> 3] |= 1 << (row & 7);
+    }
+  }
+  const lostRows = rowCountOf(pieces);
+  return [{ ...stored, live: keptBlock, liveRows: liveRows - lostRows }, { ...stored, live: lostBlock, liveRows: lostRows }];
 }
 
 /** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. Each id comes once. */
 export function deleteRows(partitions: Partitions, rowIds: readonly RowBatch[], allocator: Allocator): Deletion {
   if (rowIds.length === 0) return { kept: partitions, removed: [] };
-  const losses = new Map(
-    Array.from(rowsByCell(partitions, rowIds), ([stored, pieces]) => [stored, lossOf(stored, pieces)]),
-  );
-  const keep = (stored: StoredCell): StoredCell => {
-    const loss = losses.get(stored);
-    return loss ? afterLoss(stored, loss, allocator) : stored;
-  };
+  const splits = new Map(Array.from(rowsByCell(partitions, rowIds), ([stored, pieces]) => [stored, splitCell(stored, pieces, allocator)]));
   return {
-    kept: partitions.map((cells) => cells.map(keep).filter(({ liveRows }) => liveRows > 0)),
-    removed: Array.from(losses, ([stored, { bitmap, rows }]) => ({
-      ...stored,
-      live: shareBitmap(bitmap, allocator),
-      liveRows: rows,
-    })),
+    kept: partitions.map((cells) => cells.map((stored) => splits.get(stored)?.[0] ?? stored).filter(({ liveRows }) => liveRows > 0)),
+    removed: Array.from(splits.values(), ([, lost]) => lost),
   };
 }

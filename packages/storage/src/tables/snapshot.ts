@@ -3,6 +3,7 @@ import type { TableData, TableSource } from '@planisphere/runtime';
 import { cellLoader } from '../cell-files/cell-loader.js';
 import type { TableReader } from '../external/table-reader.js';
 import { type Analysis, statisticsOf } from '../statistics/analysis.js';
+import { cellBytes } from './stored-cell.js';
 import type { TableVersion } from './table-version.js';
 
 /** One immutable state of a database: its schema, and the rows and statistics of each table. */
@@ -48,6 +49,12 @@ export class Snapshot implements TableSource {
     const table = this.catalog.table(shadow?.table ?? name);
     if (!table) throw new PlanisphereError('INTERNAL', `table "${name}" has rows but no definition`);
     return shadow ? { ...table, distribution: shadow.distribution } : table;
+  }
+
+  /** About what all its tables would take in memory. */
+  tableBytes(): number {
+    const cells = [...this.versions.values()].flatMap(({ partitions }) => partitions.flat());
+    return cells.reduce((sum, stored) => sum + cellBytes(stored), 0);
   }
 
   /** What a table's statistics were drawn from, if it has been analyzed. */

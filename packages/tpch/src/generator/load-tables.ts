@@ -23,7 +23,7 @@ export async function loadTables(db: Database, options: GenerationOptions): Prom
   const { scaleFactor, signal } = options;
   const { memoryLimit, partitions, cellRows } = db.settings;
   const scale = scaleOf(scaleFactor);
-  checkMemory(scale, memoryLimit);
+  if (db.settings.path === undefined) checkMemory(scale, memoryLimit);
   const created: string[] = [];
   try {
     for (const table of TABLE_NAMES) {
