@@ -72,7 +72,7 @@ test('a table larger than the memory limit is loaded, analyzed, changed and quer
     Array.from({ length: 40_000 }, (_, n) => `${n},${n % 3},${String(n).padEnd(200, '.')}\n`).join(''),
   );
   await db.query(`CREATE TABLE t (id INTEGER PRIMARY KEY, kind INTEGER, padding TEXT); COPY t FROM '${file}';
-    DELETE FROM t WHERE padding LIKE '%7.%'; UPDATE t SET kind = 9 WHERE padding LIKE '%00.%'`);
+    SELECT max(kind) FROM t; DELETE FROM t WHERE padding LIKE '%7.%'; UPDATE t SET kind = 9 WHERE padding LIKE '%00.%'`);
   await db.close();
   const sql = 'SELECT count(*), sum(length(padding))::INTEGER, count(*) FILTER (WHERE kind = 9) FROM t';
   expect(await rowsOf(await open(path, options), sql)).toEqual([[36_000, 7_200_000, 399]]);

@@ -49,7 +49,7 @@ export {
   numbersAt,
   textAt,
 } from './cells/decode-cell.js';
-export { encodeCell } from './cells/encode-cell.js';
+export { encodeCell, startOfColumn } from './cells/encode-cell.js';
 export { shareBatch, type SharedBatch, viewBatch } from './cells/shared-batch.js';
 export { withDictionary } from './cells/find-dictionary.js';
 export { plainText, viewOf, takeText, stringReader, textFromStrings, bufferOf } from './cells/text-data.js';

@@ -1,4 +1,5 @@
 import type { Allocator } from '../memory/arena.js';
+import { blockBytesOf } from '../memory/memory-pool.js';
 import { type Address, offsetOf, slabAt } from '../memory/slabs.js';
 import type { Width } from './cell.js';
 
@@ -18,6 +19,11 @@ export class BlockLayout {
     this.arrays.push({ offset, width, values });
     this.bytes += Math.ceil((values.length * width) / ALIGNMENT) * ALIGNMENT;
     return offset;
+  }
+
+  /** Starts the next array where the block could be split. */
+  startPart(): void {
+    if (this.bytes > 0) this.bytes = blockBytesOf(this.bytes);
   }
 
   write(allocator: Allocator): Address {

@@ -1,5 +1,6 @@
 import { type DataType, isFloatType } from '@planisphere/cascades';
 import type { Allocator } from '../memory/arena.js';
+import type { Address } from '../memory/slabs.js';
 import { bitmapOf } from './bitmap.js';
 import type { Cell, CellColumn, NumberEncoding, TextEncoding, Width } from './cell.js';
 import type { ColumnData, RowBatch, TextData } from './column-data.js';
@@ -99,7 +100,15 @@ function planColumn(data: ColumnData, type: DataType, rowCount: number, layout: 
 export function encodeCell(batch: RowBatch, types: readonly DataType[], allocator: Allocator): Cell {
   const { rowCount } = batch;
   const layout = new BlockLayout();
-  const columns = batch.columns.map((data, position) => planColumn(data, types[position], rowCount, layout));
+  const columns = batch.columns.map((data, position) => {
+    layout.startPart();
+    return planColumn(data, types[position], rowCount, layout);
+  });
   const block = layout.write(allocator);
   return { rowCount, columns: columns.map((placed) => placed(block)), block };
+}
+
+/** Where the part of a block that `encodeCell` gave to a column starts. */
+export function startOfColumn(column: CellColumn): Address {
+  return column.kind === 'text' ? column.offsets : column.kind === 'dictionary' ? column.codes : column.values;
 }

@@ -112,6 +112,16 @@ export class MemoryPool {
     return bytes;
   }
 
+  /** Makes one block several, which start at these aligned addresses. The first is its own. */
+  split(starts: readonly Address[]): void {
+    const end = starts[0] + (this.blocks.get(starts[0]) ?? 0);
+    const sizes = starts.map((start, index) => (starts[index + 1] ?? end) - start);
+    if (sizes.some((bytes) => bytes !== blockBytesOf(bytes))) {
+      throw new PlanisphereError('INTERNAL', 'A block of memory cannot be split there');
+    }
+    starts.forEach((start, index) => this.blocks.set(start, sizes[index]));
+  }
+
   /** Counts memory held outside the slabs against the limit, until the returned function is called. */
   reserve(bytes: number): () => void {
     this.checkRoom(bytes);

@@ -7,6 +7,7 @@ import {
   isFiled,
   type MemoryPool,
   rowCountOf,
+  startOfColumn,
   type TableCell,
 } from '@planisphere/runtime';
 import { type CachedCells, CellCache } from '../external/cell-cache.js';
@@ -16,9 +17,8 @@ import { loadedBytesOf, loadColumns } from './read-cell-file.js';
 /** Columns of cells by their positions, or all of them. */
 export type Positions = readonly number[] | undefined;
 
-interface Loaded {
+interface Loaded extends CachedCells {
   readonly column: CellColumn;
-  readonly cached: CachedCells;
 }
 
 const pagers = new WeakMap<MemoryPool, CellPager>();
@@ -53,16 +53,10 @@ export class CellPager {
 
   /** Whether holding the columns would leave enough memory to work on them. */
   hasRoomFor(cells: readonly TableCell[], positions: Positions): boolean {
-    const counted = new Set<CachedCells>();
-    let bytes = 0;
-    for (const { cell } of cells) {
-      for (const file of filesOf(cell, positions)) {
-        const cached = this.loaded.get(file)?.cached;
-        if (!cached) bytes += loadedBytesOf(file);
-        else if (cached.pins === 0 && !counted.has(cached)) bytes += cached.bytes;
-        if (cached) counted.add(cached);
-      }
-    }
+    const unpinned = cells
+      .flatMap(({ cell }) => filesOf(cell, positions))
+      .filter((file) => !this.loaded.get(file)?.pins);
+    const bytes = unpinned.reduce((sum, file) => sum + loadedBytesOf(file), 0);
     return bytes === 0 || (this.cache.hasRoomFor(bytes) && this.cache.pinnedBytes + bytes <= this.memory.limit / 2);
   }
 
@@ -99,27 +93,28 @@ export class CellPager {
   }
 
   /** Takes over the block of a cell that was just written to these files, so that it need not be read back. */
-  adopt({ block, columns }: Cell, files: readonly ColumnFile[]): void {
-    const cached = this.add(block, files, columns);
-    this.cache.pin(cached);
-    this.cache.unpin([cached]);
+  adopt({ columns }: Cell, files: readonly ColumnFile[]): void {
+    const blocks = columns.map(startOfColumn);
+    this.memory.split(blocks);
+    const added = files.map((file, index) => this.add(file, columns[index], blocks[index]));
+    for (const loaded of added) this.cache.pin(loaded);
+    this.cache.unpin(added);
   }
 
   /** Frees the columns of files that are gone. */
   forget(paths: ReadonlySet<string>): void {
-    for (const [{ path }, { cached }] of this.loaded) if (paths.has(path)) this.cache.drop(cached);
+    for (const [{ path }, loaded] of this.loaded) if (paths.has(path)) this.cache.drop(loaded);
   }
 
-  private add(block: Address, files: readonly ColumnFile[], columns: readonly CellColumn[]): CachedCells {
-    const bytes = files.reduce((sum, file) => sum + loadedBytesOf(file), 0);
-    const onEvict = (): void => files.forEach((file) => this.loaded.delete(file));
-    const cached = { cells: [{ block }], bytes, pins: 0, onEvict };
-    files.forEach((file, index) => this.loaded.set(file, { column: columns[index], cached }));
-    return cached;
+  private add(file: ColumnFile, column: CellColumn, block: Address): Loaded {
+    const onEvict = (): void => void this.loaded.delete(file);
+    const loaded = { column, cells: [{ block }], bytes: loadedBytesOf(file), pins: 0, onEvict };
+    this.loaded.set(file, loaded);
+    return loaded;
   }
 
   private pin(files: readonly ColumnFile[], arena: Arena): void {
-    const pinned = files.flatMap((file) => this.loaded.get(file)?.cached ?? []);
+    const pinned = files.flatMap((file) => this.loaded.get(file) ?? []);
     for (const cached of pinned) this.cache.pin(cached);
     arena.defer(() => this.cache.unpin(pinned));
   }
@@ -140,7 +135,7 @@ export class CellPager {
         // Another statement may have loaded it meanwhile.
         if (this.loaded.has(file)) return;
         blocks.keep(block);
-        this.add(block, [file], [columns[index]]);
+        this.add(file, columns[index], block);
       });
       this.pin(
         loads.map(({ file }) => file),
