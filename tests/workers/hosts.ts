@@ -1,7 +1,8 @@
 /** Runs a database's plans on task hosts in this process, with the plainest control plane that will do. */
-import { readdirSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, vi } from 'vitest';
 import { loadDataPlane, planTasks, producersOf, profileOfTasks } from '@planisphere/distributed';
 import { PlanisphereError } from '@planisphere/cascades';
 import { Store } from '@planisphere/storage';
@@ -22,6 +23,17 @@ const { FrontEndData, LostInputs, TaskHost } = await loadDataPlane();
 
 export const SECRET = 'a secret for tests only';
 
+const startHost = (options) => TaskHost.start({ secret: SECRET, threads: 1, memoryLimit: 2 ** 28, ...options });
+
+/** Starting a host's thread takes longer than most tests. */
+const sharedFolder = mkdtempSync(join(tmpdir(), 'planisphere-'));
+const sharedHosts = await Promise.all([1, 2, 3].map(() => startHost({ tempFolder: sharedFolder })));
+
+afterAll(async () => {
+  await Promise.all(sharedHosts.map((host) => host.close()));
+  rmSync(sharedFolder, { recursive: true, force: true });
+});
+
 export function filesIn(folder: string): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) =>
     entry.isFile() ? entry.name : [],
@@ -39,20 +51,13 @@ class Rig {
   constructor(
     readonly db,
     readonly data,
-    readonly folder: string,
+    readonly store: string,
+    readonly tempFolder: string,
   ) {}
 
-  get store() {
-    return join(this.folder, 'store');
-  }
-
-  get tempFolder() {
-    return join(this.folder, 'temp');
-  }
-
   async addHost(options = {}) {
-    const { tempFolder } = this;
-    const host = await TaskHost.start({ secret: SECRET, threads: 1, memoryLimit: 2 ** 28, tempFolder, ...options });
+    const host = await startHost({ tempFolder: this.tempFolder, ...options });
+    onTestFinished(() => host.close());
     this.hosts.push(host);
     return host;
   }
@@ -112,9 +117,9 @@ class Rig {
   }
 }
 
-/** A database of three partitions, which has run `script` by itself, and its hosts. All close with the test. */
-export async function openRig(script = '', { hosts = [{}, {}], store = undefined, ...options } = {}) {
-  const folder = folderWith();
+/** A database of three partitions that has run `script` by itself. `hosts` has the options of any that it starts anew. */
+export async function openRig(script = '', { hosts = undefined, store = folderWith(), ...options } = {}) {
+  const tempFolder = hosts ? folderWith() : sharedFolder;
   const db = await open({ partitions: 3, threads: 1, warmUp: false, ...options });
   const read = vi.spyOn(Store.prototype, 'read');
   await db.query('SELECT 1');
@@ -122,10 +127,11 @@ export async function openRig(script = '', { hosts = [{}, {}], store = undefined
   read.mockRestore();
   await db.query(script);
   const { runtime } = tables;
-  const place = { store: store ?? join(folder, 'store'), tempFolder: join(folder, 'temp') };
-  const rig = new Rig(db, await FrontEndData.open({ ...place, secret: SECRET, runtime, tables }), folder);
+  const data = await FrontEndData.open({ store, tempFolder, secret: SECRET, runtime, tables });
+  onTestFinished(() => data.close());
+  const rig = new Rig(db, data, store, tempFolder);
   rigs.set(runtime, rig);
-  onTestFinished(() => Promise.all([rig.data, ...rig.hosts].map((end) => end.close())));
-  for (const host of hosts) await rig.addHost(host);
+  if (hosts) for (const host of hosts) await rig.addHost(host);
+  else rig.hosts.push(...sharedHosts);
   return rig;
 }
