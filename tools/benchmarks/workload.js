@@ -6,7 +6,7 @@ import { runCrowd, SHORT_QUERY, tablesOf, workloadOf } from './mixed-queries.js'
 
 const { values } = parseArgs({
   options: {
-    rows: { type: 'string', default: '500000' },
+    rows: { type: 'string', default: '300000' },
     queries: { type: 'string', default: '200' },
     memory: { type: 'string', default: '96MB' },
     concurrency: { type: 'string', default: '8' },

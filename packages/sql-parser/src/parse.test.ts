@@ -177,6 +177,14 @@ const STATEMENTS = [
   ['alter table t cancel redistribution', 'ALTER TABLE t CANCEL REDISTRIBUTION'],
   ['ALTER DATABASE SET PARTITIONS TO 8', "ALTER DATABASE SET PARTITIONS = '8'"],
   ['END WORK', 'COMMIT'],
+  [
+    "CREATE RESOURCE POOL IF NOT EXISTS p WITH (a = 1, b = 'x')",
+    "CREATE RESOURCE POOL IF NOT EXISTS p WITH (a '1', b 'x')",
+  ],
+  ['ALTER WORKLOAD GROUP g USING RESOURCE POOL p'],
+  ['DROP APP WORKLOAD GROUP MAPPING IF EXISTS a'],
+  ['CANCEL QUERY $1'],
+  ['SELECT query, pool FROM resource app', 'SELECT "query", "pool" FROM "resource" AS "app"'],
 ];
 
 describe.each([

@@ -109,7 +109,7 @@ export class ResourcePool {
   learn({ estimate: { key, memory } }: ManagedQuery, bytes: number): void {
     if (Math.max(memory, bytes) < MIN_LEARNED_BYTES || !this.forecasts.record(key, memory, bytes)) return;
     for (const other of this.queries.values()) {
-      if (other.runs === 0 && other.estimate.key === key) this.admission.requeue(other, this.needOf(other));
+      if (other.runs === 0 && other.estimate.key === key) this.admission.revise(other, this.needOf(other));
     }
   }
 

@@ -34,6 +34,15 @@ test('groups take turns, and a writer goes next but one', () => {
   expect(drain(pool)).toEqual(['a1', 'b1', 'writer', 'a2', 'b2', 'a3']);
 });
 
+test('a query that learns it is cheap goes ahead, and one that gives way keeps its turn', () => {
+  const brief = { ...DEAR, isBrief: true };
+  const pool = poolWith({ memory: 200, concurrency: 1 }, { first: DEAR, second: DEAR, third: brief });
+  pool.admit();
+  pool.revise('third', measured(1));
+  pool.requeue('first', measured(200));
+  expect(drain(pool)).toEqual(['third', 'first', 'second']);
+});
+
 test('any number of cheap queries pass a dear one that waits for another', () => {
   const pool = poolWith({ memory: 128 }, { first: { ...DEAR, memory: guess(1e12) }, second: DEAR });
   expect(pool.admit()).toEqual(['first']);
@@ -140,7 +149,7 @@ test('whatever queries really need, no limit is exceeded and each ends after few
     }
     return pool.waiting === 0;
   });
-  fc.assert(property, { seed: 4, numRuns: 600 });
+  fc.assert(property, { seed: 4, numRuns: 2000 });
 });
 
 test('a forecast follows the last run, and the estimate where that has changed', () => {

@@ -1,3 +1,5 @@
+import { WaitingLine } from './waiting-line.js';
+
 /** What the running queries of a pool may take together. Infinity is no limit. */
 export interface AdmissionLimits {
   readonly memory: number;
@@ -42,7 +44,6 @@ interface Entry<Query> extends Omit<AdmissionRequest, 'memory'> {
   reserved: number;
   hasAll: boolean;
   isCheap: boolean;
-  turn: number;
   /** How many cheap queries have taken a place that could have been its. */
   overtakes: number;
 }
@@ -73,12 +74,10 @@ export class Admission<Query> {
   /** The memory that the machine has for the pool. Unlike the limit it is advice, which a query alone may pass. */
   room = Infinity;
   private readonly entries = new Map<Query, Entry<Query>>();
-  private readonly cheapLine: Entry<Query>[] = [];
-  private readonly dearLine: Entry<Query>[] = [];
+  private readonly cheapLine = new WaitingLine<Entry<Query>>();
+  private readonly dearLine = new WaitingLine<Entry<Query>>();
   private readonly cheapLoad = { ...NO_LOAD };
   private readonly dearLoad = { ...NO_LOAD };
-  private readonly lastTurns = new Map<string, number>();
-  private turn = 0;
   private paused = 0;
   private stalledBytes = 0;
 
@@ -103,8 +102,6 @@ export class Admission<Query> {
   }
 
   submit(query: Query, { group, memory, io, isBrief, isUrgent }: AdmissionRequest): void {
-    const nextTurn = Math.max(this.turn, this.lastTurns.get(group) ?? 0) + 1;
-    const turn = isUrgent ? (this.dearLine.at(0)?.turn ?? nextTurn) : nextTurn;
     const entry: Entry<Query> = {
       query,
       group,
@@ -116,12 +113,10 @@ export class Admission<Query> {
       reserved: 0,
       hasAll: false,
       isCheap: false,
-      turn,
       overtakes: 0,
     };
     this.entries.set(query, entry);
     this.enqueue(entry);
-    if (!entry.isCheap && !isUrgent) this.lastTurns.set(group, turn);
   }
 
   /** Starts every query whose turn has come, and gives them in that order. */
@@ -158,13 +153,22 @@ export class Admission<Query> {
     this.change(entry, 'running', bytes);
   }
 
-  /** Puts a query that holds no memory back in line with another need. It keeps its turn. */
-  requeue(query: Query, need: MemoryNeed): void {
+  /** Changes the need of a query that has not started. */
+  revise(query: Query, need: MemoryNeed): void {
     const entry = this.entryOf(query);
     entry.need = need;
-    if (entry.state === 'waiting' && entry.isCheap === this.isCheap(entry)) return;
+    if (entry.isCheap === this.isCheap(entry)) return;
     this.vacate(entry);
     this.enqueue(entry);
+  }
+
+  /** Puts a running query that has freed its memory back in line, with another need. It keeps its turn. */
+  requeue(query: Query, need: MemoryNeed): void {
+    const entry = this.entryOf(query);
+    this.vacate(entry);
+    entry.need = need;
+    entry.isCheap = this.isCheap(entry);
+    this.lineOf(entry).rejoin(entry);
   }
 
   /** Lets another query run in the place of one that waits for its reader. */
@@ -185,10 +189,9 @@ export class Admission<Query> {
     const entry = this.entryOf(query);
     const { reserved } = entry;
     this.vacate(entry);
-    entry.turn = -1;
     entry.isCheap = false;
     this.change(entry, 'waiting', reserved);
-    insertByTurn(this.dearLine, entry);
+    this.dearLine.joinFirst(entry);
   }
 
   remove(query: Query): void {
@@ -206,7 +209,7 @@ export class Admission<Query> {
     return entry;
   }
 
-  private lineOf({ isCheap }: Entry<Query>): Entry<Query>[] {
+  private lineOf({ isCheap }: Entry<Query>): WaitingLine<Entry<Query>> {
     return isCheap ? this.cheapLine : this.dearLine;
   }
 
@@ -217,18 +220,18 @@ export class Admission<Query> {
 
   private enqueue(entry: Entry<Query>): void {
     entry.isCheap = this.isCheap(entry);
-    insertByTurn(this.lineOf(entry), entry);
+    if (entry.isUrgent) this.lineOf(entry).joinEarly(entry);
+    else this.lineOf(entry).join(entry, entry.group);
   }
 
   /** Leaves it in no line and with no claim. */
   private vacate(entry: Entry<Query>): void {
-    const line = this.lineOf(entry);
-    if (entry.state === 'waiting') line.splice(line.indexOf(entry), 1);
+    if (entry.state === 'waiting') this.lineOf(entry).remove(entry);
     this.change(entry, 'waiting', 0);
   }
 
   private next(): Entry<Query> | undefined {
-    const [cheap, dear] = [this.cheapLine.at(0), this.dearLine.at(0)];
+    const [cheap, dear] = [this.cheapLine.first, this.dearLine.first];
     const isHeldUpByCheap = dear !== undefined && this.canStart(dear, NO_LOAD);
     const mustYield = isHeldUpByCheap && (dear.overtakes >= MAX_OVERTAKES || dear.reserved > 0);
     if (cheap && !mustYield && this.canStart(cheap, this.cheapLoad)) {
@@ -267,8 +270,7 @@ export class Admission<Query> {
   }
 
   private start(entry: Entry<Query>): void {
-    this.lineOf(entry).shift();
-    if (!entry.isCheap) this.turn = Math.max(this.turn, entry.turn);
+    this.lineOf(entry).serveFirst();
     const claim = this.claimOf(entry);
     const most = this.limits.memory - this.load.memory + entry.reserved;
     entry.hasAll = claim >= Math.min(Math.floor(this.capacity), this.attainable);
@@ -292,8 +294,4 @@ export class Admission<Query> {
     load.io += sign * io;
     load.running += sign;
   }
-}
-
-function insertByTurn<Item extends { readonly turn: number }>(line: Item[], item: Item): void {
-  line.splice(line.findLastIndex(({ turn }) => turn <= item.turn) + 1, 0, item);
 }
