@@ -48,6 +48,16 @@ describe('a query that does not fit runs on disk', () => {
   });
 });
 
+test('a durable table takes more rows than fit, whether or not they were expected', async () => {
+  const { db } = await openSmall({ path: join(folderWith(), 'db'), memoryLimit: 12 * MB });
+  await db.query(`
+    CREATE TABLE long (id INTEGER GENERATED ALWAYS AS IDENTITY PRIMARY KEY, body TEXT);
+    INSERT INTO long (body) SELECT repeat(name, 5) FROM people;
+    INSERT INTO long (body) SELECT repeat(name, 25) FROM people WHERE n < 30000`);
+  const total = await db.query('SELECT count(*), max(id), sum(length(body)) FROM long');
+  expect(total.toText()).toEqual([[ROWS + 30_000, ROWS + 30_000, 21 * (5 * ROWS + 25 * 30_000)].map(String)]);
+});
+
 test('a sort on disk agrees with one in memory', async () => {
   const [memory, disk] = [
     await open(),

@@ -29,3 +29,5 @@ export type { WorkerOptions } from './cluster/pool-worker.js';
 export { loadDataPlane } from './worker/load-data-plane.js';
 export * from './workload/admission.js';
 export * from './workload/memory-forecasts.js';
+export * from './execution/result-too-large.js';
+export { bytesOf } from './graph/demand.js';

@@ -14,7 +14,7 @@ import {
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
-import type { Cluster, DiskOptions, Replan } from '@planisphere/distributed';
+import { bytesOf, ResultTooLarge, type Cluster, type DiskOptions, type Replan } from '@planisphere/distributed';
 import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
 import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
@@ -22,16 +22,14 @@ import type { Draft, Session, Snapshot, Store } from '@planisphere/storage';
 import { executePlan, type QueryExecution, type RunRequest, streamPlan } from '../execution/execute-plan.js';
 import type { Knowledge } from '../learning/knowledge.js';
 import { samplerOf } from '../learning/snapshot-sampler.js';
-import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
+import { Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
 import type { OptimizerOptions, Settings } from '../settings/settings.js';
 import { systemViews } from '../system/system-views.js';
 import type { WorkloadManager } from '../workload/workload-manager.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
-
-/** A statement that runs a query. */
-type Planned = BoundExplain['statement'];
+import { insertStream, isInsertion, type Planned, WAITING_SHARE, writeRows } from './write-rows.js';
 
 /** All that one statement needs. */
 export interface StatementContext {
@@ -84,22 +82,6 @@ function withClock(copy: BoundCopy): BoundCopy {
     default: column.default && pinClock(column.default, now),
   }));
   return { ...copy, table: { ...copy.table, columns } };
-}
-
-async function writeRows(statement: Planned, batches: readonly RowBatch[], draft: Draft): Promise<number> {
-  if ('change' in statement && statement.change) await draft.changeSchema(statement.change);
-  switch (statement.kind) {
-    case 'query':
-      return 0;
-    case 'createTableAs':
-      return draft.insert(statement.table, batches);
-    case 'insert':
-      return draft.insert(statement.table, batches, statement.numbered);
-    case 'update':
-      return draft.update(statement.table, statement.assigned, batches);
-    case 'delete':
-      return draft.delete(statement.table, batches);
-  }
 }
 
 /** Takes one statement that concerns tables from its syntax tree to its result. */
@@ -265,15 +247,8 @@ export class StatementRun {
   private async write(draft: Draft): Promise<Result> {
     const before = draft.snapshot;
     const statement = this.bind(before);
-    const done = (rowCount = 0, details?: QueryDetails): Result =>
-      new Result(commandOf(this.syntax), rowCount, details);
-    if ('query' in statement) {
-      const { plan, batches, profile, queryId } = await this.execute(
-        this.optimize(statement.query, draft.snapshot),
-        draft.snapshot,
-      );
-      return done(await writeRows(statement, batches, draft), { plan, profile, queryId, planningMs: this.planningMs });
-    }
+    const done = (rowCount = 0): Result => new Result(commandOf(this.syntax), rowCount);
+    if ('query' in statement) return this.writeFromQuery(statement, draft);
     switch (statement.kind) {
       case 'explain':
         return this.explain(statement.options, statement.statement, draft.snapshot, draft);
@@ -299,6 +274,31 @@ export class StatementRun {
       case 'cancelRedistribution':
         throw new PlanisphereError('INTERNAL', `${commandOf(this.syntax)} is not a write`);
     }
+  }
+
+  private async writeFromQuery(statement: Planned, draft: Draft): Promise<Result> {
+    const { snapshot } = draft;
+    const [command, { limit }] = [commandOf(this.syntax), this.context.runtime.memory];
+    const first = this.optimize(statement.query, snapshot);
+    const streamed = async (reason?: unknown): Promise<Result> => {
+      if (!isInsertion(statement) || (reason && !(reason instanceof ResultTooLarge))) throw reason;
+      const batches = streamPlan(first, snapshot, this.context, this.requestOf(snapshot));
+      return new Result(command, await insertStream(statement, batches, draft, limit), {
+        plan: first,
+        planningMs: this.planningMs,
+      });
+    };
+    if (isInsertion(statement) && bytesOf(first.root) > WAITING_SHARE * limit) return streamed();
+    return this.execute(first, snapshot).then(
+      async ({ batches, plan, profile, queryId }) =>
+        new Result(command, await writeRows(statement, batches, draft), {
+          plan,
+          profile,
+          queryId,
+          planningMs: this.planningMs,
+        }),
+      streamed,
+    );
   }
 
   /** With a draft, it also carries the statement out. */

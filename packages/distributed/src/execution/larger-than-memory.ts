@@ -11,6 +11,7 @@ import {
 import type { Execution } from '@planisphere/runtime';
 import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
 import type { EmbeddedQuery } from './embedded-query.js';
+import { ResultTooLarge } from './result-too-large.js';
 import { runInMemory } from './run-in-memory.js';
 import type { TemporaryOptions } from './temporary-folder.js';
 
@@ -93,7 +94,7 @@ export async function runEmbedded(query: EmbeddedQuery, options: DiskOptions): P
 }
 
 async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): Promise<EmbeddedExecution> {
-  const { ResultTooLarge, runOnDisk } = await import('./run-on-disk.js');
+  const { runOnDisk } = await import('./run-on-disk.js');
   const { replan, diskPartitions } = options;
   const { limit } = query.account ?? query.runtime.memory;
   const stored = query.tasks.plan.partitions;

@@ -1,26 +1,15 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PlanisphereError } from '@planisphere/cascades';
 import { checkSignal, type Execution, readTaskOutput, type RowBatch } from '@planisphere/runtime';
 import type { TaskRun } from '../scheduling/run-graph.js';
 import { type EmbeddedQuery, runTasks } from './embedded-query.js';
 import { type FileTaskResult, runFileTask } from './file-task.js';
+import { ResultTooLarge } from './result-too-large.js';
 import { profileOfTasks } from './task-counts.js';
 import { sweepTemporaryFolders, type TemporaryOptions, TemporaryFolder } from './temporary-folder.js';
 
 interface Output extends FileTaskResult {
   readonly folder: string;
-}
-
-/** An error that more tasks would not avoid. */
-export class ResultTooLarge extends PlanisphereError {
-  constructor(limit: number) {
-    const advice = 'read it with db.stream, or write it with COPY ... TO';
-    super(
-      'OUT_OF_MEMORY',
-      `Out of memory: the result is larger than the limit of ${Math.ceil(limit / 2 ** 20)} MB; ${advice}`,
-    );
-  }
 }
 
 function filesFor(outputs: readonly Output[], partition: number): string[] {

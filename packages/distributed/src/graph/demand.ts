@@ -16,7 +16,8 @@ function widthOf(columns: readonly Column[]): number {
   );
 }
 
-function bytesOf({ estimatedRows, columns }: PlanNode, overhead = 0): number {
+/** What a node's rows are expected to take. */
+export function bytesOf({ estimatedRows, columns }: PlanNode, overhead = 0): number {
   return estimatedRows * (widthOf(columns) + overhead);
 }
 

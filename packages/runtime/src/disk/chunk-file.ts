@@ -4,7 +4,7 @@ import { deserialize, serialize } from 'node:v8';
 import { PlanisphereError } from '@planisphere/cascades';
 import { sliceBatch } from '../cells/batches.js';
 import type { RowBatch } from '../cells/column-data.js';
-import type { SplitBounds, SplitReader } from '../sources/split-table.js';
+import type { SplitBounds } from '../sources/split-table.js';
 
 // A file of intermediate rows is its chunks, each one serialized RowBatch, then a footer, and then the footer's length.
 

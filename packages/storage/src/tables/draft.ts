@@ -1,5 +1,5 @@
 import type { BoundCopy, SchemaChange, TableDefinition } from '@planisphere/cascades';
-import type { Cell, Job, RowBatch } from '@planisphere/runtime';
+import { type Cell, type Job, type RowBatch, rowCountOf } from '@planisphere/runtime';
 import { flushDelta, makeCells } from '../cell-files/flush.js';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
 import type { JobRunner } from '../jobs/job-runner.js';
@@ -76,10 +76,25 @@ export class Draft {
   }
 
   /** The columns at the `numbered` positions take their next numbers. */
-  async insert(table: TableDefinition, rows: readonly RowBatch[], numbered: readonly number[] = []): Promise<number> {
+  insert(table: TableDefinition, rows: readonly RowBatch[], numbered: readonly number[] = []): Promise<number> {
+    return this.insertGroups(table, [rows], numbered);
+  }
+
+  /** As `insert`, for rows that come a group at a time. Each is stored as cells before the next is asked for. */
+  async insertGroups(
+    table: TableDefinition,
+    groups: Iterable<readonly RowBatch[]> | AsyncIterable<readonly RowBatch[]>,
+    numbered: readonly number[] = [],
+  ): Promise<number> {
     const version = this.snapshot.version(table.name);
-    const { batches, identities } = numberRows(table, version, rows, numbered, this.owner.claimNumbers);
-    return this.change(table, { added: await this.place(table, batches), identities });
+    let { identities, changedRows: turn } = version;
+    const parts: Partitions<Cell>[] = [];
+    for await (const rows of groups) {
+      const next = numberRows(table, { ...version, identities }, rows, numbered, this.owner.claimNumbers);
+      parts.push(await placeRows(next.batches, this.placementOf(table), turn, this.jobs));
+      [identities, turn] = [next.identities, turn + rowCountOf(rows)];
+    }
+    return this.change(table, { added: joinPartitions(parts), identities });
   }
 
   /** The batches have each row's id, and then its values for the assigned columns. */
@@ -133,10 +148,6 @@ export class Draft {
   private placementOf(table: TableDefinition): Placement {
     const { partitions } = this.snapshot.version(table.name);
     return { table, partitions: partitions.length, cellRows: this.options.cellRows };
-  }
-
-  private place(table: TableDefinition, batches: readonly RowBatch[]): Promise<Partitions<Cell>> {
-    return placeRows(batches, this.placementOf(table), this.snapshot.version(table.name).changedRows, this.jobs);
   }
 
   private async change(table: TableDefinition, change: RowChange): Promise<number> {
