@@ -3,19 +3,25 @@ import { plainText, takeText } from './text-data.js';
 
 type Writable = Uint8Array | Int32Array | Float64Array;
 
+/** Making a string of an entry costs as much as copying the text of this many rows. */
+const ROWS_AN_ENTRY = 8;
+
+export function isWorthCoding(entries: number, rows: number): boolean {
+  return ROWS_AN_ENTRY * entries <= rows;
+}
+
 /** A column and its length. */
 export interface ColumnPart {
   readonly data: ColumnData;
   readonly rowCount: number;
 }
 
-/** Fills `target` with the given rows of `source`, each of `width` elements. */
-export function gather<Target extends Writable>(
-  target: Target,
-  source: ArrayLike<number>,
-  rows: ArrayLike<number>,
-  width = 1,
-): Target {
+/** Fills `target` with the given rows of `source`, each of `width` elements. V8 slows down past four kinds of array. */
+export function gather<Target extends Writable>(target: Target, source: Writable, rows: Int32Array, width = 1): Target {
+  if (width === 1) {
+    for (let i = 0; i < rows.length; i++) target[i] = source[rows[i]];
+    return target;
+  }
   for (let part = 0; part < width; part++) {
     for (let i = 0; i < rows.length; i++) target[width * i + part] = source[width * rows[i] + part];
   }
@@ -92,18 +98,35 @@ function concatText(parts: readonly { text: TextData; rowCount: number }[], tota
   return { kind: 'text', offsets, bytes };
 }
 
-/** The codes of all parts, if they share one dictionary. */
+/** The codes of all parts, if each has a dictionary, and those are one or are small beside the rows. */
 function concatCodes(parts: readonly ColumnPart[], totalRows: number): ColumnData | undefined {
-  const [{ data: first }] = parts;
-  if (first.kind !== 'dictionary') return undefined;
+  const coded = parts.flatMap(({ data, rowCount }) => (data.kind === 'dictionary' ? { ...data, rowCount } : []));
+  if (coded.length < parts.length) return undefined;
+  const dictionaries = [...new Set(coded.map(({ entries }) => entries))];
+  const isShared = dictionaries.length === 1;
+  if (
+    !isShared &&
+    !isWorthCoding(
+      dictionaries.reduce((sum, { length }) => sum + length, 0),
+      totalRows,
+    )
+  )
+    return undefined;
+  const entries = isShared ? dictionaries[0] : [...new Set(dictionaries.flat())];
+  const places = new Map(isShared ? [] : entries.map((entry, code) => [entry, code]));
   const codes = new Int32Array(totalRows);
   let next = 0;
-  for (const { data, rowCount } of parts) {
-    if (data.kind !== 'dictionary' || data.entries !== first.entries) return undefined;
-    codes.set(data.codes.subarray(0, rowCount), next);
-    next += rowCount;
+  for (const part of coded) {
+    const [own, target] = [part.codes.subarray(0, part.rowCount), codes.subarray(next, (next += part.rowCount))];
+    if (isShared) target.set(own);
+    else
+      gather(
+        target,
+        Int32Array.from(part.entries, (entry) => places.get(entry) ?? 0),
+        own,
+      );
   }
-  return { kind: 'dictionary', codes, entries: first.entries };
+  return { kind: 'dictionary', codes, entries };
 }
 
 function concatValues(parts: readonly ColumnPart[], totalRows: number): ColumnData {

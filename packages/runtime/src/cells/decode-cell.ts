@@ -1,11 +1,11 @@
 import type { DataType } from '@planisphere/cascades';
 import { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from '../memory/slabs.js';
-import { gather, withNulls } from './batches.js';
+import { gather, isWorthCoding, withNulls } from './batches.js';
 import { bitmapBytes, hasBit } from './bitmap.js';
 import type { Cell, CellColumn, TextEncoding, Width } from './cell.js';
 import type { ColumnData, RowBatch, TextData } from './column-data.js';
 import { numberReader, tripleReader, type ValueReader } from './column-values.js';
-import { bufferOf, takeText } from './text-data.js';
+import { bufferOf, stringReader, takeText } from './text-data.js';
 
 /** An array of numbers in any `Width`. */
 export type NumberArray = Int8Array | Int16Array | Int32Array | Float64Array;
@@ -40,6 +40,13 @@ export function allRows(rowCount: number): Int32Array {
   return ascending.subarray(0, rowCount);
 }
 
+/** The given rows of an array of at most 32 bits a value. It keeps the narrow kinds out of `gather`. */
+function takeIntegers(values: NumberArray, rows: Int32Array): Int32Array {
+  const taken = new Int32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) taken[i] = values[rows[i]];
+  return taken;
+}
+
 function decodeValues(
   column: CellColumn,
   rowCount: number,
@@ -49,7 +56,11 @@ function decodeValues(
   switch (column.kind) {
     case 'numbers': {
       const values = numbersAt(column.values, column.width, rowCount);
-      return { kind: 'numbers', values: gather(new Float64Array(rows.length), values, rows) };
+      const isWide = values instanceof Float64Array;
+      return {
+        kind: 'numbers',
+        values: isWide ? gather(new Float64Array(rows.length), values, rows) : takeIntegers(values, rows),
+      };
     }
     case 'triples': {
       const parts = float64At(column.values, 3 * rowCount);
@@ -58,8 +69,11 @@ function decodeValues(
     case 'text':
       return takeText(textAt(column, rowCount), rows);
     case 'dictionary': {
-      const codes = gather(new Int32Array(rows.length), numbersAt(column.codes, column.width, rowCount), rows);
-      return takeText(textAt(column.entries, column.size), codes, nulls);
+      const codes = takeIntegers(numbersAt(column.codes, column.width, rowCount), rows);
+      const entries = textAt(column.entries, column.size);
+      if (!isWorthCoding(column.size, rows.length)) return takeText(entries, codes, nulls);
+      const read = stringReader(entries, column.size);
+      return { kind: 'dictionary', codes, entries: Array.from({ length: column.size }, (_, code) => read(code)) };
     }
   }
 }

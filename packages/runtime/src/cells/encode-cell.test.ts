@@ -131,3 +131,17 @@ describe('text', () => {
     expect(valuesOf(decodeCell(cell), TEXT).join()).toBe(values.join());
   });
 });
+
+test('cells with different dictionaries are joined as codes, with each entry once', () => {
+  const decoded = (entries) => {
+    const values = Array.from({ length: 64 }, (_, row) => entries[row % entries.length]);
+    return {
+      values,
+      batch: decodeCell(encodeCell({ rowCount: 64, columns: [columnFromValues(values, TEXT)] }, [TEXT], arena)),
+    };
+  };
+  const parts = [decoded(['b', null, 'é']), decoded(['a', 'b'])];
+  const [joined] = concatBatches(parts.map(({ batch }) => batch)).columns;
+  expect(joined.entries).toEqual(['b', 'é', 'a']);
+  expect(valuesOfColumn(joined, TEXT, 128)).toEqual(parts.flatMap(({ values }) => values));
+});

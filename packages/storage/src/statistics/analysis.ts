@@ -48,6 +48,16 @@ export function isFresh(analysis: Analysis, changedRows: number): boolean {
   return changedRows - analysis.changedRows <= STALE_SHARE * analysis.rowCount;
 }
 
+/** What of a version's analysis outlasts an update in place of these columns, if only such updates have followed it. */
+export function analysisAfterUpdate(
+  { analysis, patched, changedRows }: TableVersion,
+  assigned: readonly number[],
+): EarlierAnalysis | undefined {
+  if (analysis?.changedRows === changedRows) return { analysis, stale: assigned };
+  if (!analysis || patched?.changedRows !== changedRows) return undefined;
+  return { analysis, stale: [...new Set([...patched.columns, ...assigned])] };
+}
+
 function onlyColumn(stored: StoredCell, position: number): StoredCell {
   return { ...stored, cell: { ...stored.cell, columns: [stored.cell.columns[position]] } };
 }

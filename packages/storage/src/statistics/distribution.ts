@@ -18,12 +18,15 @@ export interface Tally {
   count: number;
 }
 
-/** The built-in sorts are many times faster than a comparator, and leave it almost nothing to do. */
-function presorted(values: readonly Value[]): NonNullable<Value>[] {
+/** The built-in sorts are many times faster than a comparator, and leave it little or nothing to do. */
+function ascending(
+  values: readonly Value[],
+  compare: (left: Value, right: Value) => number,
+): Iterable<NonNullable<Value>> {
   const present = values.filter((value) => value !== null);
-  if (present.every((value) => typeof value === 'number')) return [...new Float64Array(present).sort()];
+  if (present.every((value) => typeof value === 'number')) return new Float64Array(present).sort();
   // Slices of a longer string compare slowly, and their clones are whole strings.
-  return typeof present[0] === 'string' ? structuredClone(present).sort() : present;
+  return (typeof present[0] === 'string' ? structuredClone(present).sort() : present).sort(compare);
 }
 
 /** The distinct values of a sample, in ascending order and without NULL. */
@@ -31,7 +34,7 @@ export function tallyValues(values: readonly Value[], type: DataType): Tally[] {
   const compare = comparatorFor(type);
   const tallies: Tally[] = [];
   let last: Tally | undefined;
-  for (const value of presorted(values).sort(compare)) {
+  for (const value of ascending(values, compare)) {
     if (last && compare(last.value, value) === 0) last.count++;
     else tallies.push((last = { value, count: 1 }));
   }

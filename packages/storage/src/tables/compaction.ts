@@ -66,7 +66,6 @@ export async function compact(
   const ordered = await restoreOrder(partitions, layout, committedIds, runner, store);
   const runs = ordered.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)));
   const stale = runs.flat().filter(needsRewrite);
-  if (stale.length === 0) return ordered;
   const types = typesOf(layout.table);
   const work = liveRowCount(stale.flat()) * types.length;
   const rewritten = await runner.each(stale, async (cells, jobs) => {

@@ -3,7 +3,13 @@ import { type Cell, type Job, type RowBatch, rowCountOf } from '@planisphere/run
 import { flushDelta, makeCells } from '../cell-files/flush.js';
 import { checkChange, checkNewConstraints } from '../constraints/check-change.js';
 import type { JobRunner } from '../jobs/job-runner.js';
-import { analyze, type EarlierAnalysis, isAnalyzedInPlace, isFresh } from '../statistics/analysis.js';
+import {
+  analysisAfterUpdate,
+  analyze,
+  type EarlierAnalysis,
+  isAnalyzedInPlace,
+  isFresh,
+} from '../statistics/analysis.js';
 import { compact } from './compaction.js';
 import { deleteRows } from './deletion.js';
 import { numberRows, type NumberSource } from './identities.js';
@@ -177,14 +183,12 @@ export class Draft {
     const changedRows = before.changedRows + addedRows + removedRows + replacedRows;
     const analysis = before.analysis && isFresh(before.analysis, changedRows) ? before.analysis : undefined;
     const { identities = before.identities } = change;
-    const keepsRows = addedRows === 0 && before.analysis?.changedRows === before.changedRows;
-    const reusable = keepsRows &&
-      change.assigned &&
-      before.analysis && { analysis: before.analysis, stale: change.assigned };
+    const earlier = addedRows === 0 && change.assigned ? analysisAfterUpdate(before, change.assigned) : undefined;
+    const patched = earlier && { changedRows, columns: earlier.stale };
     await this.setVersion(
       table,
-      { ...before, partitions, rowCount, nextRowId: ids.next, identities, changedRows, analysis },
-      reusable || undefined,
+      { ...before, partitions, rowCount, nextRowId: ids.next, identities, changedRows, analysis, patched },
+      earlier,
     );
     return Math.max(addedRows, removedRows) + replacedRows;
   }

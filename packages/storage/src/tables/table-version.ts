@@ -34,6 +34,8 @@ export interface TableVersion extends TableData {
   readonly changedRows: number;
   /** Of this version or a recent one. A small table is analyzed when a plan first needs it. */
   analysis: Analysis | undefined;
+  /** The columns that updates in place have assigned since the analysis. It holds while `changedRows` is the same. */
+  readonly patched?: { readonly changedRows: number; readonly columns: readonly number[] } | undefined;
   readonly shadow?: Shadow;
 }
 
