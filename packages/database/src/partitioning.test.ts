@@ -148,6 +148,17 @@ describe('pruning', () => {
     expect(await partitionsRead(db, 'shops', "upper(country) LIKE 'N%'")).toEqual(['north', 'rest']);
   });
 
+  test('FROM can name the partitions to read', async () => {
+    const db = await openDatabase(SHOPS);
+    expect(await rowsOf(db, 'SELECT shops.n FROM shops PARTITION (South, rest) ORDER BY 1')).toEqual([
+      [3],
+      [4],
+      [5],
+      [6],
+    ]);
+    expect((await failureOf(db.query('SELECT * FROM shops PARTITION (nort) s'))).message).toContain('north');
+  });
+
   test("a join's keys rule out partitions", async () => {
     const db = await openDatabase(
       `${SALES}; CREATE TABLE feasts AS SELECT DATE '2022-05-01' + 730 * n AS day FROM generate_series(0, 1) AS n`,

@@ -93,7 +93,9 @@ function tableOrFunction(start: number): FromItem {
     const ordinality = when(at('ORDINALITY', 2), () => acceptAll('WITH', 'ORDINALITY')) ?? false;
     return { kind: 'function', call, ordinality, alias: tableAlias(), span: spanFrom(start) };
   });
-  return tableFunction ?? { kind: 'table', table, alias: tableAlias(), span: spanFrom(start) };
+  if (tableFunction) return tableFunction;
+  const chosen = when(at('PARTITION') && at('(', 2), () => expectAll('PARTITION') && { partitions: nameList() });
+  return { kind: 'table', table, ...chosen, alias: tableAlias(), span: spanFrom(start) };
 }
 
 function tableAlias(): TableAlias | undefined {

@@ -101,7 +101,7 @@ export function printFromItem(item: FromItem): string {
   const alias = item.alias && printAlias(item.alias);
   switch (item.kind) {
     case 'table':
-      return words(printPath(item.table), alias);
+      return words(printPath(item.table), item.partitions && `PARTITION ${printNames(item.partitions)}`, alias);
     case 'file':
       return words(printFile(item), alias);
     case 'derived':

@@ -106,6 +106,8 @@ export interface TableAlias {
 export interface TableReference extends Located {
   readonly kind: 'table';
   readonly table: QualifiedName;
+  /** After `PARTITION`, the user partitions to read. */
+  readonly partitions?: readonly Name[];
   readonly alias: TableAlias | undefined;
 }
 

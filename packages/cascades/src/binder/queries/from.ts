@@ -26,7 +26,17 @@ import {
   tableHeading,
 } from '../names/namespace.js';
 import { oneRow, type Relation } from '../relation.js';
-import { type Binding, type Block, type Clause, inside, openScope, type Scope, type Surroundings } from '../scope.js';
+import {
+  type Binding,
+  type Block,
+  type Clause,
+  inside,
+  openScope,
+  type Scope,
+  type Surroundings,
+  topLevel,
+} from '../scope.js';
+import { chosenPartitions } from './chosen-partitions.js';
 import { commonTableNames, findCommonTable } from './common-tables.js';
 import { computedResult, findComputedView } from './computed-views.js';
 import { crossJoin, joinItems } from './joins.js';
@@ -72,7 +82,9 @@ export function scanTable(
   return { plan, namespace: namespaceOf(source), orderBy: [] };
 }
 
-function bindTable({ table: name, alias }: TableReference, { binding, commonTables }: Surroundings): FromClause {
+function bindTable(node: TableReference, { binding, commonTables }: Surroundings): FromClause {
+  const { table: name, partitions, alias } = node;
+  if (partitions) return bindDerivedTable(chosenPartitions(node, partitions, binding.catalog), topLevel(binding));
   const common = name.qualifiers.length === 0 ? findCommonTable(name.name, commonTables) : undefined;
   if (common) return scanShared(common, alias, binding);
   const computed = findComputedView(catalogName(name), binding);

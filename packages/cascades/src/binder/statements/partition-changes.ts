@@ -1,32 +1,22 @@
 import type * as syntax from '@planisphere/sql-parser';
 import { parseExpression } from '@planisphere/sql-parser';
 import type { Catalog } from '../../catalog/catalog.js';
-import { nameKey } from '../../catalog/names.js';
 import type { ViewDefinition } from '../../catalog/table.js';
 import type { BoundDelete, BoundUpdate, SchemaChange } from '../bound-statement.js';
-import { fail, failUnknown } from '../failures.js';
-import { catalogName, requireTable, requireUnusedName } from '../names/catalog-names.js';
+import { catalogName, requireUnusedName } from '../names/catalog-names.js';
 import type { Binding } from '../scope.js';
 import { dependentViews, dropEntries } from './drop.js';
 import { bindDelete, bindRelocation } from './modifications.js';
-import { conditionOfPartitions, queryOfPartition } from './partition-rows.js';
-import { addPartitions, type PartitionedTable } from './partitioning.js';
+import { conditionOfPartitions, queryOfPartitions } from './partition-rows.js';
+import { addPartitions, declaredNames, type PartitionedTable, requirePartitioned } from './partitioning.js';
 import { schemaChange } from './schema-change.js';
 
 type BoundPartitionChange = BoundDelete | BoundUpdate | SchemaChange;
 
-function requirePartitioned(catalog: Catalog, name: syntax.QualifiedName): PartitionedTable {
-  const table = requireTable(catalog, name);
-  const { partitioning } = table;
-  return partitioning
-    ? { ...table, partitioning }
-    : fail('INVALID_QUERY', `table "${table.name}" has no PARTITION BY`, name);
-}
-
 /** `PARTITION OF` gives a partition a name of its own, as a view. */
 function viewOfPartition(table: PartitionedTable, name: string): ViewDefinition {
   const columns = table.columns.map(({ name, type }) => ({ name, type }));
-  return { name, columns, sql: queryOfPartition(table, name), dependencies: [table.name], partitionOf: table.name };
+  return { name, columns, sql: queryOfPartitions(table, [name]), dependencies: [table.name], partitionOf: table.name };
 }
 
 /** A change to one partition moves the bounds of others, so their views are defined again. */
@@ -83,15 +73,6 @@ function bindDrop(
     .map((definition) => ({ kind: 'view', definition }) as const);
   const { catalog } = dropEntries(views, binding.catalog, { cascade: node.cascade ?? false, node });
   return { ...bindTruncate(before, names, node, binding), table, change: redefine(table, catalog) };
-}
-
-function declaredNames(table: PartitionedTable, names: readonly syntax.Name[], ifExists: boolean): string[] {
-  const declared = new Map(table.partitioning.partitions.map(({ name }) => [nameKey(name), name]));
-  return names.flatMap((name) => {
-    const found = declared.get(nameKey(name.text));
-    if (found !== undefined || ifExists) return found ?? [];
-    failUnknown('UNKNOWN_TABLE', `table "${table.name}" has no partition "${name.text}"`, name, declared.values());
-  });
 }
 
 export function bindAlterPartitions(node: syntax.AlterPartitions, binding: Binding): BoundPartitionChange {

@@ -27,6 +27,6 @@ export function conditionOfPartitions(table: PartitionedTable, names: readonly s
   return alternatives.join(' OR ') || 'FALSE';
 }
 
-export function queryOfPartition(table: PartitionedTable, name: string): string {
-  return `SELECT * FROM ${quoteName(table.name)} WHERE ${conditionOfPartitions(table, [name])}`;
+export function queryOfPartitions(table: PartitionedTable, names: readonly string[]): string {
+  return `SELECT * FROM ${quoteName(table.name)} WHERE ${conditionOfPartitions(table, names)}`;
 }

@@ -7,9 +7,9 @@ import { simplifyScalar } from '../../rewrite/rewrite.js';
 import { constantValue } from '../../scalar/constant.js';
 import type { Constant } from '../../scalar/scalar.js';
 import { comparatorFor } from '../../types/order.js';
-import { fail } from '../failures.js';
+import { fail, failUnknown } from '../failures.js';
 import { checkLimit } from '../limits.js';
-import { columnPositions } from '../names/catalog-names.js';
+import { columnPositions, requireTable } from '../names/catalog-names.js';
 import { bindColumnValue } from './stored-expressions.js';
 
 export interface PartitionedTable extends TableDefinition {
@@ -17,6 +17,23 @@ export interface PartitionedTable extends TableDefinition {
 }
 
 const SPELLINGS = { range: 'VALUES LESS THAN (...) or VALUES FROM (...) TO (...)', list: 'VALUES IN (...)' };
+
+export function requirePartitioned(catalog: Catalog, name: syntax.QualifiedName): PartitionedTable {
+  const table = requireTable(catalog, name);
+  const { partitioning } = table;
+  return partitioning
+    ? { ...table, partitioning }
+    : fail('INVALID_QUERY', `table "${table.name}" has no PARTITION BY`, name);
+}
+
+export function declaredNames(table: PartitionedTable, names: readonly syntax.Name[], ifExists: boolean): string[] {
+  const declared = new Map(table.partitioning.partitions.map(({ name }) => [nameKey(name), name]));
+  return names.flatMap((name) => {
+    const found = declared.get(nameKey(name.text));
+    if (found !== undefined || ifExists) return found ?? [];
+    failUnknown('UNKNOWN_TABLE', `table "${table.name}" has no partition "${name.text}"`, name, declared.values());
+  });
+}
 
 function bindValue(node: syntax.Expression, column: ColumnDefinition, catalog: Catalog): Constant {
   const value = simplifyScalar(bindColumnValue(node, 'PARTITION', column, catalog));
