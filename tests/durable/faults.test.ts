@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { backup } from '@planisphere/database';
 import { expect, test } from 'vitest';
@@ -32,6 +32,12 @@ test('damaged rows of the delta are found', async () => {
   const path = await made("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('precious')");
   overwrite(join(path, 'catalog.mdb'), 'precious');
   await expect(open(path)).rejects.toThrow(/catalog\.mdb is damaged: its record cell\/.* fails its checksum/);
+});
+
+test('a catalog that is cut short is an error, and not the end of the process', async () => {
+  const path = await made(NUMBERS);
+  truncateSync(join(path, 'catalog.mdb'), statSync(join(path, 'catalog.mdb')).size / 4);
+  await expect(open(path)).rejects.toMatchObject({ code: 'BAD_FILE', message: expect.stringContaining('catalog.mdb') });
 });
 
 test.each([

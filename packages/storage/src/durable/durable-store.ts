@@ -5,10 +5,10 @@ import type { Persistence, SnapshotOwner } from '../transactions/persistence.js'
 import { type Layout, openCatalog } from './catalog-file.js';
 import { DatabaseFolder } from './database-folder.js';
 import { KEYS } from './keys.js';
-import type { Records } from './records.js';
+import type { Change, Records } from './records.js';
 import { SessionFiles, type Usage } from './session-files.js';
 import { Session } from './sessions.js';
-import { readSnapshot, snapshotChanges } from './snapshot-records.js';
+import { type HeadRecord, readSnapshot, snapshotChanges } from './snapshot-records.js';
 
 const COLLECT_EVERY_MS = 1000;
 
@@ -21,8 +21,9 @@ export interface DurableOptions extends Layout {
 /** Keeps a store's snapshots in a folder, which other stores and processes may have open too. */
 export class DurableStore implements Persistence {
   readonly folder: SessionFiles;
-  /** The commit that the owner's newest snapshot is of. */
-  private seen = 0;
+  /** The number of each snapshot that has been read or committed. */
+  private readonly commits = new WeakMap<Snapshot, number>();
+  private isCommitting = false;
   private owner: SnapshotOwner | undefined;
   private timer: NodeJS.Timeout | undefined;
   private collecting: Promise<void> = Promise.resolve();
@@ -53,21 +54,32 @@ export class DurableStore implements Persistence {
   }
 
   refresh(current: Snapshot, allocator: Allocator): Snapshot {
-    const { records, seen } = this;
-    const commit = this.newestCommit();
+    const { records, session } = this;
+    records.renew();
+    const [seen, commit] = [this.commitOf(current), records.stampOf(KEYS.head) ?? 0];
     if (commit === seen) return current;
-    this.session.checkAlive();
+    // The owner is about to publish its own commit, and need not read it back.
+    if (this.isCommitting && commit === seen + 1 && records.get<HeadRecord>(KEYS.head).value.session === session.id)
+      return current;
+    session.checkAlive();
     const newest = readSnapshot(current, { records, seen, folder: this.folder.location, allocator });
-    this.seen = commit;
+    this.commits.set(newest, commit);
     return newest;
   }
 
   async commit(before: Snapshot, after: Snapshot): Promise<boolean> {
-    const { records, seen } = this;
     this.options.beforeWrite?.('commit');
-    if (!(await records.write(snapshotChanges(before, after), seen + 1, { key: KEYS.head, stamp: seen }))) return false;
-    this.seen = seen + 1;
-    return true;
+    const seen = this.commitOf(before);
+    const head: HeadRecord = { partitions: after.partitions, session: this.session.id };
+    const changes: Change[] = [...snapshotChanges(before, after), [KEYS.head, { value: head }]];
+    this.isCommitting = true;
+    try {
+      const isWritten = await this.records.write(changes, seen + 1, { key: KEYS.head, stamp: seen });
+      if (isWritten) this.commits.set(after, seen + 1);
+      return isWritten;
+    } finally {
+      this.isCommitting = false;
+    }
   }
 
   /** What the optimizer had learned when a session last saved it. */
@@ -82,8 +94,10 @@ export class DurableStore implements Persistence {
   /** Removes the files that no session needs. It also happens by itself. */
   collect(): Promise<void> {
     const collect = async (): Promise<void> => {
-      const removed = await this.folder.collect(() => this.usage());
-      if (this.owner && removed.length > 0) CellPager.of(this.owner.leases.memory).forget(new Set(removed));
+      const { owner } = this;
+      if (!owner) return;
+      const removed = await this.folder.collect(() => this.usageOf(owner));
+      if (removed.length > 0) CellPager.of(owner.leases.memory).forget(new Set(removed));
     };
     return (this.collecting = this.collecting.then(collect, collect));
   }
@@ -97,18 +111,18 @@ export class DurableStore implements Persistence {
     await this.records.close();
   }
 
-  private newestCommit(): number {
-    this.records.renew();
-    return this.records.stampOf(KEYS.head) ?? 0;
+  /** The empty snapshot that a store starts from comes before all. */
+  private commitOf(snapshot: Snapshot): number {
+    return this.commits.get(snapshot) ?? 0;
   }
 
-  /** None while a commit is between the disk and the owner. */
-  private usage(): Usage | undefined {
-    const { owner } = this;
-    const newest = owner?.newest();
-    if (!owner || !newest || this.newestCommit() !== this.seen) return undefined;
-    const committed = [...newest.versions.values()].flatMap(({ partitions }) => partitions.flat());
-    return { commit: this.seen, committed, leased: owner.leases.leasedCells() };
+  private usageOf(owner: SnapshotOwner): Usage {
+    const newest = owner.newest();
+    return {
+      commit: this.commitOf(newest),
+      committed: [...newest.versions.values()].flatMap(({ partitions }) => partitions.flat()),
+      leased: owner.leases.leasedCells(),
+    };
   }
 
   /** A collection that fails leaves files for the next. */

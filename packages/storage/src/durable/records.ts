@@ -1,3 +1,4 @@
+import { statSync, truncateSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { PlanisphereError } from '@planisphere/cascades';
 import { bufferOf } from '@planisphere/runtime';
@@ -75,6 +76,7 @@ export class Records {
         eventTurnBatching: false,
         mapSize: FIRST_MAP_BYTES,
       });
+      this.coverPages();
     } catch (cause) {
       throw fileError('read', path, cause);
     }
@@ -132,6 +134,24 @@ export class Records {
 
   close(): Promise<void> {
     return this.file.close();
+  }
+
+  /**
+   * Reading a mapped page past the end of a file kills the process, where a page of zeros gives an error. A sound file may
+   * end early too, by pages that are free. The write lock keeps others from extending it meanwhile.
+   */
+  private coverPages(): void {
+    const missingEnd = (): number | undefined => {
+      const { lastPageNumber, pageSize } = this.file.getStats() as { lastPageNumber: number; pageSize: number };
+      const end = (lastPageNumber + 1) * pageSize;
+      return statSync(this.path).size < end ? end : undefined;
+    };
+    if (missingEnd() === undefined) return;
+    this.file.transactionSync(() => {
+      const end = missingEnd();
+      if (end !== undefined) truncateSync(this.path, end);
+      return lmdb.ABORT;
+    });
   }
 
   private bytesOf(key: Key): Buffer | undefined {

@@ -54,8 +54,8 @@ export class SessionFiles implements CellFolder {
     await (await storeOf(this.location)).sync(paths);
   }
 
-  /** Gives the paths that it removed. It removes none if `usage` has nothing to tell just now. */
-  async collect(usage: () => Usage | undefined): Promise<string[]> {
+  /** Gives the paths that it removed. */
+  async collect(usage: () => Usage): Promise<string[]> {
     const store = await storeOf(this.location);
     await this.session.removeDead();
     const present = [...this.session.others().keys()].join();
@@ -72,8 +72,7 @@ export class SessionFiles implements CellFolder {
     return paths;
   }
 
-  private async findUnneeded(usage: Usage | undefined): Promise<string[]> {
-    if (!usage) return [];
+  private async findUnneeded(usage: Usage): Promise<string[]> {
     const { id } = this.session;
     const [others, leased] = [this.session.others(), fileNamesOf(usage.leased)];
     const unneeded: string[] = [];

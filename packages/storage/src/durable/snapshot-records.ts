@@ -11,6 +11,8 @@ import type { Change } from './records.js';
 /** Its stamp is the number of the newest commit. */
 export interface HeadRecord {
   readonly partitions: number;
+  /** The one that last changed the tables. */
+  readonly session?: string;
 }
 
 type TableRecord = Omit<TableVersion, 'partitions' | 'identities' | 'analysis'> & {
@@ -74,7 +76,6 @@ export function snapshotChanges(before: Snapshot, after: Snapshot): Change[] {
   if (entries.length !== oldEntries.length || entries.some((entry, index) => entry !== oldEntries[index])) {
     changes.push([KEYS.schema, { value: entries }]);
   }
-  changes.push([KEYS.head, { value: { partitions: after.partitions } satisfies HeadRecord }]);
   return changes;
 }
 

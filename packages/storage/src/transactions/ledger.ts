@@ -33,7 +33,6 @@ export class Ledger {
   private head: Snapshot;
   private readonly waiting: Commit[] = [];
   private isCommitting = false;
-  private isPersisting = false;
 
   constructor(
     private readonly runtime: Runtime,
@@ -47,7 +46,7 @@ export class Ledger {
 
   /** With the commits of other processes. Its rows may be freed at the next commit, unless it is leased. */
   newest(): Snapshot {
-    if (!this.persistence || this.isPersisting) return this.head;
+    if (!this.persistence) return this.head;
     const arena = new Arena(this.runtime.memory);
     try {
       const newest = this.persistence.refresh(this.head, arena);
@@ -64,7 +63,9 @@ export class Ledger {
   async withJobs<Result>({ signal, lane }: WorkOptions, work: (jobs: JobRunner) => Promise<Result>): Promise<Result> {
     const arena = new Arena(this.runtime.memory);
     try {
-      return await work(new JobRunner(this.runtime, arena, this.options.inlineWork, signal, this.persistence?.folder, lane));
+      return await work(
+        new JobRunner(this.runtime, arena, this.options.inlineWork, signal, this.persistence?.folder, lane),
+      );
     } finally {
       arena.release();
     }
@@ -107,12 +108,11 @@ export class Ledger {
       }
       if (after === before) return true;
       if (before !== this.head) return false;
-      this.isPersisting = true;
       if (this.persistence && !(await this.persistence.commit(before, after))) return false;
-      this.publish(after, jobs.arena);
+      // Otherwise a reader has already found this commit on disk, and a later one.
+      if (before === this.head) this.publish(after, jobs.arena);
       return true;
     } finally {
-      this.isPersisting = false;
       this.leases.release(before);
     }
   }
