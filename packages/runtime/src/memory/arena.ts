@@ -1,8 +1,14 @@
-import type { Address } from './slabs.js';
+import { type Address, clear } from './slabs.js';
 
 /** Gives blocks of shared memory, aligned to 64 bytes and not cleared, or throws OUT_OF_MEMORY. */
 export interface Allocator {
   allocate(bytes: number): Address;
+}
+
+export function allocateZeros(allocator: Allocator, bytes: number): Address {
+  const block = allocator.allocate(bytes);
+  clear(block, bytes);
+  return block;
 }
 
 /** A memory pool, or an account with one. */

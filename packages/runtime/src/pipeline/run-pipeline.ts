@@ -40,16 +40,18 @@ function wholeMorsels({ source: { pieces, partitioned }, serial }: Pipeline): (r
   return partitioned && !serial ? pieces.map((piece) => [piece]) : [pieces];
 }
 
+/** Copies of a task, which take its morsels in turn. There are no more of them than morsels. */
+function forEachThread<Task extends PipelineTask>({ threads }: Query, task: Task): Task[] {
+  return Array(Math.max(1, Math.min(threads, task.morsels.starts.length - 1))).fill(task);
+}
+
 async function runStream(
   query: Query,
   task: PipelineTask,
   { plan, onRead }: NonNullable<Source['stream']>,
   scratch: Arena,
 ): Promise<TaskResult[]> {
-  const tasks = Array(Math.max(1, Math.min(query.threads, task.morsels.starts.length - 1))).fill({
-    ...task,
-    stream: plan,
-  });
+  const tasks = forEachThread(query, { ...task, stream: plan });
   const results = await Promise.all(await query.runOnWorkers('runStreamTask', tasks, scratch));
   for (const { splitBytes } of results) splitBytes.forEach((bytes, split) => onRead(split, bytes));
   return results;
@@ -82,12 +84,7 @@ async function runTasks(
     settings.reset?.();
     counters.fill(0);
   }
-  const morsels = shared();
-  const tasks = Array(Math.max(1, Math.min(query.threads, morsels.starts.length - 1))).fill({
-    program,
-    morsels,
-    progress,
-  });
+  const tasks = forEachThread(query, { program, morsels: shared(), progress });
   return query.runOnWorkers('runPipelineTask', tasks, scratch);
 }
 

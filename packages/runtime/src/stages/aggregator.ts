@@ -1,3 +1,4 @@
+import { allocateZeros } from '../memory/arena.js';
 import { type Address, clear, copy, float64At, int32At } from '../memory/slabs.js';
 import type { AggregateStep } from '../pipeline/program.js';
 import type { BoundKernel, Consumer, Task } from '../pipeline/task.js';
@@ -110,8 +111,7 @@ export class Aggregator implements Consumer {
   }
 
   private vacantSlots(length: number): Int32Array {
-    this.slotsAt = this.task.scratch.allocate(4 * length);
-    clear(this.slotsAt, 4 * length);
+    this.slotsAt = allocateZeros(this.task.scratch, 4 * length);
     return int32At(this.slotsAt, length);
   }
 

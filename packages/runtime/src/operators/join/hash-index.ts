@@ -4,8 +4,8 @@ import { checkedDenseSlot, type DenseKeys, denseKeys } from '../../codegen/dense
 import type { KernelBuilder } from '../../codegen/kernel-builder.js';
 import { anyNull, asCodeOf, asText, type Operand } from '../../codegen/operand.js';
 import type { Query } from '../../execution/query.js';
-import type { Arena } from '../../memory/arena.js';
-import { type Address, clear } from '../../memory/slabs.js';
+import { allocateZeros, type Arena } from '../../memory/arena.js';
+import type { Address } from '../../memory/slabs.js';
 import { domainOf, type Form } from '../../values/form.js';
 import type { BuildSide } from './build-side.js';
 import { type KeyPlaces, rankLength } from './key-places.js';
@@ -103,12 +103,6 @@ async function placesOfRows(
   return { numbers, rowCount, min: 0, size: index.slots };
 }
 
-function cleared(memory: Arena, length: number): Address {
-  const address = memory.allocate(4 * length);
-  clear(address, 4 * length);
-  return address;
-}
-
 /** The build side's index for keys of the probe's forms, made on first use. */
 export async function hashIndex(query: Query, build: BuildSide, probe: Probe, memory: Arena): Promise<HashIndex> {
   const forms = comparedForms(build, probe);
@@ -125,11 +119,11 @@ export async function hashIndex(query: Query, build: BuildSide, probe: Probe, me
   const scratch = query.newArena();
   const places = await placesOfRows(query, build, { dense, forms, ranks: undefined, slots: size }, probe.keys, scratch);
   const work = rowCount * INSERT_WORK_SHARE;
-  const ranks = dense && size > affordable ? cleared(memory, rankLength(size)) : undefined;
+  const ranks = dense && size > affordable ? allocateZeros(memory, 4 * rankLength(size)) : undefined;
   const slots = ranks
     ? 1 + (await query.run('rankPlaces', [{ places, ranks }], work + rankLength(size) * RANKS_WORK_SHARE))[0]
     : size;
-  const table = { ranks, slots, heads: cleared(memory, slots), next: memory.allocate(4 * rowCount + 4) };
+  const table = { ranks, slots, heads: allocateZeros(memory, 4 * slots), next: memory.allocate(4 * rowCount + 4) };
   // Each thread reads all the keys and takes a range of them, so none needs a lock.
   const parts = query.isSmall(work) ? 1 : query.threads;
   const span = Math.ceil(size / parts);

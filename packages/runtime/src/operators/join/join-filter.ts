@@ -1,8 +1,8 @@
 import type { Column } from '@planisphere/cascades';
 import { hashOf } from '../../codegen/compare.js';
 import type { Query } from '../../execution/query.js';
-import type { Arena } from '../../memory/arena.js';
-import { type Address, clear } from '../../memory/slabs.js';
+import { allocateZeros, type Arena } from '../../memory/arena.js';
+import type { Address } from '../../memory/slabs.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
 import type { Vector } from '../../pipeline/program.js';
 import { drain } from '../../pipeline/run-pipeline.js';
@@ -106,8 +106,7 @@ async function fillBitmap(
   const numbers = standsForItself
     ? lanes[0]
     : await build.numberRows(query, memory, (pipeline, keys) => set.translate(pipeline, keys[key]));
-  const bitmap = memory.allocate(bitmapBytes(set.size));
-  clear(bitmap, bitmapBytes(set.size));
+  const bitmap = allocateZeros(memory, bitmapBytes(set.size));
   const places = { numbers, rowCount, min: set.min, size: set.size };
   await query.run('markPlaces', [{ places, bitmap, stride: 1 }], rowCount * FILL_WORK_SHARE);
   return bitmap;

@@ -1,6 +1,6 @@
 import { compare, constant, INTEGER, type PhysicalJoinType } from '@planisphere/cascades';
 import type { Query } from '../../execution/query.js';
-import type { Arena } from '../../memory/arena.js';
+import { allocateZeros, type Arena } from '../../memory/arena.js';
 import { type Address, clear } from '../../memory/slabs.js';
 import { collect } from '../../pipeline/collect.js';
 import { Pipeline } from '../../pipeline/pipeline.js';
@@ -63,8 +63,7 @@ export async function applyJoin(
     return pipeline;
   }
   const memory = query.newArena();
-  const seen = memory.allocate(4 * build.rowCount + 8);
-  clear(seen, 4 * build.rowCount + 4);
+  const seen = allocateZeros(memory, 4 * build.rowCount + 8);
   new Probe(pipeline, node, build, seen).compile(lookup);
   const buildRows = scanBuildRows(query, node, build, seen);
   buildRows.memory.push(memory);
