@@ -129,7 +129,8 @@ export function cancelQuery(statement: CancelQuery, parameters: readonly unknown
   const { id } = statement;
   if (id.kind !== 'number' && id.kind !== 'parameter')
     fail('INVALID_QUERY', "a query's id must be a number or a parameter", id);
-  const wanted = id.kind === 'number' ? Number(id.text) : parameters[id.position - 1];
+  const given = id.kind === 'number' ? id.text : parameters[id.position - 1];
+  const wanted = /^\d+$/.test(String(given)) ? Number(given) : given;
   const columns = [columnFromValues([manager.cancel(checkQueryId(wanted))], BOOLEAN)];
   return rowsResult(commandOf(statement), [{ name: 'cancelled', type: BOOLEAN }], [{ rowCount: 1, columns }]);
 }

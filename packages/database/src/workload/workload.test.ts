@@ -41,7 +41,7 @@ test('a full pool can be looked into, and its queries cancelled, from within it'
   const tasks = 'SELECT query_id, running_tasks FROM system.tasks JOIN system.workers USING (worker)';
   expect(await rowsOf(db, tasks)).toEqual([[running.id, 1]]);
 
-  expect(await rowsOf(db, 'CANCEL QUERY $1', [waiting.id])).toEqual([[true]]);
+  expect(await rowsOf(db, 'CANCEL QUERY $1', [BigInt(waiting.id)])).toEqual([[true]]);
   expect((await waiting.failure).code).toBe('CANCELLED');
   expect(db.workload.cancel(running.id)).toBe(true);
   expect((await running.failure).code).toBe('CANCELLED');
