@@ -28,6 +28,7 @@ import { systemViews } from '../system/system-views.js';
 import type { WorkloadManager } from '../workload/workload-manager.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
+import { isPlainWrite } from './plain-write.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
 import { insertStream, isInsertion, type Planned, WAITING_SHARE, writeRows } from './write-rows.js';
 
@@ -54,6 +55,8 @@ export interface StatementContext {
   readonly profile: boolean;
   readonly disk: DiskOptions;
 }
+
+const STATISTICS_ONLY: OptimizerOptions = { learning: false, sampling: false };
 
 const READING_KINDS = new Set<Statement['kind']>(['query', 'describe', 'showTables']);
 
@@ -181,12 +184,17 @@ export class StatementRun {
     throw new PlanisphereError('INVALID_QUERY', `${commandOf(this.syntax)} has no plan`, { span: this.syntax.span });
   }
 
-  private optimize(query: LogicalQuery, snapshot: Snapshot, changed?: Partial<OptimizeOptions>): Plan {
+  private optimize(
+    query: LogicalQuery,
+    snapshot: Snapshot,
+    changed?: Partial<OptimizeOptions> & OptimizerOptions,
+  ): Plan {
     const { optimizer, knowledge } = this.context;
+    const { learning, sampling, estimator } = { ...optimizer, ...changed };
     const { catalog, partitions } = snapshot;
-    const sources: EstimateSource[] = optimizer.learning ? ['planStore', 'neighbours'] : [];
-    if (optimizer.sampling) sources.push('samples');
-    this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, optimizer.estimator);
+    const sources: EstimateSource[] = learning ? ['planStore', 'neighbours'] : [];
+    if (sampling) sources.push('samples');
+    this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, estimator);
     const options = { ...optimizer, estimator: this.learner.estimator, catalog, partitions, ...changed };
     return this.timed(() => optimizeQuery(query, this.ids, options));
   }
@@ -279,7 +287,7 @@ export class StatementRun {
   private async writeFromQuery(statement: Planned, draft: Draft): Promise<Result> {
     const { snapshot } = draft;
     const [command, { limit }] = [commandOf(this.syntax), this.context.runtime.memory];
-    const first = this.optimize(statement.query, snapshot);
+    const first = this.optimize(statement.query, snapshot, isPlainWrite(statement) ? STATISTICS_ONLY : undefined);
     const streamed = async (reason?: unknown): Promise<Result> => {
       if (!isInsertion(statement) || (reason && !(reason instanceof ResultTooLarge))) throw reason;
       const batches = streamPlan(first, snapshot, this.context, this.requestOf(snapshot));
