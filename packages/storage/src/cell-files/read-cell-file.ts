@@ -39,22 +39,30 @@ export function verifyColumn({ path, arrays, checksum }: ColumnFile, stored: rea
   );
 }
 
-/** A column's arrays as they are stored, from anywhere that has the bytes of its file. */
-export async function expandColumn({ file, block }: ColumnLoad, stored: readonly Uint8Array[]): Promise<CellColumn> {
+function addressesOf({ file, block }: ColumnLoad): Address[] {
+  let end = block;
+  return file.arrays.map(([, , bytes]) => (end += aligned(bytes)) - aligned(bytes));
+}
+
+/** A column from its arrays as they are stored. Those that are not compressed may be in their places already. */
+export async function expandColumn(load: ColumnLoad, stored: readonly Uint8Array[]): Promise<CellColumn> {
+  const [{ file }, addresses] = [load, addressesOf(load)];
   verifyColumn(file, stored);
-  const addresses: Address[] = [];
-  let address = block;
   for (const [index, [, storedBytes, bytes]] of file.arrays.entries()) {
-    bytesAt(address, bytes).set(storedBytes === bytes ? stored[index] : (await CODECS.lz4Frame())(stored[index]));
-    addresses.push(address);
-    address += aligned(bytes);
+    const [source, target] = [stored[index], bytesAt(addresses[index], bytes)];
+    if (storedBytes !== bytes) target.set((await CODECS.lz4Frame())(source));
+    else if (source.buffer !== target.buffer || source.byteOffset !== target.byteOffset) target.set(source);
   }
   return columnAt(file, addresses);
 }
 
 async function loadColumn(load: ColumnLoad): Promise<CellColumn> {
-  const { path, arrays } = load.file;
-  const ranges = arrays.map(([offset, length]) => ({ offset, length }));
+  const [{ path, arrays }, addresses] = [load.file, addressesOf(load)];
+  const ranges = arrays.map(([offset, length, bytes], index) => ({
+    offset,
+    length,
+    into: length === bytes ? bytesAt(addresses[index], bytes) : undefined,
+  }));
   const store = await storeOf(path);
   return expandColumn(load, await store.read({ name: `cell ${path}`, path, size: Infinity, version: '' }, ranges));
 }

@@ -12,6 +12,8 @@ export interface StoredFile {
 export interface ByteRange {
   readonly offset: number;
   readonly length: number;
+  /** Where the bytes are wanted. A store that can put them there gives this very array. */
+  readonly into?: Uint8Array | undefined;
 }
 
 export interface CommitOptions {

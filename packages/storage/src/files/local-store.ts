@@ -24,8 +24,8 @@ async function listFolder(folder: string, depth: number): Promise<StoredFile[]> 
   return files.flat();
 }
 
-function readRange(descriptor: number, { offset, length }: ByteRange): Uint8Array {
-  const bytes = Buffer.allocUnsafeSlow(length);
+function readRange(descriptor: number, { offset, length, into }: ByteRange): Uint8Array {
+  const bytes = into ?? Buffer.allocUnsafeSlow(length);
   if (readSync(descriptor, bytes, 0, length, offset) < length)
     throw new Error(`it ends before byte ${offset + length}`);
   return bytes;

@@ -1,8 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import { PlanisphereError } from '@planisphere/cascades';
-import { Arena, checkSignal, isFiled, type JobContext, type Runtime, type TableCell } from '@planisphere/runtime';
+import {
+  Arena,
+  checkSignal,
+  isFiled,
+  type Job,
+  type JobContext,
+  type Runtime,
+  type TableCell,
+} from '@planisphere/runtime';
 import { CellPager, type Positions } from '../cell-files/cell-pager.js';
 import type { CellFolder } from '../cell-files/flush.js';
+import { loadColumns } from '../cell-files/read-cell-file.js';
 
 const IN_PLACE_PAGE_BYTES = 4096;
 /** About what one step of `each` holds: a cell or two, as read and as written. */
@@ -14,11 +23,14 @@ type StorageJob<Argument, Result> = (argument: Argument, context: JobContext) =>
 let exportNames: Map<unknown, string> | undefined;
 
 /** The list of jobs brings in every reader and writer of files, so it waits until a job goes to the workers. */
-async function exportNameOf(job: { readonly name: string }): Promise<string> {
+async function exportOf(job: { readonly name: string }): Promise<Job> {
+  // The first query of a durable database waits for this one, so it has a small module of its own.
+  if (job === loadColumns)
+    return { module: new URL('./load-columns.worker.js', import.meta.url), export: 'loadColumns' };
   exportNames ??= new Map(Object.entries(await import('./jobs.js')).map(([name, listed]) => [listed, name]));
   const name = exportNames.get(job);
   if (name === undefined) throw new PlanisphereError('INTERNAL', `${job.name} is not among the storage jobs`);
-  return name;
+  return { module: STORAGE_JOBS, export: name };
 }
 
 /** Runs the jobs of one write. The blocks that they allocate belong to its arena. */
@@ -114,9 +126,8 @@ export class JobRunner {
     const { arena, signal, lane } = this;
     return this.withScratch(async (scratch) => {
       if (this.isBrief(work)) return this.runInPlace(job, taskArguments, scratch, onTaskDone);
-      const name = await exportNameOf(job);
       const options = { arena, scratch, signal, lane, onTaskDone };
-      return this.runtime.workers.run<Result>({ module: STORAGE_JOBS, export: name }, taskArguments, options);
+      return this.runtime.workers.run<Result>(await exportOf(job), taskArguments, options);
     });
   }
 

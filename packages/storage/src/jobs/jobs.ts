@@ -1,4 +1,3 @@
-export { loadColumns } from '../cell-files/read-cell-file.js';
 export { streamCell } from '../cell-files/stream-cells.js';
 export { writeCellFile } from '../cell-files/write-cell-file.js';
 export { checkStoredRows } from '../constraints/check-rows.js';

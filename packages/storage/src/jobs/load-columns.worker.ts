@@ -1,0 +1,1 @@
+export { loadColumns } from '../cell-files/read-cell-file.js';
