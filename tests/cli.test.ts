@@ -45,6 +45,7 @@ describe('the command', () => {
     ['tpch run --max-regression 5', 'need --baseline'],
     ['tpch run --baseline absent.json', 'absent.json'],
     ['tpch gen --sf 1', '--out'],
+    ['tpch gen --out x --refresh 1000', 'from 1 to 999'],
     ['tpch gen --out x --format xml', 'tbl, csv'],
     ['sql --partitions 0', 'partitions must be a whole number from 1'],
     ['explain --schema a.sql', 'Give one query'],

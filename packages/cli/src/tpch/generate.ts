@@ -1,4 +1,4 @@
-import { type FileFormat, type RefreshFile, writeRefreshSets, writeTables } from '@planisphere/tpch';
+import { type FileFormat, type RefreshFile, type WriteOptions, writeRefreshSets, writeTables } from '@planisphere/tpch';
 import { lastMomentSignal } from '../terminal/interrupt.js';
 import { countOf, formatCount, formatDuration } from '../terminal/output.js';
 import { type Progress, withProgress } from '../terminal/progress.js';
@@ -14,11 +14,11 @@ export interface GenerateFlags {
 
 async function writeFiles(flags: GenerateFlags, progress: Progress, signal: AbortSignal): Promise<RefreshFile[]> {
   const { sf: scaleFactor, format, out: folder, threads, refresh = 0 } = flags;
-  const options = (label: string) => ({
+  const options = (label: string): WriteOptions => ({
     scaleFactor,
     folder,
     signal,
-    onProgress: (share: number) => progress.show(label, share),
+    onProgress: (share) => progress.show(label, share),
   });
   const sets = Array.from({ length: refresh }, (_, index) => index + 1);
   const refreshSets = await writeRefreshSets({

@@ -31,3 +31,22 @@ test('a wrong answer is a failure, in a stream too', () => {
   expect(failureMessages({ queries: [right, wrong] }, [], limit)).toEqual([message]);
   expect(failureMessages({ queries: [right], throughput: wrong }, [], limit)).toEqual([message]);
 });
+
+test('the metrics are labelled as not audited, and unchecked answers are counted', () => {
+  const refreshes = [
+    { name: 'RF1', ms: 20 },
+    { name: 'RF2', ms: 10 },
+  ];
+  const queries = [
+    { query: 14, ms: 5 },
+    { query: 2, ms: 7 },
+  ];
+  const check = { status: 'ok', against: ['known answers'], unchecked: 1 };
+  const power = { atSize: 4000, queries, refreshes, check };
+  const throughput = { atSize: 1000, elapsedMs: 9, queriesPerHour: 1000, streams: [queries], refreshes, check };
+  const report = { settings: {}, queries: [right], loadMs: 5, power, throughput, qphH: { own: 2000 } };
+  const summary = summaryLines(report).join('\n');
+  expect(summary).toMatch(/Power test: RF1 20.0 ms, queries 12.0 ms, RF2 10.0 ms; 1 answer ok, and 1 on changed/);
+  expect(summary).toMatch(/not audited\nPower@Size +4,000\nThroughput@Size +1,000\nQphH@Size +2,000/);
+  expect(failureMessages({ ...report, power: wrong }, [], limit)).toHaveLength(1);
+});

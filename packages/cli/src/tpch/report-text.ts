@@ -85,7 +85,7 @@ function answersLine(queries: readonly QueryReport[]): string {
 
 function streamVerdict(check: Check, answers: number): string {
   if (check.status !== 'ok' || !check.unchecked) return `answers ${verdict(check)}`;
-  return `${answers - check.unchecked} answers ok, and ${check.unchecked} on changed tables not checked`;
+  return `${countOf(answers - check.unchecked, 'answer')} ok, and ${check.unchecked} on changed tables not checked`;
 }
 
 function powerLines(report: PowerReport): string[] {

@@ -29,6 +29,10 @@ function addNodes(sum: NodeProfile, task: NodeProfile): NodeProfile {
     if (total[name] !== undefined) total[name] = (sum[name] ?? 0) + (task[name] ?? 0);
   }
   if (sum.files && task.files) total.files = addFiles(sum.files, task.files);
+  if (sum.userPartitions && task.userPartitions) {
+    const read = [...new Set([...sum.userPartitions.read, ...task.userPartitions.read])];
+    total.userPartitions = { ...task.userPartitions, read };
+  }
   return total;
 }
 

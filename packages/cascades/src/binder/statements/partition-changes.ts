@@ -1,7 +1,7 @@
 import type * as syntax from '@planisphere/sql-parser';
 import { parseExpression } from '@planisphere/sql-parser';
 import type { Catalog } from '../../catalog/catalog.js';
-import type { ViewDefinition } from '../../catalog/table.js';
+import type { UserPartition, ViewDefinition } from '../../catalog/table.js';
 import type { BoundDelete, BoundUpdate, SchemaChange } from '../bound-statement.js';
 import { catalogName, requireUnusedName } from '../names/catalog-names.js';
 import type { Binding } from '../scope.js';
@@ -19,10 +19,16 @@ function viewOfPartition(table: PartitionedTable, name: string): ViewDefinition 
   return { name, columns, sql: queryOfPartitions(table, [name]), dependencies: [table.name], partitionOf: table.name };
 }
 
-/** A change to one partition moves the bounds of others, so their views are defined again. */
-function redefine(table: PartitionedTable, catalog: Catalog): SchemaChange {
+/** Whether other partitions decide some of what it holds: a bound, or whether NULL is in it. */
+function dependsOnOthers(partition: UserPartition): boolean {
+  return partition.kind === 'between' ? partition.to === undefined : partition.kind !== 'list';
+}
+
+/** Defines again the views of the partitions that are `added`, and of those that the change may affect. */
+function redefine(table: PartitionedTable, catalog: Catalog, added: readonly string[] = []): SchemaChange {
+  const stale = new Set([...added, ...table.partitioning.partitions.filter(dependsOnOthers).map(({ name }) => name)]);
   const next = dependentViews(table.name, catalog)
-    .filter(({ partitionOf }) => partitionOf !== undefined)
+    .filter(({ name, partitionOf }) => partitionOf !== undefined && stale.has(name))
     .reduce((changed, { name }) => changed.with({ kind: 'view', definition: viewOfPartition(table, name) }), catalog);
   return schemaChange(next.with({ kind: 'table', definition: table }), { altered: [table] });
 }
@@ -48,7 +54,7 @@ function bindAdd(
   const table = addPartitions(before, partitions, catalog);
   const names = partitions.map(({ name }) => name.text);
   const update = bindRelocation(deletionOf(table, names, node), table.partitioning.column, binding);
-  return { ...update, table, change: redefine(table, catalog) };
+  return { ...update, table, change: redefine(table, catalog, names) };
 }
 
 function bindTruncate(
