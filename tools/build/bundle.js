@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { assembleSimd } from './assemble-simd.js';
+import { dropDeadImports } from './drop-dead-imports.js';
 import { trimChevrotain } from './trim-chevrotain.js';
 import { MANIFEST, packageEntry, packageNames, PACKAGES, ROOT } from './workspace.js';
 
@@ -15,12 +16,8 @@ function workerEntries() {
   return Object.fromEntries(files.map((file) => [basename(file, '.ts'), join(PACKAGES, file)]));
 }
 
-/**
- * Bundles everything but the root package's own dependencies, and the packages that `imported` gives another name to
- * import them by. Returns the files it read, relative to the root.
- */
-export async function bundle(entryPoints, outdir, imported = {}) {
-  const { metafile } = await build({
+function optionsFor(entryPoints, outdir, imported = {}) {
+  return {
     absWorkingDir: ROOT,
     entryPoints,
     outdir,
@@ -36,12 +33,26 @@ export async function bundle(entryPoints, outdir, imported = {}) {
     minifySyntax: true,
     metafile: true,
     logLevel: 'warning',
-  });
-  return Object.keys(metafile.inputs);
+  };
 }
 
-export function bundleWorkers(outdir) {
-  return bundle(workerEntries(), outdir);
+async function inputsOf(options) {
+  return Object.keys((await build(options)).metafile.inputs);
+}
+
+/**
+ * Bundles everything but the root package's own dependencies, and the packages that `imported` gives another name to
+ * import them by. Returns the files it read, relative to the root.
+ */
+export function bundle(entryPoints, outdir, imported) {
+  return inputsOf(optionsFor(entryPoints, outdir, imported));
+}
+
+export async function bundleWorkers(outdir) {
+  const options = optionsFor(workerEntries(), outdir);
+  const { metafile } = await build({ ...options, write: false });
+  const plugins = [...options.plugins, dropDeadImports(metafile, Object.values(options.entryPoints))];
+  return inputsOf({ ...options, plugins });
 }
 
 /** Workers are bundled by themselves, so that a thread starts without loading the parser or the optimizer. */
