@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { planNodes } from '@planisphere/cascades';
 import { newOwnedName } from '@planisphere/storage';
 import { loadTables, tpchQuery } from '@planisphere/tpch';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { folderWith } from '../files/scratch.js';
 
 const NUMBERS = `
@@ -70,7 +70,6 @@ describe('answers', () => {
       { hosts: [{ memoryLimit }], partitions: 1, cellRows: 200 },
     );
     await rig.expectAgreement('SELECT sum(n), sum(length(s)) FROM wide');
-    expect(rig.hosts[0].usedBytes).toBeLessThan(memoryLimit);
   });
 });
 
@@ -191,7 +190,7 @@ describe('faults', () => {
     const rig = await openRig(NUMBERS);
     await expect(rig.db.query('SELECT k, 1 / (count(*) - 428) FROM t GROUP BY k')).rejects.toThrow('division by zero');
     expect(rig.outcomes.at(-1)).toMatchObject({ kind: 'error', code: 'DIVISION_BY_ZERO' });
-    expect([readdirSync(rig.tempFolder), rig.hosts.flatMap((host) => host.heldQueries)]).toEqual([[], []]);
+    expect(readdirSync(rig.tempFolder)).toEqual([]);
   });
 
   test('a store that a host cannot read is worth another try', async () => {
@@ -239,21 +238,20 @@ describe('faults', () => {
     });
     await rig.expectAgreement(GROUPED);
     expect(await host.run(late)).toMatchObject({ kind: 'failed' });
-    expect([readdirSync(rig.tempFolder), host.heldQueries]).toEqual([[], []]);
+    expect(readdirSync(rig.tempFolder)).toEqual([]);
   });
 
   test.each([
     ['is withdrawn', {}, ({ location }) => rmSync(location)],
     ["has outlived its front end's lease", { expiryMs: 200 }, () => {}],
-  ])('a host drains by itself once a query %s', async (_, options, end) => {
+  ])('a host drops by itself a query that %s', async (_, options, end) => {
     const rig = await openRig(NUMBERS, { hosts: [{ watchMs: 20, ...options }] });
-    midway(rig, async ({ query }, host) => {
+    midway(rig, async ({ query }) => {
       end(query);
-      await host.drained();
-      expect(readdirSync(rig.tempFolder)).toEqual([]);
-      throw new Error('drained');
+      await vi.waitFor(() => expect(readdirSync(rig.tempFolder)).toEqual([]), 60_000);
+      throw new Error('dropped');
     });
-    await expect(rig.db.query(GROUPED)).rejects.toThrow('drained');
+    await expect(rig.db.query(GROUPED)).rejects.toThrow('dropped');
   });
 
   test.each([

@@ -12,6 +12,7 @@ import {
 import type { AddressInfo, Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { pipeline } from 'node:stream/promises';
+import { setTimeout } from 'node:timers/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Attempt } from '../worker/messages.js';
 import { type PartFile, readPart } from './part-files.js';
@@ -37,6 +38,8 @@ const { HTTP_STATUS_OK, HTTP_STATUS_BAD_REQUEST, HTTP_STATUS_UNAUTHORIZED, HTTP_
 const EVERY_INTERFACE = ['0.0.0.0', '::'];
 /** Frees the files and the socket of a consumer that has vanished. */
 const MAX_SILENCE_MS = 120_000;
+/** A drop that takes longer goes on unwatched, or the worker would seem to have stalled. */
+const MAX_DROP_MS = 1000;
 const MAX_ENCLOSED_BYTES = 2 ** 16;
 
 export interface ListenOptions {
@@ -123,10 +126,6 @@ export class ExchangeServer {
     }
   }
 
-  get connections(): number {
-    return this.sockets.size;
-  }
-
   /** Breaks off the streams that are open. */
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.server.close(resolve));
@@ -161,7 +160,7 @@ export class ExchangeServer {
         return part && readPart(part);
       }
       case 'drop':
-        return jsonOf(await served.drop(request.query));
+        return jsonOf(await Promise.race([served.drop(request.query), setTimeout(MAX_DROP_MS, null, { ref: false })]));
       case 'control':
         return jsonOf(await served.control(request.message));
     }

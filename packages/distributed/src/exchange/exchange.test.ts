@@ -82,7 +82,7 @@ test('many parts, some larger than a window, share one connection', async () => 
   const client = newClient();
   for (const copies of await Promise.all([fetched(outputs, client), fetched(outputs, client)]))
     expect(copies.map((copy, index) => copy.equals(contents[index]))).not.toContain(false);
-  expect(server.connections).toBe(1);
+  expect(server.sockets.size).toBe(1);
 });
 
 test("empty parts and a worker's own are not copied", async () => {
@@ -93,7 +93,16 @@ test("empty parts and a worker's own are not copied", async () => {
     Buffer.from('mine'),
     undefined,
   ]);
-  expect([readdirSync(folder), own.server.connections, other.served.part.mock.calls.length]).toEqual([[], 0, 1]);
+  expect([readdirSync(folder), own.server.sockets.size, other.served.part.mock.calls.length]).toEqual([[], 0, 1]);
+});
+
+test('a connection outlasts more requests than a server allows resets', async () => {
+  const { server, address } = await serving([]);
+  const client = newClient();
+  await client.call(address, null);
+  const [socket] = server.sockets;
+  await Promise.all(Array.from({ length: 1200 }, () => client.call(address, null)));
+  expect(socket.destroyed).toBe(false);
 });
 
 test('a connection is opened again after its loss', async () => {
@@ -102,7 +111,8 @@ test('a connection is opened again after its loss', async () => {
   await client.call(first.address, 1);
   await first.server.close();
   const second = await serving([], { port: Number(new URL(first.address).port) });
-  expect(await client.call(second.address, 2)).toEqual({ message: 2 });
+  const answers = await Promise.all([2, 3].map((message) => client.call(second.address, message)));
+  expect(answers).toEqual([{ message: 2 }, { message: 3 }]);
 });
 
 test('every lost output is reported at once', async () => {
@@ -162,6 +172,13 @@ test.each([
 ])('an answer that cannot be used is a loss: %s', async (fault, headers, sendBody) => {
   const error = await failureOf(newClient({ patienceMs: 500 }).call(await impostor(() => headers, sendBody), null));
   expect([error instanceof LostOutput, error.message]).toEqual([true, expect.stringContaining(fault)]);
+});
+
+test('a slow drop is not taken for a stall', async () => {
+  const { address, served } = await serving([]);
+  served.drop.mockReturnValue(new Promise(() => {}));
+  await newClient().drop(address, consumer.query);
+  expect(served.drop).toHaveBeenCalledWith(consumer.query);
 });
 
 test('a fetch can be cancelled', async () => {

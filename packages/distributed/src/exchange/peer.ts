@@ -3,6 +3,7 @@ import {
   type ClientHttp2Stream,
   connect,
   constants,
+  type Http2Session,
   type IncomingHttpHeaders,
 } from 'node:http2';
 import { PlanisphereError } from '@planisphere/cascades';
@@ -38,6 +39,10 @@ export interface PeerOptions {
 /** Takes the body of a response, at its own pace. */
 type Receiver<Result> = (body: AsyncIterable<Buffer>) => Promise<Result>;
 
+function isOpen(session: Http2Session | undefined): boolean {
+  return session !== undefined && !session.closed && !session.destroyed;
+}
+
 function responseOf(stream: ClientHttp2Stream): Promise<IncomingHttpHeaders> {
   return new Promise((resolve, reject) => {
     stream.once('response', resolve).on('error', reject);
@@ -49,8 +54,8 @@ function responseOf(stream: ClientHttp2Stream): Promise<IncomingHttpHeaders> {
 export class Peer {
   private session: ClientHttp2Session | undefined;
   private readonly slots = new Slots(MAX_STREAMS);
-  /** The last time that it fell silent. */
-  private stall: LostOutput | undefined;
+  /** Why its connection was last broken off from this side. The requests made before then all fail with it. */
+  private breakage: LostOutput | undefined;
 
   constructor(
     private readonly address: string,
@@ -61,15 +66,14 @@ export class Peer {
   }
 
   get isIdle(): boolean {
-    return !this.isConnected && this.slots.isIdle;
+    return !isOpen(this.session) && this.slots.isIdle;
   }
 
   /** Fails with `LostOutput` for whatever a rerun of the producer can mend. */
   request<Result>(request: ExchangeRequest, receive: Receiver<Result>, signal?: AbortSignal): Promise<Result> {
-    const { stall } = this;
+    const { breakage } = this;
     return this.slots.run(async () => {
-      // Those who queued behind a stall would each wait as long again.
-      if (this.stall !== stall) throw this.stall;
+      if (this.breakage !== breakage) throw this.breakage;
       const body = JSON.stringify(request);
       const digest = digestOf(body);
       const { stream, headers } = await this.send(body, digest, signal);
@@ -77,21 +81,18 @@ export class Peer {
         this.checkResponse(headers, digest);
         return await receive(this.bodyOf(stream, signal));
       } finally {
-        stream.close(constants.NGHTTP2_CANCEL);
+        // A server ends a connection on which too many streams are reset.
+        if (!stream.readableEnded) stream.close(constants.NGHTTP2_CANCEL);
       }
     }, signal);
   }
 
   close(): void {
-    this.session?.destroy();
-  }
-
-  private get isConnected(): boolean {
-    return this.session !== undefined && !this.session.closed && !this.session.destroyed;
+    this.breakOff(this.session, 'this process has stopped asking');
   }
 
   private connection(): ClientHttp2Session {
-    if (this.session && this.isConnected) return this.session;
+    if (this.session && isOpen(this.session)) return this.session;
     const session = connect(this.address, {
       ca: this.options.ca,
       rejectUnauthorized: true,
@@ -111,7 +112,8 @@ export class Peer {
     digest: string,
     signal: AbortSignal | undefined,
   ): Promise<{ stream: ClientHttp2Stream; headers: IncomingHttpHeaders }> {
-    const { stall, isConnected: isReused } = this;
+    const { breakage } = this;
+    const reused = isOpen(this.session) ? this.session : undefined;
     const headers = {
       ':method': 'POST',
       [VERSION_HEADER]: PROTOCOL_VERSION,
@@ -124,7 +126,7 @@ export class Peer {
     } catch (error) {
       checkSignal(signal);
       // A connection may have broken while nobody used it.
-      if (isReused && !this.isConnected && this.stall === stall) return this.send(body, digest, signal);
+      if (reused && !isOpen(reused) && this.breakage === breakage) return this.send(body, digest, signal);
       throw this.failureOf(error);
     }
   }
@@ -144,15 +146,18 @@ export class Peer {
     const { patienceMs = DEFAULT_PATIENCE_MS } = this.options;
     let ticks = 0;
     const timer = setInterval(() => {
-      if (++ticks < TICKS_OF_PATIENCE) return;
-      this.stall = new LostOutput(this.address, `it was silent for ${patienceMs / 1000} s`);
-      session?.destroy(this.stall);
+      if (++ticks === TICKS_OF_PATIENCE) this.breakOff(session, `it was silent for ${patienceMs / 1000} s`);
     }, patienceMs / TICKS_OF_PATIENCE);
     try {
       return await answer;
     } finally {
       clearInterval(timer);
     }
+  }
+
+  private breakOff(session: Http2Session | undefined, fault: string): void {
+    this.breakage = new LostOutput(this.address, fault);
+    session?.destroy(this.breakage);
   }
 
   private checkResponse(headers: IncomingHttpHeaders, digest: string): void {

@@ -45,14 +45,7 @@ export class HeldQuery {
     private readonly reference: QueryReference,
     private readonly options: TemporaryOptions,
     readonly watch: QueryWatch,
-  ) {
-    setMaxListeners(0, this.dropped.signal);
-  }
-
-  /** Whether the query would lose anything with this worker. */
-  get isNeeded(): boolean {
-    return this.outputs.size > 0 || this.running.size > 0;
-  }
+  ) {}
 
   /** An attempt that is delivered twice keeps its first output, which consumers may already have read. */
   async run(
@@ -66,6 +59,7 @@ export class HeldQuery {
       return output?.parts.every(isWhole) ? output : undefined;
     };
     const signal = AbortSignal.any(given ? [given, this.dropped.signal] : [this.dropped.signal]);
+    checkSignal(signal);
     setMaxListeners(0, signal);
     const running = this.open().then((query) => held() ?? work(query, signal));
     this.running.add(running);
@@ -96,7 +90,6 @@ export class HeldQuery {
   /** After a failure, the next task tries again. */
   private open(): Promise<OpenQuery> {
     const load = async (): Promise<OpenQuery> => {
-      checkSignal(this.dropped.signal);
       const { readQueryDocument } = await loadSharedStore();
       const { plan, manifests } = await readQueryDocument(this.reference);
       validatePlan(plan);

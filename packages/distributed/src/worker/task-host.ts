@@ -1,4 +1,3 @@
-import { EventEmitter, once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { Runtime, type RuntimeOptions } from '@planisphere/runtime';
 import { loadSharedStore, type QueryWatch } from '@planisphere/storage';
@@ -43,7 +42,6 @@ interface HostParts {
 
 /** A worker without its control plane: it runs the tasks that it is given, and serves their outputs until their query ends. */
 export class TaskHost {
-  private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly timer: NodeJS.Timeout;
   private isTidying = false;
   private closing: Promise<void> | undefined;
@@ -77,16 +75,6 @@ export class TaskHost {
     return this.parts.server.address;
   }
 
-  /** Of `memoryLimit`, with the caches. */
-  get usedBytes(): number {
-    return this.parts.runtime.memory.usedBytes;
-  }
-
-  /** The queries that have a task running here, or an output. */
-  get heldQueries(): string[] {
-    return [...this.parts.queries].flatMap(([id, { isNeeded }]) => (isNeeded ? id : []));
-  }
-
   /** Never rejects. It trusts nothing about the message. */
   async run(received: TaskMessage, signal?: AbortSignal): Promise<TaskOutcome> {
     const { signer, runner, runtime } = this.parts;
@@ -101,8 +89,6 @@ export class TaskHost {
       return { kind: 'succeeded', output, outputBytes: bytesOf(parts), counts, peakBytes };
     } catch (error) {
       return outcomeOfError(error);
-    } finally {
-      this.changes.emit('change');
     }
   }
 
@@ -114,13 +100,7 @@ export class TaskHost {
       await query?.drop();
     } finally {
       if (queries.get(id) === query) queries.delete(id);
-      this.changes.emit('change');
     }
-  }
-
-  /** Resolves once no query would lose anything with this worker. It rejects if the signal fires first. */
-  async drained(signal?: AbortSignal): Promise<void> {
-    while (this.heldQueries.length > 0) await once(this.changes, 'change', { signal });
   }
 
   /** Cancels what is running, and removes all outputs. */
