@@ -209,6 +209,11 @@ describe('faults', () => {
     expect(rig.outcomes.at(-1).kind).toBe('error');
   });
 
+  test('a host does not start without a temporary folder', async () => {
+    const tempFolder = join(folderWith({ file: '' }), 'file');
+    await expect((await openRig()).addHost({ tempFolder })).rejects.toThrow(/cannot keep .* in the tempFolder/);
+  });
+
   test('an output past the tempLimit is refused', async () => {
     const rig = await openRig(NUMBERS, { hosts: [{ tempLimit: 1000 }] });
     await expect(rig.db.query('SELECT * FROM t')).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });

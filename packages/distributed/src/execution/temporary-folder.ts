@@ -60,7 +60,7 @@ export class TemporaryFolder {
     const limit = `the tempLimit of ${Math.ceil(this.limit / 2 ** 20)} MB`;
     throw new PlanisphereError(
       'LIMIT_EXCEEDED',
-      `the query does not fit in memory, and needs more than ${limit} in ${this.parent}`,
+      `the query's intermediate rows need more than ${limit} in ${this.parent}`,
     );
   }
 

@@ -4,7 +4,7 @@ import { loadSharedStore, type QueryWatch } from '@planisphere/storage';
 import { ExchangeClient } from '../exchange/exchange-client.js';
 import { ExchangeServer, type ListenOptions, type Served } from '../exchange/exchange-server.js';
 import { Signer } from '../exchange/secret.js';
-import { sweepTemporaryFolders, type TemporaryOptions } from '../execution/temporary-folder.js';
+import { sweepTemporaryFolders, TemporaryFolder, type TemporaryOptions } from '../execution/temporary-folder.js';
 import { bytesOf, HeldQuery } from './held-query.js';
 import type { QueryReference, TaskMessage, TaskOutcome } from './messages.js';
 import { outcomeOfError } from './outcomes.js';
@@ -58,6 +58,8 @@ export class TaskHost {
     const signer = new Signer(options.secret);
     const { QueryWatch, SharedTables } = await loadSharedStore();
     await sweepTemporaryFolders(tempFolder);
+    // A worker that could keep no output must not join a pool.
+    await (await TemporaryFolder.create({ tempFolder })).remove();
     const queries = new Map<string, HeldQuery>();
     const part: Served['part'] = ({ query, partition }, output) => queries.get(query)?.part(output, partition);
     const server = await ExchangeServer.listen(signer, { part, control, drop: (query) => host.drop(query) }, options);
