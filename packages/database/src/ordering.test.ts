@@ -1,6 +1,12 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { openDatabase, rowsOf } from '../test/open-database.js';
+
+const scratch = mkdtempSync(join(tmpdir(), 'planisphere-ordering-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
 
 const EVEN_KEYS = (layout = '') => `
   CREATE TABLE t (k INTEGER, tag TEXT) ${layout};
@@ -35,6 +41,13 @@ test('a merge waits until the rows are many enough for the cells that it rewrite
   expect(await rowsOf(db, 'SELECT k FROM t LIMIT 4')).toEqual([[1], [2], [3], [4]]);
 });
 
+test('one late row is merged once others have followed it', async () => {
+  const db = await openDatabase(`${EVEN_KEYS()}; INSERT INTO t VALUES (1, 'late')`);
+  expect(isSorted(db)).toBe(false);
+  await db.query("INSERT INTO t SELECT n, 'next' FROM generate_series(200000, 240000) AS n");
+  expect([isSorted(db), await rowsOf(db, 'SELECT count(*), min(k) FROM t')]).toEqual([true, [[120_002, 1]]]);
+});
+
 test('each user partition is merged by itself', async () => {
   const db = await openDatabase(
     EVEN_KEYS('PARTITION BY RANGE (k) (PARTITION low VALUES LESS THAN (80000), PARTITION high DEFAULT)'),
@@ -52,4 +65,23 @@ test('a table that is still sorted on another column keeps the order of its inse
     CREATE TABLE t AS SELECT n AS k, n AS id FROM generate_series(1, 40000) AS n;
     INSERT INTO t SELECT n, 40000 + n FROM generate_series(1, 200) AS n`);
   expect([isSorted(db), db.catalog.statistics('t').columns.id.sorted]).toEqual([false, true]);
+});
+
+test('a merge on disk conflicts with no transaction, and loses none of their changes', async () => {
+  const path = join(scratch, 'database');
+  const db = await openDatabase(EVEN_KEYS(), { path });
+  const [deleting, inserting] = [db.connect(), db.connect()];
+  await deleting.query('BEGIN; DELETE FROM t WHERE k = 4');
+  await inserting.query('BEGIN');
+  await insert(inserting, 1, 200, 4);
+  await insert(db, 3, 200, 4);
+  await db.query('DELETE FROM t WHERE k = 6');
+  await deleting.query('COMMIT');
+  await inserting.query('COMMIT');
+  await db.close();
+  const reopened = await openDatabase('', { path });
+  expect(await rowsOf(reopened, 'SELECT k FROM t WHERE k < 9 ORDER BY k')).toEqual([[1], [2], [3], [5], [7], [8]]);
+  expect(await rowsOf(reopened, 'SELECT count(*), count(DISTINCT k) FROM t')).toEqual([[80_398, 80_398]]);
+  await reopened.query('DELETE FROM t WHERE k = 8');
+  expect(isSorted(reopened)).toBe(true);
 });

@@ -8,7 +8,15 @@ import { flushCells, type Layout } from '../cell-files/flush.js';
 import type { JobRunner } from '../jobs/job-runner.js';
 import { mergeStrays, type StrayMerge } from './merge-strays.js';
 import { MAX_BATCH_BYTES } from './placement.js';
-import { cellBytes, liveRowCount, type Partitions, rangeOf, sortedLength, type StoredCell } from './stored-cell.js';
+import {
+  cellBytes,
+  isSorted,
+  liveRowCount,
+  type Partitions,
+  rangeOf,
+  sortedLength,
+  type StoredCell,
+} from './stored-cell.js';
 import { typesOf } from './table-version.js';
 import { byUserPartition } from './user-partitions.js';
 
@@ -16,10 +24,10 @@ import { byUserPartition } from './user-partitions.js';
 const [MIN_ORDERED_ROWS, MIN_ORDERED_RANGE] = [2 ** 15, 1024];
 /** With more rows out of order than this share of the others, the table has no order to keep. */
 const MAX_STRAY_SHARE = 1 / 4;
-/** A merge waits for this many strays. It then rewrites a few cells, and so many further rows for each. */
-const [MIN_STRAYS, FREE_CELLS, REWRITTEN_ROWS_A_STRAY] = [100, 2, 8];
+/** A merge waits for so many rows. It then rewrites a few cells, and so many further rows for each stray. */
+const [MIN_ROWS_PAST_ORDER, FREE_CELLS, REWRITTEN_ROWS_A_STRAY] = [100, 2, 8];
 
-/** Cells that are in the order of a column, and those after them, which are not. */
+/** Cells that are in the order of a column, and those among or after them that are not. */
 interface Disorder {
   readonly column: number;
   readonly ordered: readonly StoredCell[];
@@ -28,20 +36,32 @@ interface Disorder {
 
 type Merge = Pick<StrayMerge, 'host' | 'strays' | 'column' | 'from' | 'to'>;
 
-/** By the column that stays in order longest. If one does to the end, no other's order is worth upsetting it. */
-function findDisorder(cells: readonly StoredCell[], { columns }: TableDefinition): Disorder | undefined {
-  if (liveRowCount(cells) < MIN_ORDERED_ROWS) return undefined;
-  let [column, ordered] = [0, cells.slice(0, 0)];
-  columns.forEach(({ type }, position) => {
-    const length = isFloatType(type) ? 0 : sortedLength(cells, position);
-    if (length <= ordered.length) return;
-    const { min, max } = rangeOf([cells[0], cells[length - 1]], position);
-    if (max - min >= MIN_ORDERED_RANGE) [column, ordered] = [position, cells.slice(0, length)];
+/** The column with a wide range that stays in order for the most cells, and their number. */
+function longestOrder(cells: readonly StoredCell[], { columns }: TableDefinition): { column: number; length: number } {
+  let longest = { column: 0, length: 0 };
+  columns.forEach(({ type }, column) => {
+    const length = isFloatType(type) ? 0 : sortedLength(cells, column);
+    if (length <= longest.length) return;
+    const { min, max } = rangeOf(cells, column);
+    if (max - min >= MIN_ORDERED_RANGE) longest = { column, length };
   });
-  const strays = cells.slice(ordered.length);
-  const [orderedRows, strayRows] = [liveRowCount(ordered), liveRowCount(strays)];
-  if (orderedRows < MIN_ORDERED_ROWS || strayRows < MIN_STRAYS || strayRows > MAX_STRAY_SHARE * orderedRows)
-    return undefined;
+  return longest;
+}
+
+function separateStrays(cells: readonly StoredCell[], column: number): Disorder {
+  const [ordered, strays]: StoredCell[][] = [[], []];
+  for (const stored of cells) (isSorted([...ordered.slice(-1), stored], column) ? ordered : strays).push(stored);
+  return { column, ordered, strays };
+}
+
+/** If a column is in order to the end, no other's order is worth upsetting it. */
+function findDisorder(cells: readonly StoredCell[], table: TableDefinition): Disorder | undefined {
+  if (liveRowCount(cells) < MIN_ORDERED_ROWS) return undefined;
+  const { column, length } = longestOrder(cells, table);
+  if (length === 0 || liveRowCount(cells.slice(length)) < MIN_ROWS_PAST_ORDER) return undefined;
+  const { ordered, strays } = separateStrays(cells, column);
+  const orderedRows = liveRowCount(ordered);
+  if (orderedRows < MIN_ORDERED_ROWS || liveRowCount(strays) > MAX_STRAY_SHARE * orderedRows) return undefined;
   const canSort = ({ cell }: StoredCell): boolean =>
     cell.columns[column].kind === 'numbers' && cell.columns[column].validity === undefined;
   const strayBytes = strays.reduce((sum, stored) => sum + cellBytes(stored), 0);
