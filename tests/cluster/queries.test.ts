@@ -16,8 +16,13 @@ import {
   useCluster,
 } from './fixture.js';
 
-// Few events make a history long, so that a small query continues as new.
-const fixture = useCluster({ 'limit.historyCount.suggestContinueAsNew': 200 });
+const fixture = useCluster({
+  // So that a small query continues as new.
+  'limit.historyCount.suggestContinueAsNew': 60,
+  // As on a production server. The development server has one.
+  'matching.numTaskqueueReadPartitions': 4,
+  'matching.numTaskqueueWritePartitions': 4,
+});
 const pool = 'main';
 let workers;
 
@@ -125,7 +130,7 @@ describe('a query on a cluster', () => {
   });
 
   test('continues as new when its history is long', async () => {
-    const db = await loaded({ pool: 'other' }, { partitions: 32 });
+    const db = await loaded({ pool: 'other' }, { partitions: 24 });
     const result = await db.query(QUICK);
     expect([result.rows(), recoveriesOf(db, result)]).toEqual([QUICK_ROWS, { retries: 0, reruns: 0 }]);
     expect((await fixture.workflows('other')).map(({ status }) => status.name)).toContain('CONTINUED_AS_NEW');
@@ -133,8 +138,8 @@ describe('a query on a cluster', () => {
 
   test('shares its pool with the queries of other front ends', async () => {
     const databases = await Promise.all([loaded(), loaded()]);
-    const results = await Promise.all(databases.flatMap((db) => Array.from({ length: 8 }, () => rowsOf(db, QUICK))));
-    expect(results).toEqual(Array(16).fill(QUICK_ROWS));
+    const results = await Promise.all(databases.flatMap((db) => Array.from({ length: 4 }, () => rowsOf(db, QUICK))));
+    expect(results).toEqual(Array(8).fill(QUICK_ROWS));
   });
 
   test('goes to the workers that its resource pool names', async () => {

@@ -18,6 +18,9 @@ const text: string | null | undefined = result.toText()[0]?.[0];
 await db.close();
 if (text !== '42' || result.toArrow().numRows !== 1) throw new Error('wrong answer');
 
+const refusal = await Database.open({ cluster: {} }).catch((error: Error) => error.message);
+if (!String(refusal).includes('npm install @temporalio/')) throw new Error('no advice on the optional peers');
+
 // @ts-expect-error This fails to compile only if the types are real.
 export const mistaken: number = result.toText();
 `;

@@ -58,7 +58,8 @@ export async function runWorker(flags: WorkerFlags): Promise<void> {
     if (process.connected) process.send?.('ready');
     // A parent may have gone while this process was starting.
     if (process.send && !process.connected) return;
-    await Promise.race([once(drain, 'abort'), worker.ended]);
+    await Promise.race([drain, worker.refused].map((signal) => once(signal, 'abort')));
+    worker.refused.throwIfAborted();
     if (!halt.aborted) log('draining: it ends when no query needs it, or at a second signal');
     await worker.drain(halt);
   } finally {

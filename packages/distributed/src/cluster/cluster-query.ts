@@ -5,7 +5,7 @@ import { LostInputs } from '../exchange/fetch-parts.js';
 import type { Dispatcher } from '../scheduling/dispatcher.js';
 import type { QuerySpec } from '../scheduling/workload-graph.js';
 import type { PlacedAttempt, QueryEvent } from '../state/events.js';
-import { QueryMachine } from '../state/query-machine.js';
+import { type Outcome, QueryMachine } from '../state/query-machine.js';
 import type { TransitionLog } from '../state/transition-log.js';
 import type { PublishedQuery } from '../worker/front-end.js';
 import type { TaskSuccess } from '../worker/messages.js';
@@ -21,7 +21,13 @@ const MISTAKE_MS = 2000;
 /** A result that is fetched within this time lets its workflow end in the same turn, with no wake. */
 const FETCH_MS = 250;
 
-export type Deliver = (batch: RowBatch) => Promise<void> | void;
+/** A result that is all in the front end's hands, and needs no worker. */
+export interface Fetched {
+  readonly first: IteratorResult<RowBatch>;
+  readonly rest: AsyncIterator<RowBatch>;
+  /** One for each task. */
+  readonly successes: readonly TaskSuccess[];
+}
 
 export interface QueryContext {
   readonly temporal: Temporal;
@@ -36,14 +42,14 @@ export interface QueryContext {
 /** The front end's side of a query: it answers the workflow's questions, and fetches the result. */
 export class ClusterQuery {
   /** By task, what its last success measured. */
-  readonly successes = new Map<string, TaskSuccess>();
+  private readonly successes = new Map<string, TaskSuccess>();
   private readonly claims: Claims;
   private readonly link: WorkflowLink;
   private readonly news = new EventEmitter<{ result: []; fetched: [] }>();
   private readonly failure = new AbortController();
   private readonly events: QueryEvent[] = [];
   private readonly lostOutputs = new Set<string>();
-  private result: readonly PlacedAttempt[] | undefined;
+  private result: PlacedAttempt | undefined;
   private isConsulting = false;
   private isOver = false;
   private troubledMs = 0;
@@ -52,7 +58,7 @@ export class ClusterQuery {
     const { dispatcher, spec, temporal, address } = context;
     const open = dispatcher.open(spec, (worker) => this.loseWorker(worker));
     this.claims = new Claims(open, () => this.wake());
-    this.link = new WorkflowLink(temporal, address, (error) => this.failure.abort(error));
+    this.link = new WorkflowLink(temporal, address, (error) => this.fail(error));
   }
 
   /** Those that have had its tasks. */
@@ -68,16 +74,16 @@ export class ClusterQuery {
     return machine.log;
   }
 
-  async run(deliver: Deliver, cancel: AbortSignal | undefined): Promise<void> {
+  async run(cancel: AbortSignal | undefined): Promise<Fetched> {
     const signal = AbortSignal.any([this.failure.signal, ...(cancel ? [cancel] : [])]);
     const { spec, published } = this.context;
     const ticker = setInterval(() => this.checkForTrouble(), TICK_MS);
     void this.link.run({ query: published.reference, graph: spec.graph });
     try {
-      const parts = spec.graph.templates[spec.graph.templates.length - 1].tasks;
-      for (let part = 0; part < parts;) {
+      for (;;) {
         while (!this.result) await once(this.news, 'result', { signal });
-        if (await this.fetch(this.result[part], deliver, signal)) part++;
+        const fetched = await this.fetch(this.result, signal);
+        if (fetched) return fetched;
       }
     } catch (error) {
       throw this.failure.signal.reason ?? error;
@@ -113,12 +119,10 @@ export class ClusterQuery {
     this.events.push(...events);
     for (const success of successes) this.successes.set(attemptKey({ ...success.output, attempt: 0 }), success);
     await this.claims.update(ready, running, successes);
-    if (outcome?.kind === 'failed') this.failure.abort(new PlanisphereError(code, outcome.message));
-    else if (outcome?.kind === 'succeeded' && this.lostAmong(outcome.outputs).length === 0)
-      this.result = outcome.outputs;
-    else return;
-    if (this.isOver) return;
-    if (this.result) this.news.emit('result');
+    if (!outcome || this.isOver || this.lostOf(outcome).length > 0) return;
+    if (outcome.kind === 'failed') this.fail(new PlanisphereError(code, outcome.message));
+    if (outcome.kind === 'succeeded') [this.result] = outcome.outputs;
+    this.news.emit('result');
     await once(this.news, 'fetched', { signal: AbortSignal.timeout(FETCH_MS) }).catch(() => {});
   }
 
@@ -130,28 +134,35 @@ export class ClusterQuery {
     return {
       kind: 'go on',
       lostWorkers: workers.filter((worker) => !this.context.pool.has(worker)),
-      lostOutputs: outcome?.kind === 'succeeded' ? this.lostAmong(outcome.outputs) : [],
+      lostOutputs: this.lostOf(outcome),
       placements: this.claims.placementsOf(ready),
     };
   }
 
-  private lostAmong(outputs: readonly PlacedAttempt[]): PlacedAttempt[] {
-    return outputs.filter((output) => this.lostOutputs.has(attemptKey(output)));
+  private lostOf(outcome: Outcome | undefined): PlacedAttempt[] {
+    return outcome?.kind === 'succeeded'
+      ? outcome.outputs.filter((output) => this.lostOutputs.has(attemptKey(output)))
+      : [];
   }
 
-  /** False if the output is lost, which is known before any of its rows. */
-  private async fetch(output: PlacedAttempt, deliver: Deliver, signal: AbortSignal): Promise<boolean> {
+  /** Undefined if the output is lost. All of it is copied before its first batch is given. */
+  private async fetch(output: PlacedAttempt, signal: AbortSignal): Promise<Fetched | undefined> {
     try {
-      for await (const batch of this.context.published.read(referenceTo(output), signal)) await deliver(batch);
-      return true;
+      const rest = this.context.published.read(referenceTo(output), signal)[Symbol.asyncIterator]();
+      return { first: await rest.next(), rest, successes: [...this.successes.values()] };
     } catch (error) {
       if (!(error instanceof LostInputs)) throw error;
       this.lostOutputs.add(attemptKey(output));
       this.result = undefined;
       this.news.emit('fetched');
       this.wake();
-      return false;
+      return undefined;
     }
+  }
+
+  /** What becomes of the workflow later must not disturb the reading of a fetched result. */
+  private fail(error: unknown): void {
+    if (!this.isOver) this.failure.abort(error);
   }
 
   private loseWorker(worker: string): void {
@@ -166,10 +177,11 @@ export class ClusterQuery {
 
   /** Counts turns of a timer, so that a pause of this process is not taken for an outage. */
   private checkForTrouble(): void {
-    const { pool, timeoutMs } = this.context;
+    const { pool, temporal, timeoutMs } = this.context;
+    if (temporal.refused.aborted) this.fail(temporal.refused.reason);
     const { error = this.link.startError, kind = 'outage' } = pool.trouble ?? {};
     this.troubledMs = error && !this.result ? this.troubledMs + TICK_MS : 0;
     const patienceMs = kind === 'mistake' ? Math.min(MISTAKE_MS, timeoutMs) : timeoutMs;
-    if (this.troubledMs > patienceMs) this.failure.abort(error);
+    if (this.troubledMs > patienceMs) this.fail(error);
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PlanisphereError } from '@planisphere/cascades';
 import { checkSignal, type RowBatch, type Runtime } from '@planisphere/runtime';
 import type { Snapshot, Store } from '@planisphere/storage';
 import type { EmbeddedExecution } from '../execution/larger-than-memory.js';
@@ -9,13 +10,14 @@ import type { TaskPlan } from '../graph/plan-tasks.js';
 import type { Dispatcher } from '../scheduling/dispatcher.js';
 import type { TransitionLog } from '../state/transition-log.js';
 import { FrontEndData } from '../worker/front-end.js';
-import { ClusterQuery, type Deliver } from './cluster-query.js';
+import { ClusterQuery, type Fetched } from './cluster-query.js';
 import { findSecret, inHome } from './home.js';
 import { addressOfWorker, frontEndQueue, workflowPrefix } from './names.js';
 import { checkedOptions, checkedPoolName, type ClusterOptions, DEFAULT_TIMEOUT_MS } from './options.js';
+import { fitsInWorkflow } from './limits.js';
 import { Pool } from './pool.js';
 import type { FrontEndActivities } from './protocol.js';
-import { type Poller, Temporal } from './temporal.js';
+import { Temporal } from './temporal.js';
 import { workflowBundle } from './workflow-bundle.js';
 import { WorkflowGone } from './workflow-link.js';
 
@@ -56,7 +58,6 @@ export class Cluster {
   private readonly pools = new Map<string, Pool>();
   /** By the ids of their references, until their workflows need nothing more. */
   private readonly queries = new Map<string, ClusterQuery>();
-  private poller: Poller | undefined;
 
   private constructor(
     private readonly options: ClusterOptions,
@@ -87,32 +88,29 @@ export class Cluster {
 
   /** The caller holds the snapshot until this settles. */
   async run(request: ClusterRequest): Promise<EmbeddedExecution> {
-    const batches: RowBatch[] = [];
-    let hasRows = false;
-    const deliver: Deliver = (batch) => {
-      hasRows = true;
-      return request.deliver ? request.deliver(batch) : void batches.push(batch);
-    };
-    for (let start = 1; ; start++) {
-      try {
-        const { successes } = await this.runOnce(request, deliver);
-        const { plan } = request.tasks;
-        const profile = request.profile ? profileOfTasks(plan, successes.values()) : undefined;
-        return { batches, profile, plan, onDisk: false };
-      } catch (error) {
-        checkSignal(request.signal);
-        if (!(error instanceof WorkflowGone) || hasRows || start === MAX_STARTS) throw error;
-      }
+    if (!fitsInWorkflow(request.tasks.graph)) {
+      throw new PlanisphereError(
+        'LIMIT_EXCEEDED',
+        'the query has more tasks than a workflow can hold; use fewer partitions',
+      );
     }
+    const batches: RowBatch[] = [];
+    const { tasks, deliver = async (batch) => void batches.push(batch) } = request;
+    const { first, rest, successes } = await this.runToResult(request);
+    try {
+      for (let next = first; !next.done; next = await rest.next()) await deliver(next.value);
+    } finally {
+      await rest.return?.();
+    }
+    const profile = request.profile ? profileOfTasks(tasks.plan, successes) : undefined;
+    return { batches, profile, plan: tasks.plan, onDisk: false };
   }
 
   /** No query may be running. */
   async close(): Promise<void> {
     await Promise.all([...this.queries.values()].map((query) => query.dismiss(FAREWELL_MS)));
     await Promise.all([...this.pools.values()].map((pool) => pool.close()));
-    await this.poller?.stop();
-    await this.data.close();
-    await this.temporal.close();
+    await Promise.all([this.temporal.close(), this.data.close()]);
   }
 
   private async start(): Promise<void> {
@@ -122,11 +120,13 @@ export class Cluster {
     const activities: FrontEndActivities = {
       consult: async (report) => this.queries.get(report.query)?.consult(report) ?? { kind: 'end' },
     };
-    this.poller = await this.temporal.poll({
+    await this.temporal.poll({
       taskQueue: frontEndQueue(this.id),
       workflowBundle: await workflowBundle(),
       activities,
       enableNonLocalActivities: false,
+      // By default a workflow that throws is retried for ever.
+      workflowFailureErrorTypes: { '*': ['Error'] },
     });
     await pool.surveyed;
     if (pool.refusal) throw pool.refusal;
@@ -142,7 +142,18 @@ export class Cluster {
     return pool;
   }
 
-  private async runOnce(request: ClusterRequest, deliver: Deliver): Promise<ClusterQuery> {
+  private async runToResult(request: ClusterRequest): Promise<Fetched> {
+    for (let start = 1; ; start++) {
+      try {
+        return await this.runWorkflow(request);
+      } catch (error) {
+        checkSignal(request.signal);
+        if (!(error instanceof WorkflowGone) || start === MAX_STARTS) throw error;
+      }
+    }
+  }
+
+  private async runWorkflow(request: ClusterRequest): Promise<Fetched> {
     const { temporal, dispatcher, options } = this;
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const { tasks, tables, signal } = request;
@@ -154,8 +165,7 @@ export class Cluster {
     const query = new ClusterQuery({ temporal, dispatcher, pool, timeoutMs, spec, published, address });
     this.queries.set(id, query);
     try {
-      await query.run(deliver, signal);
-      return query;
+      return await query.run(signal);
     } finally {
       void query.dismiss(timeoutMs).then(() => this.queries.delete(id));
       await published.release([...query.workers].filter((worker) => pool.has(worker)).map(addressOfWorker));
@@ -166,7 +176,9 @@ export class Cluster {
   private async keepLog({ id, onEnd }: ClusterRequest, log: TransitionLog): Promise<void> {
     onEnd?.(log);
     const { logs } = this.options;
-    const time = new Date().toISOString().replace(/[-:.]/g, '');
-    if (logs !== undefined) await writeFile(join(logs, `${time}-query-${id}.json`), JSON.stringify(log));
+    if (logs === undefined) return;
+    const name = `${new Date().toISOString().replace(/[-:.]/g, '')}-query-${id}.json`;
+    // The query's own outcome matters more.
+    await writeFile(join(logs, name), JSON.stringify(log)).catch((error: Error) => process.emitWarning(error));
   }
 }

@@ -9,10 +9,10 @@ import { poolQueue, workerName, workerQueue } from './names.js';
 import { checkedPoolName, type PoolOptions } from './options.js';
 import { type TaskOrder, unpackOrder, type WorkerActivities } from './protocol.js';
 import { type Status, STATUS_REQUEST } from './status.js';
-import { type Poller, Temporal } from './temporal.js';
+import { Temporal } from './temporal.js';
 
 const HEARTBEAT_MS = 1000;
-const LOOK_AGAIN_MS = 50;
+const [LOOK_AGAIN_MS, MAX_LOOKS] = [50, 200];
 /** A task may quote a value of any length in its error, and Temporal limits what an activity returns. */
 const MAX_MESSAGE_LENGTH = 10_000;
 
@@ -27,7 +27,6 @@ export interface WorkerOptions extends PoolOptions, Omit<TaskHostOptions, 'secre
 export class PoolWorker {
   readonly name: string;
   private readonly frontEnds = new FrontEnds(() => this.sweepIn(0));
-  private readonly pollers: Poller[] = [];
   private sweep: NodeJS.Timeout | undefined;
   private isClosed = false;
 
@@ -59,9 +58,9 @@ export class PoolWorker {
     return this.host.address;
   }
 
-  /** Rejects if Temporal turns it away for good, as when its key is revoked. */
-  get ended(): Promise<void> {
-    return Promise.race(this.pollers.map(({ ended }) => ended));
+  /** Fires, with the error as its reason, if Temporal turns it away for good. */
+  get refused(): AbortSignal {
+    return this.temporal.refused;
   }
 
   /** Takes no more tasks, and resolves when no query needs its tasks or their outputs, or when the signal fires. */
@@ -76,7 +75,6 @@ export class PoolWorker {
     // Front ends must see the worker go before they see its tasks stop, which would count as faults.
     await this.host.close();
     this.frontEnds.close();
-    await Promise.all(this.pollers.map(({ stop }) => stop()));
     await this.temporal.close();
   }
 
@@ -85,18 +83,26 @@ export class PoolWorker {
   }
 
   private async register(): Promise<void> {
-    const { name: identity, temporal, pollers } = this;
+    const { name: identity, temporal } = this;
     const activities: WorkerActivities = { runTask: (order) => this.runTask(order) };
     const common = { identity, activities, maxHeartbeatThrottleInterval: HEARTBEAT_MS };
-    pollers.push(await temporal.poll({ ...common, taskQueue: workerQueue(identity) }));
-    pollers.push(
-      await temporal.poll({ ...common, taskQueue: poolQueue(this.pool), maxConcurrentActivityTaskPolls: 1 }),
-    );
-    // It is ready when a front end that looks would find it.
-    while (!(await temporal.pollersOf(poolQueue(this.pool))).includes(identity)) {
-      await Promise.race([delay(LOOK_AGAIN_MS), this.ended]);
-    }
+    await temporal.poll({ ...common, taskQueue: workerQueue(identity) });
+    await temporal.poll({ ...common, taskQueue: poolQueue(this.pool), maxConcurrentActivityTaskPolls: 1 });
+    await this.untilListed();
     this.sweepIn(SILENCE_MS);
+  }
+
+  /** It is ready when a front end that looks would find it. */
+  private async untilListed(): Promise<void> {
+    const { temporal, pool, name } = this;
+    try {
+      for (let looks = 1; !(await temporal.pollersOf(poolQueue(pool))).includes(name); looks++) {
+        if (looks === MAX_LOOKS) throw new Error('it does not list this worker');
+        await delay(LOOK_AGAIN_MS);
+      }
+    } catch (cause) {
+      throw temporal.unreachable(cause);
+    }
   }
 
   private async status(message: unknown): Promise<Status> {

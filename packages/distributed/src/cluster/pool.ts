@@ -8,10 +8,10 @@ import { addressOfWorker, isWorkerName, poolQueue } from './names.js';
 import { HOLD_MS, STATUS, type Status, type StatusRequest } from './status.js';
 import type { Temporal } from './temporal.js';
 
-const SEARCH_EVERY_MS = 500;
+const SEARCH_EVERY_MS = 1000;
 const MAX_RETRY_MS = 10_000;
 /** Temporal is late once it has missed a few searches. */
-const LATE_MS = 4 * SEARCH_EVERY_MS;
+const LATE_MS = 3 * SEARCH_EVERY_MS;
 
 export interface PoolContext {
   readonly name: string;

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { QueryMachine } from '../state/query-machine.js';
 import { countRecoveries } from '../state/transition-log.js';
+import { fitsInWorkflow, MAX_PENDING, MAX_PENDING_BYTES } from './limits.js';
 import { RECOVERY, unpackOrder } from './protocol.js';
-import { MAX_PENDING, MAX_PENDING_BYTES, QueryDriver } from './query-driver.js';
+import { QueryDriver } from './query-driver.js';
 
 const demand = { memory: 1, io: 1, cost: 1 };
 const template = (tasks, ...inputs) => ({
@@ -75,6 +76,13 @@ describe("a query's workflow", () => {
       await run.end();
     }
     expect(rounds).toEqual([MAX_PENDING, MAX_PENDING, 48, 40, 24, 1]);
+  });
+
+  it('holds only as many tasks as fit in a payload', () => {
+    const graphOf = (templates) => ({ templates: Array(templates).fill(template(1024)) });
+    expect([fitsInWorkflow(graphOf(90)), fitsInWorkflow(graphOf(100))]).toEqual([true, false]);
+    const checkpoint = new QueryMachine(graphOf(90)).checkpoint();
+    expect(JSON.stringify([graphOf(90), checkpoint]).length).toBeLessThan(2e6);
   });
 
   it('hands its state to a new run once its tasks have ended', async () => {

@@ -2,6 +2,7 @@ import type { ErrorCode } from '@planisphere/cascades';
 import type { Action, Attempt, AttemptEnd, PlacedAttempt, QueryEvent } from '../state/events.js';
 import { type Outcome, QueryMachine } from '../state/query-machine.js';
 import type { TaskOutcome, TaskSuccess } from '../worker/messages.js';
+import { MAX_PENDING, MAX_PENDING_BYTES, ORDER_OVERHEAD_BYTES } from './limits.js';
 import {
   type Advice,
   attemptKey,
@@ -12,13 +13,6 @@ import {
   type TaskOrder,
   type WorkflowInput,
 } from './protocol.js';
-
-/** Half of the 2,000 pending activities that Temporal allows, since one that was stopped counts for a while yet. */
-export const MAX_PENDING = 1000;
-/** The orders that start together go in one message, of which Temporal allows 4 MB. */
-export const MAX_PENDING_BYTES = 2 ** 21;
-/** What Temporal adds to each. */
-const ORDER_OVERHEAD_BYTES = 500;
 
 /** An attempt whose worker gave no answer. */
 interface Broken {

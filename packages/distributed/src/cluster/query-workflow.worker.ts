@@ -14,6 +14,7 @@ import {
   TimeoutFailure,
   workflowInfo,
 } from '@temporalio/workflow';
+import { MAX_HISTORY_BYTES, MAX_HISTORY_EVENTS } from './limits.js';
 import { workerQueue } from './names.js';
 import {
   type FrontEndActivities,
@@ -24,9 +25,6 @@ import {
   type WorkflowInput,
 } from './protocol.js';
 import { type Launch, QueryDriver } from './query-driver.js';
-
-/** A fifth of the 51,200 events and 50 MB at which Temporal ends a workflow. It usually asks for a new run sooner. */
-const [MAX_HISTORY_EVENTS, MAX_HISTORY_BYTES] = [10_000, 10 * 2 ** 20];
 
 /** A local activity runs within the workflow's own turn, so asking the scheduler costs no trip to the server. */
 const { consult } = proxyLocalActivities<FrontEndActivities>({

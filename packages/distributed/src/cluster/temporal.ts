@@ -15,14 +15,6 @@ interface Sdk {
   readonly worker: typeof WorkerSdk;
 }
 
-/** A poller of a task queue, which works until it is stopped. */
-export interface Poller {
-  /** Rejects if Temporal turns it away for good. */
-  readonly ended: Promise<void>;
-  /** Resolves when the work that it has taken is done. */
-  stop(): Promise<void>;
-}
-
 export async function loadSdk(): Promise<Sdk> {
   const [activity, client, worker] = await Promise.all([
     import('@temporalio/activity'),
@@ -92,6 +84,11 @@ function unreachable(address: string, cause: unknown): PlanisphereError {
 
 /** A connection to one namespace of a Temporal server. It outlives a restart of the server. */
 export class Temporal {
+  private readonly pollers = new Map<WorkerSdk.Worker, Promise<void>>();
+  private readonly refusal = new AbortController();
+  /** Fires, with the error as its reason, if the server turns a poller away for good, as when its key is revoked. */
+  readonly refused = this.refusal.signal;
+
   private constructor(
     readonly sdk: Sdk,
     readonly address: string,
@@ -139,27 +136,30 @@ export class Temporal {
   }
 
   /** The identities of those who have asked a queue for activities in the last five minutes, dead or alive. */
-  async pollersOf(name: string): Promise<string[]> {
-    const { pollers } = await this.call(({ workflowService, options: { namespace } }) =>
-      workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType: ACTIVITY_QUEUE }),
-    );
-    return pollers.flatMap(({ identity }) => identity ?? []);
+  pollersOf(name: string): Promise<string[]> {
+    return this.call(async ({ workflowService, options: { namespace } }) => {
+      // A queue is spread over partitions, and each knows only its own pollers.
+      const listed = await workflowService.listTaskQueuePartitions({ namespace, taskQueue: { name } });
+      const partitions = await Promise.all(
+        listed.activityTaskQueuePartitions.map(({ key }) =>
+          workflowService.describeTaskQueue({ namespace, taskQueue: { name: key }, taskQueueType: ACTIVITY_QUEUE }),
+        ),
+      );
+      return partitions.flatMap(({ pollers }) => pollers.flatMap(({ identity }) => identity ?? []));
+    });
   }
 
-  async poll(options: WorkerSdk.WorkerOptions): Promise<Poller> {
+  /** Takes a task queue's work until the connection is closed. */
+  async poll(options: WorkerSdk.WorkerOptions): Promise<void> {
     const { connection, client } = this;
-    const worker = await this.sdk.worker.Worker.create({ ...options, connection, namespace: client.options.namespace });
-    const ended = worker.run();
-    const settled = ended.catch(() => {});
-    const stop = (): Promise<void> => {
-      if (worker.getState() === 'RUNNING') worker.shutdown();
-      return settled;
-    };
-    return { ended, stop };
+    const poller = await this.sdk.worker.Worker.create({ ...options, connection, namespace: client.options.namespace });
+    const ended = poller.run().catch((cause: unknown) => this.refusal.abort(this.unreachable(cause)));
+    this.pollers.set(poller, ended);
   }
 
-  /** Its pollers must have stopped. */
-  close(): Promise<void> {
-    return this.connection.close();
+  /** Finishes the work that it has taken. It does not wait long for a server that has stalled. */
+  async close(): Promise<void> {
+    for (const poller of this.pollers.keys()) if (poller.getState() === 'RUNNING') poller.shutdown();
+    await inTime(Promise.all(this.pollers.values()).then(() => this.connection.close())).catch(() => {});
   }
 }
