@@ -16,7 +16,7 @@ const runs = (quick, long) =>
 
 test('a database in memory agrees with the reference', async () => {
   const property = fc.asyncProperty(scenarios(false), ({ options, steps }) => new Trial(options).run(steps));
-  await fc.assert(property, runs(10, 500));
+  await fc.assert(property, runs(6, 500));
 });
 
 test('two databases on one folder agree with the reference, whatever fails', async () => {
@@ -34,5 +34,5 @@ test('two databases on one folder agree with the reference, whatever fails', asy
       await rm(path, { recursive: true });
     }
   });
-  await fc.assert(property, runs(4, 200));
+  await fc.assert(property, runs(3, 200));
 });

@@ -40,6 +40,14 @@ const durable = [
   [1, step('crash')],
 ];
 
+/** So that later writes meet rows. */
+const FIRST_STEPS = [
+  ['parent', 0, 25],
+  ['child', 5, 8],
+  ['bag', 0, 30],
+  ['bag', 10, 5],
+].map(([table, from, count]) => ({ kind: 'write', connection: 0, write: { kind: 'insert', table, from, count } }));
+
 export function scenarios(isDurable) {
   return fc.record({
     options: fc.record({
@@ -47,6 +55,8 @@ export function scenarios(isDurable) {
       // Small cells are flushed and compacted at almost every write.
       cellRows: fc.constantFrom(2, 4, 16, 100),
     }),
-    steps: fc.array(weighted(...inMemory, ...(isDurable ? durable : [])), { maxLength: 120, size: 'max' }),
+    steps: fc
+      .array(weighted(...inMemory, ...(isDurable ? durable : [])), { maxLength: 120, size: 'max' })
+      .map((steps) => [...FIRST_STEPS, ...steps]),
   });
 }

@@ -39,6 +39,22 @@ describe('of two transactions that overlap, in either order', () => {
   });
 });
 
+test('one ROLLBACK may follow a COMMIT that failed', async () => {
+  const db = await openDatabase(`${TABLES}; BEGIN; DELETE FROM t`);
+  await db.connect().query('DELETE FROM t');
+  const codes = [];
+  for (const sql of ['COMMIT', 'ROLLBACK', 'ROLLBACK']) codes.push(await codeOf(db.query(sql)));
+  expect(codes).toEqual([CONFLICT, 'done', 'INVALID_QUERY']);
+});
+
+test('a read-only transaction refuses writes until it ends', async () => {
+  const db = await openDatabase(`${TABLES}; BEGIN READ ONLY`);
+  expect([await codeOf(db.query('DELETE FROM t')), await codeOf(db.query('COMMIT; DELETE FROM t'))]).toEqual([
+    'NOT_ALLOWED',
+    'done',
+  ]);
+});
+
 test('open transactions number their rows apart, and one that ends badly gives its numbers back', async () => {
   const db = await openDatabase('CREATE TABLE t (id SERIAL PRIMARY KEY, a INTEGER CHECK (a > 0))');
   const [connection, insert] = [db.connect(), (a) => `INSERT INTO t (a) VALUES (${a})`];

@@ -248,7 +248,7 @@ export class Connection {
       case 'cancelQuery':
         return cancelQuery(syntax, context.parameters, context.workload);
       case 'transaction':
-        await this.#session.transact(syntax.action, context.signal);
+        await this.#session.transact(syntax, context.signal);
         return new Result(commandOf(syntax), 0);
       case 'redistribute':
       case 'repartition':

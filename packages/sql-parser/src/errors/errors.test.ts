@@ -101,7 +101,6 @@ test.each([
   ['ALTER DATABASE shop SET timezone = 0', 'ALTER DATABASE other than SET PARTITIONS'],
   ['ALTER SEQUENCE s RESTART', 'ALTER SEQUENCE'],
   ['BEGIN ISOLATION LEVEL SERIALIZABLE', 'serializable isolation'],
-  ['BEGIN READ ONLY', 'a read-only transaction'],
   ['ALTER TABLE t ADD a int', 'ALTER TABLE ... ADD COLUMN'],
   ['CREATE TABLE t (a int REFERENCES u ON DELETE CASCADE)', 'ON DELETE CASCADE'],
   ['CREATE TABLE t (a int GENERATED ALWAYS AS (1) STORED)', 'a generated column'],

@@ -25,7 +25,6 @@ const FEATURES: readonly (readonly [pattern: string, name?: string])[] = [
   ['^ALTER DATABASE (?!SET PARTITIONS |CANCEL )', 'ALTER DATABASE other than SET PARTITIONS'],
   ['^SET TRANSACTION »(ISOLATION|READ) ', 'setting a transaction mode'],
   ['^(BEGIN|START) .*»SERIALIZABLE ', 'serializable isolation'],
-  ['^(BEGIN|START) .*READ »ONLY ', 'a read-only transaction'],
   ['ON (DELETE|UPDATE) »(CASCADE|SET NULL|SET DEFAULT) '],
   ['MATCH »(FULL|PARTIAL) '],
   ['GENERATED ALWAYS AS »\\( ', 'a generated column'],

@@ -6,7 +6,7 @@ import { atFileReader, fileReader } from './files.js';
 import { name, optionalNameList, qualifiedName } from './names.js';
 import {
   accept,
-  acceptAll,
+  after,
   at,
   choice,
   expect,
@@ -158,14 +158,20 @@ function transactionControl(): Statement {
   const start = here();
   const action = pick(TRANSACTION_ACTIONS);
   pickOptional({ TRANSACTION: true, WORK: true });
-  repeatWhile(() => action === 'begin' && (at('ISOLATION') || at('READ')), transactionMode);
-  return { kind: 'transaction', action, span: spanFrom(start) };
+  let readOnly = false;
+  repeatWhile(
+    () => action === 'begin' && (at('ISOLATION') || at('READ')),
+    () => (readOnly = transactionMode() ?? readOnly),
+  );
+  return { kind: 'transaction', action, readOnly, span: spanFrom(start) };
 }
 
-/** Snapshot isolation gives all that these modes promise, so they are dropped. */
-const transactionMode = rule('TransactionMode', (): void => {
-  when(!acceptAll('READ', 'WRITE'), () => expectAll('ISOLATION', 'LEVEL') && isolationLevel());
+/** Gives whether it is read-only, if it says. Snapshot isolation gives all that the levels promise, so they are dropped. */
+const transactionMode = rule('TransactionMode', (): boolean | undefined => {
+  const readOnly = after('READ', () => pick({ ONLY: true, WRITE: false }));
+  when(readOnly === undefined, () => expectAll('ISOLATION', 'LEVEL') && isolationLevel());
   accept(',');
+  return readOnly;
 });
 
 const isolationLevel = choice<unknown>('an isolation level', () => [

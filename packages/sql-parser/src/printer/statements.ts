@@ -75,7 +75,7 @@ export function print(node: Statement | Expression): string {
       if (node.subject.kind === 'file') return `DESCRIBE ${printFile(node.subject)}`;
       return `DESCRIBE ${node.subject.kind === 'table' ? printPath(node.subject.table) : printQuery(node.subject)}`;
     case 'transaction':
-      return node.action.toUpperCase();
+      return words(node.action.toUpperCase(), node.readOnly && 'READ ONLY');
     case 'workloadDefinition':
       return printWorkloadDefinition(node);
     case 'cancelQuery':

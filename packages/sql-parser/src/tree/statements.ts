@@ -302,4 +302,6 @@ export interface CancelRedistribution extends Located {
 export interface TransactionControl extends Located {
   readonly kind: 'transaction';
   readonly action: 'begin' | 'commit' | 'rollback';
+  /** Of `BEGIN READ ONLY`. */
+  readonly readOnly: boolean;
 }

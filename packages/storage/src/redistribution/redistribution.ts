@@ -6,7 +6,7 @@ import { fullBatchRows, type Placement } from '../tables/placement.js';
 import { groupCells } from '../tables/relocation.js';
 import type { RowSet } from '../tables/row-sets.js';
 import type { Snapshot } from '../tables/snapshot.js';
-import type { Store } from '../tables/store.js';
+import { autocommit } from '../transactions/autocommit.js';
 import type { Ledger } from '../transactions/ledger.js';
 import { shadowsOver, shadowsOwnedBy, withoutShadows, withShadows } from './shadow-list.js';
 import { applyBatch, type ShadowTable, swapIn, uncopiedCells } from './shadow-table.js';
@@ -39,7 +39,6 @@ export class Redistribution {
   private seen: Snapshot | undefined;
 
   constructor(
-    private readonly store: Store,
     private readonly ledger: Ledger,
     private readonly owner: string,
     private readonly signal: AbortSignal | undefined,
@@ -62,7 +61,7 @@ export class Redistribution {
   }
 
   private step<Result>(work: (draft: Draft) => Promise<Result>): Promise<Result> {
-    return this.store.write(work, { signal: this.signal, lane: 'redistribution' });
+    return autocommit(this.ledger, work, { signal: this.signal, lane: 'redistribution' });
   }
 
   /** Creates the shadow tables, or takes over an earlier statement's. If no row has to move, that is all. */
@@ -137,9 +136,10 @@ export class Redistribution {
   }
 
   private discard(): Promise<void> {
-    return this.store.write(async (draft) => {
+    const drop = async (draft: Draft): Promise<void> => {
       draft.snapshot = withoutShadows(draft.snapshot, shadowsOwnedBy(this.owner, draft.snapshot));
-    });
+    };
+    return autocommit(this.ledger, drop, {});
   }
 
   /** Throws if another statement has taken them away. A change to the whole database goes on without a dropped table. */

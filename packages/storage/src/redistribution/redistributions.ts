@@ -1,8 +1,8 @@
 import type { TableDefinition } from '@planisphere/cascades';
 import type { Snapshot } from '../tables/snapshot.js';
-import type { Store } from '../tables/store.js';
 import { randomName, type Shadow } from '../tables/table-version.js';
 import { WriterQueue } from '../tables/writer-queue.js';
+import { autocommit } from '../transactions/autocommit.js';
 import type { Ledger } from '../transactions/ledger.js';
 import { Redistribution, type TargetBinder } from './redistribution.js';
 import { shadowsIn, shadowsOver, withoutShadows } from './shadow-list.js';
@@ -24,17 +24,14 @@ export class Redistributions {
   private readonly queue = new WriterQueue();
   private running: string | undefined;
 
-  constructor(
-    private readonly store: Store,
-    private readonly ledger: Ledger,
-  ) {}
+  constructor(private readonly ledger: Ledger) {}
 
   /** Gives the number of rows copied. */
   run(bind: TargetBinder, signal?: AbortSignal): Promise<number> {
     return this.queue.run(async () => {
       this.running = randomName();
       try {
-        return await new Redistribution(this.store, this.ledger, this.running, signal).run(bind);
+        return await new Redistribution(this.ledger, this.running, signal).run(bind);
       } finally {
         this.running = undefined;
       }
@@ -43,7 +40,8 @@ export class Redistributions {
 
   /** Drops what has been copied of a table or of all, in whichever process. Gives the number of shadow tables. */
   cancel(table: string | undefined, signal?: AbortSignal): Promise<number> {
-    return this.store.write(
+    return autocommit(
+      this.ledger,
       async (draft) => {
         const shadows = shadowsOver(table, draft.snapshot);
         draft.snapshot = withoutShadows(draft.snapshot, shadows);

@@ -5,10 +5,9 @@ import type { ExternalTables } from '../external/external-tables.js';
 import type { TableReader } from '../external/table-reader.js';
 import { JobRunner } from '../jobs/job-runner.js';
 import { Redistributions } from '../redistribution/redistributions.js';
-import { Conflict } from '../transactions/conflict.js';
+import { autocommit } from '../transactions/autocommit.js';
 import { Ledger, type WorkOptions } from '../transactions/ledger.js';
 import type { Persistence } from '../transactions/persistence.js';
-import { TableTurns } from '../transactions/table-turns.js';
 import { Transaction } from '../transactions/transaction.js';
 import type { Draft, StorageOptions } from './draft.js';
 import type { Snapshot } from './snapshot.js';
@@ -28,7 +27,6 @@ export interface FileRequest {
 export class Store {
   readonly redistributions: Redistributions;
   private readonly ledger: Ledger;
-  private readonly turns = new TableTurns();
   private readonly fileCache: CellCache;
   /** Loaded by the first statement that reads a file. */
   private external: ExternalTables | undefined;
@@ -36,11 +34,11 @@ export class Store {
   constructor(
     private readonly runtime: Runtime,
     private readonly options: StorageOptions,
-    persistence?: Persistence,
+    private readonly persistence?: Persistence,
   ) {
     this.fileCache = new CellCache(runtime.memory, options.fileCache ?? 0);
     this.ledger = new Ledger(runtime, options, persistence);
-    this.redistributions = new Redistributions(this, this.ledger);
+    this.redistributions = new Redistributions(this.ledger);
   }
 
   /** The newest committed state. Its rows may be freed at the next write; `read` keeps them. */
@@ -95,42 +93,14 @@ export class Store {
     return new Transaction(this.ledger);
   }
 
-  /** Publishes a transaction's changes, or throws. */
-  async commit(transaction: Transaction, options: WorkOptions): Promise<void> {
-    await this.turns.wait(transaction.changedTables(), options.signal);
-    await transaction.commit(options);
-  }
-
-  /** Commits the draft if `work` succeeds. After a conflict it calls `work` again, while the table's other writers wait. */
-  async write<Result>(work: (draft: Draft) => Promise<Result>, options: WorkOptions = {}): Promise<Result> {
-    const attempt = async (hasTurn: boolean): Promise<{ result: Result } | Conflict> => {
-      const transaction = this.begin();
-      try {
-        const result = await transaction.write(work, options);
-        await (hasTurn ? transaction.commit(options) : this.commit(transaction, options));
-        return { result };
-      } catch (error) {
-        if (error instanceof Conflict) return error;
-        throw error;
-      } finally {
-        transaction.end();
-      }
-    };
-    const insist = async (table: string): ReturnType<typeof attempt> => {
-      const outcome = await attempt(true);
-      return outcome instanceof Conflict && outcome.subject === table ? insist(table) : outcome;
-    };
-    let outcome = await attempt(false);
-    while (outcome instanceof Conflict) {
-      const { subject } = outcome;
-      outcome = await this.turns.hold(subject, () => insist(subject), options.signal);
-    }
-    return outcome.result;
+  /** Commits the draft if `work` succeeds. It may call `work` again, and never fails with a conflict. */
+  write<Result>(work: (draft: Draft) => Promise<Result>, options: WorkOptions = {}): Promise<Result> {
+    return autocommit(this.ledger, work, options);
   }
 
   /** Call it when nothing is running. */
   async close(): Promise<void> {
-    await this.ledger.persistence?.close();
+    await this.persistence?.close();
   }
 
   private async loadExternal(): Promise<ExternalTables> {

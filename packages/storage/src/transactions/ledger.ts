@@ -6,6 +6,7 @@ import { Leases } from '../tables/leases.js';
 import { Snapshot } from '../tables/snapshot.js';
 import { Numbering } from './numbering.js';
 import type { Persistence } from './persistence.js';
+import { TableTurns } from './table-turns.js';
 
 /** Whose work it is. */
 export interface WorkOptions {
@@ -30,6 +31,7 @@ const COMMIT_WORK: WorkOptions = { lane: 'commit' };
 export class Ledger {
   readonly leases: Leases;
   readonly numbering = new Numbering();
+  readonly turns = new TableTurns();
   private head: Snapshot;
   private readonly waiting: Commit[] = [];
   private isCommitting = false;
@@ -37,7 +39,7 @@ export class Ledger {
   constructor(
     private readonly runtime: Runtime,
     readonly options: StorageOptions,
-    readonly persistence: Persistence | undefined,
+    private readonly persistence: Persistence | undefined,
   ) {
     this.leases = new Leases(runtime.memory);
     this.head = this.leases.acquire(new Snapshot(Catalog.empty, new Map(), options.partitions, options.sampleRows));

@@ -5,10 +5,18 @@ import type { Store } from '../tables/store.js';
 import { WriterQueue } from '../tables/writer-queue.js';
 import type { Transaction } from './transaction.js';
 
+interface Control {
+  readonly action: 'begin' | 'commit' | 'rollback';
+  readonly readOnly: boolean;
+}
+
 /** One connection's way into a store. Its writes run in the order of their calls, and its reads never wait. */
 export class Session {
   private readonly writers = new WriterQueue();
   private transaction: Transaction | undefined;
+  private isReadOnly = false;
+  /** A handler for errors is apt to roll back then, and must not fail in its turn. */
+  private hasCommitFailed = false;
 
   constructor(private readonly store: Store) {}
 
@@ -27,7 +35,11 @@ export class Session {
 
   /** Writes in the open transaction, or as `Store.write` does. */
   write<Result>(work: (draft: Draft) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    return this.writers.run(() => (this.transaction ?? this.store).write(work, { signal }), signal);
+    return this.writers.run(() => {
+      if (this.transaction && this.isReadOnly)
+        throw new PlanisphereError('NOT_ALLOWED', 'the transaction is read-only');
+      return (this.transaction ?? this.store).write(work, { signal });
+    }, signal);
   }
 
   /** Waits for the session's earlier writes, and throws if they leave a transaction open. */
@@ -38,19 +50,18 @@ export class Session {
   }
 
   /** A commit ends the transaction even if it fails. */
-  transact(action: 'begin' | 'commit' | 'rollback', signal?: AbortSignal): Promise<void> {
+  transact({ action, readOnly }: Control, signal?: AbortSignal): Promise<void> {
     return this.writers.run(async () => {
-      const { transaction } = this;
+      const { transaction, hasCommitFailed } = this;
+      this.hasCommitFailed = false;
       if (action === 'begin') {
         if (transaction) throw new PlanisphereError('INVALID_QUERY', 'a transaction is already in progress');
-        this.transaction = this.store.begin();
-        return;
-      }
-      if (!transaction) throw new PlanisphereError('INVALID_QUERY', 'no transaction is in progress');
-      try {
-        if (action === 'commit') await this.store.commit(transaction, { signal });
-      } finally {
-        this.close();
+        [this.transaction, this.isReadOnly] = [this.store.begin(), readOnly];
+      } else if (transaction) {
+        if (action === 'commit') await this.commit(transaction, signal);
+        else this.close();
+      } else if (action === 'commit' || !hasCommitFailed) {
+        throw new PlanisphereError('INVALID_QUERY', 'no transaction is in progress');
       }
     }, signal);
   }
@@ -59,5 +70,16 @@ export class Session {
   close(): void {
     this.transaction?.end();
     this.transaction = undefined;
+  }
+
+  private async commit(transaction: Transaction, signal: AbortSignal | undefined): Promise<void> {
+    try {
+      await transaction.commit({ signal });
+    } catch (error) {
+      this.hasCommitFailed = true;
+      throw error;
+    } finally {
+      this.close();
+    }
   }
 }

@@ -26,12 +26,6 @@ export class Transaction {
     return this.current;
   }
 
-  /** The tables whose rows it has changed or moved, or that it has dropped. */
-  changedTables(): string[] {
-    const { base, current } = this;
-    return [...base.versions.keys()].filter((name) => base.versions.get(name) !== current.versions.get(name));
-  }
-
   /** Takes on the draft if `work` succeeds. Otherwise nothing changes. Calls must not overlap. */
   write<Result>(work: (draft: Draft) => Promise<Result>, options: WorkOptions): Promise<Result> {
     const { ledger, base } = this;
@@ -51,8 +45,9 @@ export class Transaction {
   }
 
   /** Publishes its changes, or throws. The signal stops it only until it is in the queue of commits. */
-  async commit(options: WorkOptions): Promise<void> {
+  async commit(options: WorkOptions, hasTurn = false): Promise<void> {
     if (this.current === this.base) return;
+    if (!hasTurn) await this.ledger.turns.wait(this.changedTables(), options.signal);
     for (let round = 0; round < MAX_CATCH_UPS; round++) {
       const [start, head] = [performance.now(), this.ledger.newest()];
       if (head !== this.base) await this.catchUp(head, options);
@@ -74,6 +69,12 @@ export class Transaction {
     const versions = committed?.id === version.id ? [version, committed] : [version];
     return this.ledger.numbering.claim(this, table, versions, position, count);
   };
+
+  /** The tables whose rows it has changed or moved, or that it has dropped. */
+  private changedTables(): string[] {
+    const { base, current } = this;
+    return [...base.versions.keys()].filter((name) => base.versions.get(name) !== current.versions.get(name));
+  }
 
   private rebasedOn(head: Snapshot, jobs: JobRunner): Promise<Snapshot> {
     const { numbering, options } = this.ledger;
