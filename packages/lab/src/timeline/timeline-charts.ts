@@ -5,6 +5,8 @@ import { intoLanes, meanCounts, type RunningSpan, type Timeline } from './spans.
 /** Past these, single attempts would be too thin to see and too many for a browser. */
 const [MOST_BARS, MOST_WORKERS] = [6000, 60];
 const [SLICES, WORKER_GROUPS] = [240, 50];
+/** The letters that fit to the left of a chart, and along it. */
+const [MARGIN_LETTERS, AXIS_LETTERS] = [21, 160];
 const RED = '#d1242f';
 /** No red, which marks failures. */
 const COLOURS = ['#4269d0', '#efb118', '#6cc5b0', '#3ca951', '#a463f2', '#97bbf5', '#9c6b4e', '#9498a0'];
@@ -15,9 +17,9 @@ function frame({ seconds }: Timeline, height: number): PlotOptions {
   return { width: 1400, height: height + 50, marginTop: 14, marginLeft: 170, marginRight: 20, x };
 }
 
-/** Keeps both ends, since generated names differ in either. */
-function shortened(name: string): string {
-  return name.length <= 24 ? name : `${name.slice(0, 11)}…${name.slice(-11)}`;
+/** Keeps the end, where generated names differ. */
+function shortened(name: string, length: number): string {
+  return name.length <= length ? name : `…${name.slice(1 - length)}`;
 }
 
 export function describeAttempt({ query, task, attempt }: RunningSpan): string {
@@ -125,7 +127,12 @@ function loadMap(timeline: Timeline, plot: Plot): Chart {
 
 function rowAxis(names: readonly string[], step = 1): PlotOptions['y'] {
   const ticks = [...names.keys()].filter((row) => row % step === 0);
-  return { domain: [names.length - 0.5, -0.5], ticks, tickFormat: (row: number) => shortened(names[row]), label: null };
+  return {
+    domain: [names.length - 0.5, -0.5],
+    ticks,
+    tickFormat: (row: number) => shortened(names[row], MARGIN_LETTERS),
+    label: null,
+  };
 }
 
 function lossMarks(losses: Timeline['losses'], rowOf: (worker: string) => number, plot: Plot): ReturnType<Plot['dot']> {
@@ -152,10 +159,10 @@ function taskCounts(timeline: Timeline, plot: Plot): Chart {
 function queryBars(timeline: Timeline, plot: Plot): Chart {
   const lanes = intoLanes(timeline.queries.map((query, position) => ({ ...query, colour: colourAt(position) })));
   const bars = lanes.flatMap((lane, row) => lane.map((query) => ({ ...query, row })));
-  const isRoomy = lanes.length <= 24;
-  const labelled = bars.filter(
-    ({ name, start, end }) => isRoomy && (end - start) / timeline.seconds > shortened(name).length / 170,
-  );
+  const labels = bars.flatMap(({ name, start, end, row }) => {
+    const room = Math.floor((AXIS_LETTERS * (end - start)) / timeline.seconds);
+    return lanes.length <= 24 && room >= Math.min(name.length, 9) ? { start, row, text: shortened(name, room) } : [];
+  });
   return {
     caption: 'Queries',
     options: {
@@ -172,7 +179,7 @@ function queryBars(timeline: Timeline, plot: Plot): Chart {
           title: 'name',
           insetRight: 1,
         }),
-        plot.text(labelled, { x: 'start', y: 'row', text: ({ name }) => shortened(name), textAnchor: 'start', dx: 3 }),
+        plot.text(labels, { x: 'start', y: 'row', text: 'text', textAnchor: 'start', dx: 3 }),
       ],
     },
   };
