@@ -56,11 +56,11 @@ test('small writes leave the files alone, until the delta is large', async () =>
   const db = await open(path, { cellRows: 300 });
   await db.query("INSERT INTO t VALUES (0, 'a'); UPDATE t SET name = 'b' WHERE id = 5; DELETE FROM t WHERE id = 6");
   expect(cellFiles(path).map((file) => readFileSync(file))).toEqual(before);
-  for (let id = 1000; id < 1300; id += 20)
+  for (let id = 1000; id < 1600; id += 20)
     await db.query(`INSERT INTO t SELECT ${id} + n, 'c' FROM generate_series(1, 20) AS n`);
   expect(cellFiles(path).length).toBeGreaterThan(before.length);
   await db.close();
-  expect(await rowsOf(await open(path), "SELECT count(*), min(id) FROM t WHERE name < 'd'")).toEqual([[302, 0]]);
+  expect(await rowsOf(await open(path), "SELECT count(*), min(id) FROM t WHERE name < 'd'")).toEqual([[602, 0]]);
 });
 
 test('a table larger than the memory limit is loaded, analyzed, changed and queried', async () => {
@@ -69,11 +69,11 @@ test('a table larger than the memory limit is loaded, analyzed, changed and quer
   const file = join(folderWith(), 'wide.csv');
   writeFileSync(
     file,
-    Array.from({ length: 40_000 }, (_, n) => `${n},${n % 3},${String(n).padEnd(200, '.')}\n`).join(''),
+    Array.from({ length: 40_000 }, (_, n) => `${n},${n % 5 ? 'abc'[n % 3] : ''},${String(n).padEnd(200, '.')}\n`).join(''),
   );
-  await db.query(`CREATE TABLE t (id INTEGER PRIMARY KEY, kind INTEGER, padding TEXT); COPY t FROM '${file}';
-    SELECT max(kind) FROM t; DELETE FROM t WHERE padding LIKE '%7.%'; UPDATE t SET kind = 9 WHERE padding LIKE '%00.%'`);
+  await db.query(`CREATE TABLE t (id INTEGER PRIMARY KEY, kind TEXT, padding TEXT); COPY t FROM '${file}';
+    SELECT max(kind) FROM t; DELETE FROM t WHERE padding LIKE '%7.%'; UPDATE t SET kind = 'round' WHERE padding LIKE '%00.%'`);
   await db.close();
-  const sql = 'SELECT count(*), sum(length(padding))::INTEGER, count(*) FILTER (WHERE kind = 9) FROM t';
-  expect(await rowsOf(await open(path, options), sql)).toEqual([[36_000, 7_200_000, 399]]);
+  const sql = `SELECT count(*), sum(length(padding))::INTEGER, count(*) FILTER (WHERE kind = 'round'), count(DISTINCT kind), count(kind) FROM t`;
+  expect(await rowsOf(await open(path, options), sql)).toEqual([[36_000, 7_200_000, 399, 4, 28_399]]);
 });

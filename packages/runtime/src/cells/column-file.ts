@@ -2,9 +2,12 @@ import { type Address, bytesAt, SLAB_SPAN } from '../memory/slabs.js';
 import { bitmapBytes } from './bitmap.js';
 import type { Cell, CellColumn, TextEncoding, Width } from './cell.js';
 import { textAt } from './decode-cell.js';
+import { stringReader } from './text-data.js';
 
 /** Lies in no slab, so that reading a column without loading it fails at once. */
 export const NOT_LOADED: Address = -SLAB_SPAN;
+
+const MAX_LISTED_BYTES = 256;
 
 /** JSON has no infinite numbers. */
 type Bound = number | string;
@@ -19,7 +22,7 @@ export type ColumnShape =
       readonly sorted: boolean;
     }
   | { readonly kind: 'triples' | 'text' }
-  | { readonly kind: 'dictionary'; readonly width: 1 | 2; readonly size: number };
+  | { readonly kind: 'dictionary'; readonly width: 1 | 2; readonly size: number; readonly texts?: readonly string[] | undefined };
 
 /** Where an array lies in a file, and its length in memory. It is compressed if the two lengths differ. */
 export type FiledArray = readonly [offset: number, storedBytes: number, bytes: number];
@@ -35,7 +38,18 @@ export interface ColumnFile {
   readonly checksum: number;
 }
 
-export function shapeOf(column: CellColumn): ColumnShape {
+/** Every text that a column holds, if they are few and short. It takes no loading. */
+export function fewTextsOf(column: CellColumn, rowCount: number): readonly string[] | undefined {
+  if (column.kind !== 'dictionary' && column.kind !== 'text') return undefined;
+  if (column.file) return column.file.shape.kind === 'dictionary' ? column.file.shape.texts : undefined;
+  const length = column.kind === 'text' ? rowCount : column.size;
+  const text = textAt(column.kind === 'text' ? column : column.entries, length);
+  if (length + text.bytes.length > MAX_LISTED_BYTES) return undefined;
+  const read = stringReader(text, length);
+  return Array.from({ length }, (_, index) => read(index));
+}
+
+export function shapeOf(column: CellColumn, rowCount: number): ColumnShape {
   const boundOf = (value: number): Bound => (Number.isFinite(value) ? value : String(value));
   switch (column.kind) {
     case 'numbers': {
@@ -43,7 +57,7 @@ export function shapeOf(column: CellColumn): ColumnShape {
       return { kind, width, min: boundOf(min), max: boundOf(max), sorted };
     }
     case 'dictionary':
-      return { kind: column.kind, width: column.width, size: column.size };
+      return { kind: column.kind, width: column.width, size: column.size, texts: fewTextsOf(column, rowCount) };
     default:
       return { kind: column.kind };
   }

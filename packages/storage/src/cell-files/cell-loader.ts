@@ -1,6 +1,17 @@
-import type { CellLoader } from '@planisphere/runtime';
+import { type CellLoader, fewTextsOf, type TableCell } from '@planisphere/runtime';
 import { JobRunner, STORAGE_JOBS } from '../jobs/job-runner.js';
 import { CellPager } from './cell-pager.js';
+
+/** With these, a streamed column is compared and grouped by codes. */
+function textsIn(cells: readonly TableCell[], position: number): string[] | undefined {
+  const texts = new Set<string>();
+  for (const { cell } of cells) {
+    const few = position in cell.columns ? fewTextsOf(cell.columns[position], cell.rowCount) : undefined;
+    if (!few) return undefined;
+    for (const text of few) texts.add(text);
+  }
+  return [...texts];
+}
 
 /** Lets scans read cells that lie in files. It needs no catalog, since each column says where it is. */
 export const cellLoader: CellLoader = {
@@ -16,7 +27,7 @@ export const cellLoader: CellLoader = {
       kind: 'streamed',
       reader: { module: STORAGE_JOBS, export: 'streamCell' },
       tasks: cells.map((stored) => ({ stored, positions })),
-      entries: [],
+      entries: positions.map((position) => textsIn(cells, position)),
       bytesRead: 0,
       onRead: () => {},
     };

@@ -36,7 +36,7 @@ export async function encodeCellFile({
   const [{ compressFrameSync }, { ArrowFrame }] = await Promise.all([import('lz4-napi'), import('./arrow-frame.js')]);
   const packed = cell.columns.map((column, position) => ({
     name: names[position] ?? `column${position}`,
-    shape: shapeOf(column),
+    shape: shapeOf(column, cell.rowCount),
     arrays: arraysOf(column, cell.rowCount).map((plain) => pack(plain, compressFrameSync)),
   }));
   const frame = new ArrowFrame(cell.rowCount, packed);

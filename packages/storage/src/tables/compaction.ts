@@ -13,6 +13,8 @@ import { byUserPartition } from './user-partitions.js';
 const TINY_ROWS = 32;
 /** A cell this large scans well enough as it is. */
 const SETTLED_ROWS = MAX_CELL_ROWS / 4;
+/** A merge of the delta is written to the catalog, so it waits for this many cells or rows. */
+const [DELTA_MERGE_CELLS, DELTA_MERGE_ROWS] = [8, 256];
 
 type Run = readonly StoredCell[];
 
@@ -36,6 +38,12 @@ function runsOf(cells: readonly StoredCell[], cellRows: number): Run[] {
     runs.push(run);
   }
   return runs;
+}
+
+/** The run, or its cells one by one if they are a few small ones of the delta. */
+function unlessFewSmall(run: Run): Run[] {
+  const waits = run.length < DELTA_MERGE_CELLS && liveRowCount(run) < DELTA_MERGE_ROWS && run.length > 1;
+  return waits ? run.map((stored) => [stored]) : [run];
 }
 
 function needsRewrite(run: Run): boolean {
@@ -64,7 +72,9 @@ export async function compact(
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
   const ordered = await restoreOrder(partitions, layout, committedIds, runner, store);
-  const runs = ordered.map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)));
+  const runs = ordered
+    .map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)))
+    .map((ofPartition) => (runner.folder ? ofPartition.flatMap(unlessFewSmall) : ofPartition));
   const stale = runs.flat().filter(needsRewrite);
   const types = typesOf(layout.table);
   const work = liveRowCount(stale.flat()) * types.length;
