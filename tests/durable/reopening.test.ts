@@ -47,7 +47,9 @@ test('another number of partitions is refused, with the way to change it', async
   await expect(open(path, { partitions: 2 })).rejects.toThrow(
     /has 3 partitions, not 2.*ALTER DATABASE SET PARTITIONS = 2/,
   );
-  expect((await open(path, { partitions: 3 })).settings.partitions).toBe(3);
+  const db = await open(path);
+  await db.close();
+  expect(db.settings.partitions).toBe(3);
 });
 
 test('small writes leave the files alone, until the delta is large', async () => {
@@ -69,7 +71,9 @@ test('a table larger than the memory limit is loaded, analyzed, changed and quer
   const file = join(folderWith(), 'wide.csv');
   writeFileSync(
     file,
-    Array.from({ length: 40_000 }, (_, n) => `${n},${n % 5 ? 'abc'[n % 3] : ''},${String(n).padEnd(200, '.')}\n`).join(''),
+    Array.from({ length: 40_000 }, (_, n) => `${n},${n % 5 ? 'abc'[n % 3] : ''},${String(n).padEnd(200, '.')}\n`).join(
+      '',
+    ),
   );
   await db.query(`CREATE TABLE t (id INTEGER PRIMARY KEY, kind TEXT, padding TEXT); COPY t FROM '${file}';
     SELECT max(kind) FROM t; DELETE FROM t WHERE padding LIKE '%7.%'; UPDATE t SET kind = 'round' WHERE padding LIKE '%00.%'`);

@@ -12,7 +12,7 @@ import { FileCounts } from '../execution/file-counts.js';
 import type { Query } from '../execution/query.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import { pruneLayout } from '../sources/layout-pruning.js';
-import { type CellSplit, liveSplit, splitOfCell } from '../sources/cell-splits.js';
+import { type CellSplit, cellsWithKeys, liveSplit, splitOfCell } from '../sources/cell-splits.js';
 import { type Piece, rowsIn, type Source, type SourceColumn } from '../sources/source.js';
 import { splitsMatching, splitsPassing } from '../sources/split-pruning.js';
 import type { SplitTable } from '../sources/split-table.js';
@@ -148,7 +148,7 @@ async function open(query: Query, node: ScanNode, partition: number, filters: re
   const kept = cells.filter(({ cell }) => keeps(cell.userPartition));
   const positions = node.reads.map(({ position }) => position);
   const opened = kept.some(({ cell }) => isFiled(cell, positions))
-    ? await openFiled(query, node, kept, filters)
+    ? await openFiled(query, node, cellsWithKeys(kept, node), filters)
     : openCells(query, node, kept, filters);
   return skipsForJoins ? { ...opened, skipsForJoins } : opened;
 }

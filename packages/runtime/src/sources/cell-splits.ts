@@ -1,4 +1,4 @@
-import { type Column, ROW_ID } from '@planisphere/cascades';
+import { type Column, constantValue, ROW_ID, type ScanOperator } from '@planisphere/cascades';
 import { hasBit } from '../cells/bitmap.js';
 import type { TableCell } from '../cells/cell.js';
 import { bitmapAt } from '../cells/decode-cell.js';
@@ -31,4 +31,19 @@ export function liveSplit(split: CellSplit): CellSplit {
   let rowCount = 0;
   for (let row = 0; row < split.rowCount; row++) if (hasBit(live, row)) rowCount++;
   return { ...split, rowCount };
+}
+
+/** Drops the cells whose range lacks a number that a condition asks for. It is all that a lookup spends on most cells. */
+export function cellsWithKeys(cells: readonly TableCell[], { conditions, reads }: ScanOperator): readonly TableCell[] {
+  return conditions.reduce((kept, condition) => {
+    if (condition.kind !== 'comparison' || condition.operator !== '=') return kept;
+    const { left, right } = condition;
+    const read = left.kind === 'column' ? reads.find(({ column }) => column.id === left.id) : undefined;
+    const key = right.kind === 'constant' ? constantValue(right) : undefined;
+    if (!read || typeof key !== 'number' || Number.isNaN(key)) return kept;
+    return kept.filter(({ cell }) => {
+      const column = cell.columns[read.position];
+      return column?.kind !== 'numbers' || (column.min <= key && key <= column.max);
+    });
+  }, cells);
 }

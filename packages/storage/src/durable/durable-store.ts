@@ -24,6 +24,7 @@ export class DurableStore implements Persistence {
   /** The number of each snapshot that has been read or committed. */
   private readonly commits = new WeakMap<Snapshot, number>();
   private isCommitting = false;
+  private isClosed = false;
   private owner: SnapshotOwner | undefined;
   private timer: NodeJS.Timeout | undefined;
   private collecting: Promise<void> = Promise.resolve();
@@ -55,6 +56,7 @@ export class DurableStore implements Persistence {
 
   refresh(current: Snapshot, allocator: Allocator): Snapshot {
     const { records, session } = this;
+    if (this.isClosed) return current;
     records.renew();
     const [seen, commit] = [this.commitOf(current), records.stampOf(KEYS.head) ?? 0];
     if (commit === seen) return current;
@@ -107,6 +109,7 @@ export class DurableStore implements Persistence {
     clearTimeout(this.timer);
     this.timer = undefined;
     await this.collect().catch(() => {});
+    this.isClosed = true;
     await this.session.end().catch(() => {});
     await this.records.close();
   }

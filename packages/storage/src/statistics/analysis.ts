@@ -154,7 +154,8 @@ function currentStatistics(
   const analyzed = analysis.columns[position];
   const { distinct = 0 } = analyzed;
   const growth = distinct > GROWING_DISTINCT_SHARE * analysis.rowCount ? version.rowCount / analysis.rowCount : 1;
-  const { min, max } = rangeOf(version.partitions.flat(), position);
+  const ranges = version.partitions.map((cells) => rangeOf(cells, position));
+  const [min, max] = [Math.min(...ranges.map(({ min }) => min)), Math.max(...ranges.map(({ max }) => max))];
   const hasRange = type.kind !== 'boolean' && Number.isFinite(min) && Number.isFinite(max);
   return {
     ...analyzed,

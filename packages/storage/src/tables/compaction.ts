@@ -71,10 +71,17 @@ export async function compact(
   runner: JobRunner,
   store: (cell: Cell) => StoredCell,
 ): Promise<Partitions> {
-  const ordered = await restoreOrder(partitions, layout, committedIds, runner, store);
-  const runs = ordered
-    .map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)))
-    .map((ofPartition) => (runner.folder ? ofPartition.flatMap(unlessFewSmall) : ofPartition));
+  const plan = (lists: Partitions): Run[][] =>
+    lists
+      .map((cells) => byUserPartition(cells).flatMap((group) => runsOf(group, layout.cellRows)))
+      .map((ofPartition) => (runner.folder ? ofPartition.flatMap(unlessFewSmall) : ofPartition));
+  const planned = plan(partitions);
+  // Looking for strays takes a walk over every column of every cell, which a write of a few rows should not pay for.
+  const isSizeable = (run: Run): boolean =>
+    (run.length > 1 || run[0].firstRowId >= committedIds) && liveRowCount(run) > TINY_ROWS;
+  const seeksOrder = planned.some((runs) => runs.some(isSizeable));
+  const ordered = seeksOrder ? await restoreOrder(partitions, layout, committedIds, runner, store) : partitions;
+  const runs = ordered === partitions ? planned : plan(ordered);
   const stale = runs.flat().filter(needsRewrite);
   const types = typesOf(layout.table);
   const work = liveRowCount(stale.flat()) * types.length;

@@ -82,7 +82,8 @@ export function sortedLength(cells: readonly TableCell[], position: number): num
   for (const { cell } of cells) {
     const column = cell.columns[position];
     if (column.kind !== 'numbers' || !column.sorted || column.min < previous) break;
-    [length, previous] = [length + 1, column.max];
+    length++;
+    previous = column.max;
   }
   return length;
 }
