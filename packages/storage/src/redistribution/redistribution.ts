@@ -109,10 +109,8 @@ export class Redistribution {
     for (const copy of this.ownShadows(task, snapshot)) {
       const placement = this.placementOf(copy, snapshot);
       const rows = Math.max(placement.cellRows, Math.min(fullBatchRows(placement), rowCount / FEWEST_BATCHES));
-      const [cells = [], ...later] = groupCells(
-        copy.id === id ? uncopiedCells(snapshot.version(table), copy) : [],
-        rows,
-      );
+      const left = copy.id === id ? uncopiedCells(snapshot.version(table), copy) : [];
+      const [cells = [], ...later] = groupCells(left, rows, jobs);
       const filled = await this.fill(copy, cells, snapshot, jobs);
       if (filled !== copy) draft.snapshot = withShadows(draft.snapshot, [filled]);
       isUnfinished ||= later.length > 0 && filled.shadow.copiedRows < MAX_PASSES * rowCount;

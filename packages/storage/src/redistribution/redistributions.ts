@@ -1,7 +1,7 @@
 import type { TableDefinition } from '@planisphere/cascades';
+import { Slots } from '@planisphere/runtime';
 import type { Snapshot } from '../tables/snapshot.js';
 import { randomName, type Shadow } from '../tables/table-version.js';
-import { WriterQueue } from '../tables/writer-queue.js';
 import { autocommit } from '../transactions/autocommit.js';
 import type { Ledger } from '../transactions/ledger.js';
 import { Redistribution, type TargetBinder } from './redistribution.js';
@@ -21,7 +21,7 @@ export interface RedistributionProgress extends Pick<Shadow, 'copiedRows' | 'del
 
 /** The redistributions of a store, which run one at a time. */
 export class Redistributions {
-  private readonly queue = new WriterQueue();
+  private readonly queue = new Slots(1);
   private running: string | undefined;
 
   constructor(private readonly ledger: Ledger) {}

@@ -6,6 +6,9 @@ import { fullBatchRows, joinPartitions, MAX_BATCH_BYTES, placeBatch, type Placem
 import type { RowSet } from './row-sets.js';
 import { cellBytes, liveRowCount, type Partitions, presentRows, type StoredCell } from './stored-cell.js';
 
+/** The share of the memory limit that the cells of one task may take. */
+const GROUP_SHARE = 1 / 8;
+
 interface RelocationTask {
   readonly cells: RowSet;
   readonly placement: Placement;
@@ -25,12 +28,13 @@ export function relocateCells(
 }
 
 /** Neighbouring cells in groups of up to `mostRows` rows, or fewer where they take too many bytes. */
-export function groupCells(cells: RowSet, mostRows: number): RowSet[] {
+export function groupCells(cells: RowSet, mostRows: number, { runtime }: JobRunner): RowSet[] {
+  const mostBytes = Math.min(MAX_BATCH_BYTES, GROUP_SHARE * runtime.memory.limit);
   const groups: StoredCell[][] = [];
   let [rows, bytes] = [Infinity, 0];
   for (const stored of cells) {
     [rows, bytes] = [rows + stored.liveRows, bytes + cellBytes(stored)];
-    if (rows > mostRows || bytes > MAX_BATCH_BYTES) {
+    if (rows > mostRows || bytes > mostBytes) {
       groups.push([]);
       [rows, bytes] = [stored.liveRows, cellBytes(stored)];
     }
@@ -47,7 +51,7 @@ export async function relocate(
   runner: JobRunner,
 ): Promise<Partitions<Cell>> {
   const work = liveRowCount(rows) * placement.table.columns.length;
-  const parts = await runner.each(groupCells(rows, fullBatchRows(placement)), async (group, jobs) => {
+  const parts = await runner.each(groupCells(rows, fullBatchRows(placement), runner), async (group, jobs) => {
     const [made] = await jobs.withColumns(group, undefined, (cells) =>
       jobs.run(relocateCells, [{ cells, placement, committedIds }], work),
     );

@@ -1,8 +1,8 @@
 import { PlanisphereError } from '@planisphere/cascades';
+import { Slots } from '@planisphere/runtime';
 import type { Draft } from '../tables/draft.js';
 import type { Snapshot } from '../tables/snapshot.js';
 import type { Store } from '../tables/store.js';
-import { WriterQueue } from '../tables/writer-queue.js';
 import type { Transaction } from './transaction.js';
 
 interface Control {
@@ -12,7 +12,7 @@ interface Control {
 
 /** One connection's way into a store. Its writes run in the order of their calls, and its reads never wait. */
 export class Session {
-  private readonly writers = new WriterQueue();
+  private readonly writers = new Slots(1);
   private transaction: Transaction | undefined;
   private isReadOnly = false;
   /** A handler for errors is apt to roll back then, and must not fail in its turn. */
