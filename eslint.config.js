@@ -11,6 +11,7 @@ export default defineConfig(
     plugins: { planisphere: { rules: { imports: importRule } } },
     languageOptions: {
       globals: {
+        AbortController: 'readonly',
         console: 'readonly',
         performance: 'readonly',
         process: 'readonly',

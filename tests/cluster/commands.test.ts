@@ -1,8 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { cert as CERTIFICATE, key as KEY } from '../../packages/distributed/test/test-only-certificate.js';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { DIST, ROOT } from '../../tools/build/workspace.js';
 import { CLI, end, freePort, printed } from '../../tools/cluster/local-cluster.js';
 import { QUICK, QUICK_ROWS, rowsOf, TABLE, useCluster } from './fixture.js';
@@ -99,21 +102,38 @@ describe('a mistake', () => {
   });
 });
 
-test('workers with TLS serve only a front end that trusts them', async () => {
-  const [cert, key] = [inFolder('worker.pem'), inFolder('worker.key')];
-  writeFileSync(cert, CERTIFICATE);
-  writeFileSync(key, KEY);
-  const [{ address }] = await fixture.cluster.addWorkers(
-    2,
-    'tls',
-    '--tls-cert',
-    cert,
-    '--tls-key',
-    key,
-    '--tls-ca',
-    cert,
-  );
-  expect(address).toMatch(/^https:/);
-  await expect(fixture.open({ pool: 'tls' })).rejects.toThrow('is not trusted');
-  expect(await rowsOf(await fixture.open({ pool: 'tls', ca: CERTIFICATE }), `${TABLE}; ${QUICK}`)).toEqual(QUICK_ROWS);
+describe('with TLS', () => {
+  let paths, cert, key;
+
+  beforeAll(() => {
+    paths = { cert: inFolder('node.pem'), key: inFolder('node.key') };
+    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=node';
+    const extensions = '-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE';
+    const args = [...`${request} ${extensions}`.split(' '), '-out', paths.cert, '-keyout', paths.key];
+    execFileSync('openssl', args, { stdio: 'ignore' });
+    [cert, key] = [paths.cert, paths.key].map((path) => readFileSync(path, 'utf8'));
+  });
+
+  test('workers serve only a front end that trusts them', async () => {
+    const flags = ['--tls-cert', paths.cert, '--tls-key', paths.key, '--tls-ca', paths.cert];
+    const [{ address }] = await fixture.cluster.addWorkers(2, 'tls', ...flags);
+    expect(address).toMatch(/^https:/);
+    await expect(fixture.open({ pool: 'tls' })).rejects.toThrow('is not trusted');
+    expect(await rowsOf(await fixture.open({ pool: 'tls', ca: cert }), `${TABLE}; ${QUICK}`)).toEqual(QUICK_ROWS);
+  });
+
+  test('Temporal may ask for a certificate', async () => {
+    const [host, port] = fixture.cluster.address.split(':');
+    const gate = createServer({ cert, key, ca: cert, requestCert: true, ALPNProtocols: ['h2'] }, (socket) =>
+      pipeline(socket, connect(Number(port), host), socket, () => {}),
+    );
+    await once(gate.listen(0, host), 'listening');
+    onTestFinished(() => void gate.close());
+    const options = { temporal: `${host}:${gate.address().port}`, pool: 'gated' };
+    const flags = ['--temporal-ca', paths.cert, '--temporal-cert', paths.cert, '--temporal-key', paths.key];
+    await fixture.cluster.addWorker(options.pool, '--temporal', options.temporal, ...flags);
+    await expect(fixture.open({ ...options, temporalTls: { ca: cert } })).rejects.toThrow('cannot be reached');
+    const db = await fixture.open({ ...options, temporalTls: { ca: cert, cert, key } });
+    expect(await rowsOf(db, `${TABLE}; ${QUICK}`)).toEqual(QUICK_ROWS);
+  });
 });

@@ -91,14 +91,16 @@ describe('a query on a cluster', () => {
     }
   });
 
-  test('streams, and stops when its reader does', async () => {
+  test('streams, and holds nothing on the workers for a slow reader', async () => {
     const db = await loaded();
     const sql = 'SELECT a.n FROM t a, t b WHERE b.n <= 40';
     let rows = 0;
     for await (const { numRows } of db.stream(sql)) rows += numRows;
     expect(rows).toBe(240_000);
-    for await (const _ of db.stream(sql)) break;
+    const unread = db.stream(sql);
+    await unread.next();
     await fixture.expectNothingLeft(pool);
+    await unread.return();
   });
 
   test('meets its own error once', async () => {
