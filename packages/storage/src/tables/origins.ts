@@ -1,12 +1,5 @@
 import { BIGINT, type DataType, type TableDefinition } from '@planisphere/cascades';
-import {
-  type Cell,
-  type ColumnData,
-  decodeColumn,
-  type RowBatch,
-  type TableCell,
-  withNulls,
-} from '@planisphere/runtime';
+import { type ColumnData, decodeColumn, type RowBatch, type TableCell, withNulls } from '@planisphere/runtime';
 
 /*
  * A row's id is its position, which changes when the row is moved. Its origin is the id with which it was committed, and
