@@ -48,13 +48,21 @@ function probing(table: TableDefinition, cells: readonly StoredCell[], columns: 
   return { types: columns.map((position) => table.columns[position].type), probes: { cells, columns } };
 }
 
+/** The buckets that hold the cells. A merge of transactions may have left only their rows, which could be in any. */
+function bucketsOf(cells: readonly StoredCell[], partitions: Partitions): Partitions {
+  const unfound = new Set(cells);
+  const holding = partitions.filter((bucket) => bucket.filter((stored) => unfound.delete(stored)).length > 0);
+  return unfound.size === 0 ? holding : partitions;
+}
+
 function uniqueCheck({ table, after, added }: TableChange, { name, columns, primary }: UniqueKey): KeyCheck {
   const search = probing(table, added, columns);
-  const candidates = after.map((cells) => within(search.probes, cells, columns).cells);
   const { distribution } = table;
   const decidesPartition =
     after.length === 1 ||
     (distribution.kind === 'hashed' && distribution.columns.every((position) => columns.includes(position)));
+  const lists = decidesPartition ? bucketsOf(added, after) : after;
+  const candidates = lists.map((cells) => within(search.probes, cells, columns).cells);
   return {
     search: {
       ...search,
@@ -155,7 +163,7 @@ async function runChecks(table: TableDefinition, checks: readonly KeyCheck[], jo
         )
       : [];
   for (const check of checks) {
-    const values = bulk.includes(check) ? found[bulk.indexOf(check)] : probeKeys(check.search);
+    const values = bulk.includes(check) ? found[bulk.indexOf(check)] : await probeKeys(check.search);
     if (!values) continue;
     const key = { columns: check.search.probes.columns, values };
     throw new KeyViolation(check.describe(describeKey(table, key)), key, check.search.absent === undefined);

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { comparatorFor, type DataType, type Value } from '@planisphere/cascades';
 import {
   bitmapAt,
@@ -13,6 +14,8 @@ import { hashRows } from '../tables/row-hashes.js';
 import { type Partitions, presentRows } from '../tables/stored-cell.js';
 import { type KeyedCells, KeyIndex } from './key-index.js';
 import { isUniqueByOrder } from './sorted-keys.js';
+
+const MAX_BUSY_MS = 10;
 
 /** Looks for a row of `probes` whose key another row of `present` has, and no row of `absent` has. */
 export interface KeySearch {
@@ -74,11 +77,11 @@ function matcherFor(
 
 function search(
   { types, probes, present, absent }: KeySearch,
-  lookupFor: (target: KeyedCells) => Lookup,
+  lookups: Record<'present' | 'absent', Lookup | undefined>,
   checkCancelled?: () => void,
 ): Value[] | undefined {
-  const isPresent = present && matcherFor(present, types, lookupFor(present), false);
-  const isInAbsent = absent && matcherFor(absent, types, lookupFor(absent), true);
+  const isPresent = present && lookups.present && matcherFor(present, types, lookups.present, false);
+  const isInAbsent = absent && lookups.absent && matcherFor(absent, types, lookups.absent, true);
   for (const stored of probes.cells) {
     checkCancelled?.();
     const keys = new CellKeys(stored, probes.columns, types);
@@ -96,7 +99,10 @@ export function searchKeys(keySearch: KeySearch, context: JobContext): Value[] |
   const { types, probes, disjoint } = keySearch;
   if (disjoint?.every((cells) => isUniqueByOrder({ cells, columns: probes.columns }, types))) return undefined;
   const allocate = (length: number): Int32Array => int32At(context.scratch.allocate(4 * length), length).fill(0);
-  return search(keySearch, (target) => new KeyIndex(target, types, allocate), context.checkCancelled);
+  const [present, absent] = [keySearch.present, keySearch.absent].map(
+    (target) => target && new KeyIndex(target, types, allocate),
+  );
+  return search(keySearch, { present, absent }, context.checkCancelled);
 }
 
 /** A column never changes, so an index serves every version of its table. They are kept by their first column. */
@@ -118,10 +124,24 @@ function indexOfCell(
   return index;
 }
 
+/** The indexes of some cells. Building those of a whole table takes long, so the event loop gets turns. */
+async function lookupOf({ cells, columns }: KeyedCells, types: readonly DataType[]): Promise<Lookup> {
+  const indexes: KeyIndex[] = [];
+  let busySince = performance.now();
+  for (const stored of cells) {
+    indexes.push(indexOfCell(stored, columns, types));
+    if (performance.now() - busySince < MAX_BUSY_MS) continue;
+    await setImmediate();
+    busySince = performance.now();
+  }
+  return { some: (hash, accept) => indexes.some((index, cell) => index.some(hash, (_, row) => accept(cell, row))) };
+}
+
 /** As `searchKeys`, for a few probes: it asks an index of each cell, which is built once and kept. */
-export function probeKeys(keySearch: KeySearch): Value[] | undefined {
-  return search(keySearch, ({ cells, columns }) => {
-    const indexes = cells.map((stored) => indexOfCell(stored, columns, keySearch.types));
-    return { some: (hash, accept) => indexes.some((index, cell) => index.some(hash, (_, row) => accept(cell, row))) };
+export async function probeKeys(keySearch: KeySearch): Promise<Value[] | undefined> {
+  const { types, present, absent } = keySearch;
+  return search(keySearch, {
+    present: present && (await lookupOf(present, types)),
+    absent: absent && (await lookupOf(absent, types)),
   });
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { mkdir, open, readdir, realpath, rename, rm, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -56,7 +55,7 @@ async function createFile(name: string): Promise<NewFile> {
   const old = statSync(name, { throwIfNoEntry: false });
   // A link stays, and the file behind it is replaced.
   const target = old ? await realpath(name) : name;
-  const draft = join(dirname(target), `.${basename(name).slice(0, 64)}.${randomUUID()}.tmp`);
+  const draft = join(dirname(target), `.${basename(name).slice(0, 64)}.${crypto.randomUUID()}.tmp`);
   const handle = await open(draft, 'wx', old?.mode);
   return {
     write: (bytes) => onFile('write', name, () => handle.writeFile(bytes)),
