@@ -111,6 +111,28 @@ describe('tpch', () => {
   });
 });
 
+describe('a query on disk leaves no file', () => {
+  test.skipIf(process.platform === 'win32')('when sql gets Ctrl-C', async () => {
+    const folder = mkdtempSync(join(scratch, 'temp-'));
+    const script = 'SET disk_partitions = 2; SELECT sum(sin(n)) FROM generate_series(1, 100000000000) n';
+    const child = spawn(process.execPath, [program, 'sql', '--temp-folder', folder, '-c', script]);
+    await vi.waitUntil(() => readdirSync(folder).length > 0, { timeout: 60_000 });
+    child.kill('SIGINT');
+    expect([await once(child, 'exit'), readdirSync(folder)]).toEqual([[null, 'SIGINT'], []]);
+  });
+
+  test('when its program exits', () => {
+    writeFileSync(
+      join(scratch, 'exits.mjs'),
+      `import { Database } from './dist/database.js';
+      const db = await Database.open({ tempFolder: 'exits', diskPartitions: 2 });
+      for await (const batch of db.stream('SELECT n FROM generate_series(1, 1000000) n')) process.exit(3);`,
+    );
+    const { status } = spawnSync(process.execPath, ['exits.mjs'], { cwd: scratch });
+    expect([status, readdirSync(join(scratch, 'exits'))]).toEqual([3, []]);
+  });
+});
+
 describe('explain', () => {
   const files = ['explain', '--schema', 'schema.sql', '--stats', 'stats.json'];
   const writeStatistics = (statistics) => writeFileSync(join(scratch, 'stats.json'), JSON.stringify(statistics));

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { TemporaryFolder } from '../packages/distributed/src/execution/temporary-folder.js';
 import { folderWith, open, rowsOf } from './files/scratch.js';
 
 const MB = 2 ** 20;
@@ -85,7 +86,7 @@ test('what stops a query on disk is named, and its files go', async () => {
   const { db, tempFolder, leftovers } = await openSmall();
   await expect(db.query('SELECT name, name || name FROM people')).rejects.toThrow(/result is larger than .* 8 MB/);
   await db.query(`SET temp_limit = '1MB'`);
-  await expect(db.query(GROUPING)).rejects.toThrow(`needs more than the tempLimit of 1 MB in ${tempFolder}`);
+  await expect(db.query(GROUPING)).rejects.toThrow(`need more than the tempLimit of 1 MB in ${tempFolder}`);
   await db.query('SET temp_limit = 0');
   await expect(db.query(GROUPING)).rejects.toMatchObject({ code: 'OUT_OF_MEMORY' });
   await db.query('RESET temp_limit; SET disk_partitions = 4');
@@ -94,6 +95,16 @@ test('what stops a query on disk is named, and its files go', async () => {
   });
   for await (const batch of db.stream('SELECT n FROM numbers')) if (batch.numRows > 0) break;
   expect(leftovers()).toEqual([]);
+});
+
+test('a task that cannot be divided is tried once, and the error says that the disk did not help', async () => {
+  const db = await open({ memoryLimit: 4 * MB, diskPartitions: 256, tempFolder: folderWith() });
+  const tries = vi.spyOn(TemporaryFolder, 'create');
+  await expect(db.query(`SELECT string_agg('row ' || n, ',') FROM generate_series(1, 1000000) n`)).rejects.toThrow(
+    /^Out of memory: .* on disk, as 256 partitions/,
+  );
+  expect(tries).toHaveBeenCalledOnce();
+  tries.mockRestore();
 });
 
 test('a tempFolder that cannot be made is named', async () => {

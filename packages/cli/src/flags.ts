@@ -7,6 +7,8 @@ export interface DatabaseFlags {
   readonly threads?: number;
   readonly partitions?: number;
   readonly memoryLimit?: string;
+  readonly tempFolder?: string;
+  readonly tempLimit?: string;
   readonly workload?: string;
   readonly applicationName?: string;
 }
@@ -66,6 +68,8 @@ export function withDatabaseFlags(command: Command): Command {
     .addOption(threadsOption())
     .option('--partitions <n>', 'plan and run as this many nodes that share nothing (default: 1)', wholeNumber)
     .option('--memory-limit <size>', "such as 512MB or 8GB (default: 60% of the machine's or container's memory)")
+    .option('--temp-folder <path>', "for queries larger than memory (default: the system's temporary folder)")
+    .option('--temp-limit <size>', 'the most that one query keeps there (default: half of the free space)')
     .option('--workload <file>', 'resource pools, workload groups and applications, as JSON')
     .option('--application-name <name>', 'the application, which chooses the resource pool');
 }

@@ -11,6 +11,8 @@ export async function withDatabase<Value>(
     threads,
     partitions,
     memoryLimit,
+    tempFolder,
+    tempLimit,
     learning,
     workload,
     applicationName,
@@ -28,6 +30,8 @@ export async function withDatabase<Value>(
     cluster: await clusterOptionsOf(clusterFlags),
     workload: workload === undefined ? undefined : await readJson<WorkloadOptions>(workload),
     memoryLimit: memoryLimit === undefined ? undefined : parseByteSize(memoryLimit),
+    tempFolder,
+    tempLimit: tempLimit === undefined ? undefined : parseByteSize(tempLimit),
   });
   try {
     return await work(db);

@@ -3,7 +3,7 @@ import { parse as parseAsPostgres } from 'libpg-query';
 import { expect, test } from 'vitest';
 import { parse, parseExpression, PlanisphereError, print } from './index.js';
 import { BINARY_PRECEDENCE, UNARY_PRECEDENCE } from './precedence.js';
-import { RESERVED_KEYWORDS, UNRESERVED_KEYWORDS } from './tokens/keywords.js';
+import { PLAIN_KEYWORDS, RESERVED_KEYWORDS, UNRESERVED_KEYWORDS } from './tokens/keywords.js';
 import { SYMBOLS } from './tokens/vocabulary.js';
 
 const RUNS = import.meta.env.MODE === 'fuzz' ? { numRuns: 20_000 } : { numRuns: 500, seed: 1 };
@@ -236,4 +236,22 @@ test("operators group as in PostgreSQL's own parser", async () => {
     }),
     RUNS,
   );
+});
+
+test.each([
+  'SELECT W, W.W AS W, W(W) OVER W FROM W AS W (W) JOIN W USING (W) GROUP BY W WINDOW W AS (W ORDER BY W)',
+  'INSERT INTO W (W) VALUES (W)',
+  'CREATE TABLE W (W W, CONSTRAINT W UNIQUE (W)) PARTITION BY LIST (W) (PARTITION W VALUES IN (W))',
+  'CREATE TABLE W PARTITION OF W FOR VALUES FROM (W) TO (W)',
+  'ALTER TABLE W CANCEL REDISTRIBUTION',
+  'CREATE WORKLOAD GROUP W USING RESOURCE POOL W',
+  'UPDATE W SET W = W',
+  'DROP TABLE W',
+  'DESCRIBE W',
+  'SHOW W',
+])('a plain keyword is a name without quotes in %s', (statement) => {
+  const naming = (word) => statement.replaceAll(/\bW\b/g, word);
+  const printed = print(parse(naming('ordinary')));
+  for (const word of PLAIN_KEYWORDS.map((keyword) => keyword.toLowerCase()))
+    expect(print(parse(naming(word)))).toBe(printed.replaceAll('ordinary', word));
 });

@@ -1,5 +1,6 @@
 import type { DatabaseFlags } from '../flags.js';
 import { withDatabase } from '../open-database.js';
+import { cancellingOnInterrupt } from '../terminal/interrupt.js';
 import { readScript, runScript, type ScriptSource, STANDARD_INPUT } from './script.js';
 import { type OutputSettings, Session } from './session.js';
 
@@ -15,7 +16,9 @@ export async function runSql(sources: readonly ScriptSource[], flags: SqlFlags):
   await withDatabase(flags, async (db) => {
     if (flags.tpch !== undefined) await (await import('../tpch/load.js')).loadWithProgress(db, flags.tpch);
     const session = new Session(db, process.stdout, process.stderr, flags);
-    for (const script of scripts) await runScript(session, script);
+    await cancellingOnInterrupt(async (signal) => {
+      for (const script of scripts) await runScript(session, script, signal);
+    });
     if (scripts.length === 0) await (await import('./shell.js')).runShellOnTerminal(session);
   });
 }

@@ -41,7 +41,7 @@ export function executePlan(
   return workload.run(submission, (grant) =>
     cluster
       ? cluster.run({ ...grant, tasks, tables, profile })
-      : runEmbedded({ ...grant, runtime, tasks, tables, profile }, { ...context.disk, replan }),
+      : runEmbedded({ runtime, tasks, tables, profile, ...grant }, { replan, ...context.disk }),
   );
 }
 

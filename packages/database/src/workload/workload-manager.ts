@@ -112,7 +112,7 @@ export class WorkloadManager {
     const outcome = await (onlyMonitors(submission)
       ? work(this.grantToMonitor(queryId, submission))
       : this.runInPool(queryId, submission, work));
-    return { ...outcome, queryId };
+    return { queryId, ...outcome };
   }
 
   private grantToMonitor(id: number, { signal, deliver }: Submission): Grant {

@@ -20,12 +20,15 @@ export interface EmbeddedQuery extends Omit<ExecutionOptions, 'partitions'> {
 }
 
 /** Runs the tasks one at a time, since each uses every thread. Gives the outputs of the last template. */
-export function runTasks<Output>(query: EmbeddedQuery, runner: Omit<TaskRunner<Output>, 'onEnd'>): Promise<Output[]> {
+export function runTasks<Output>(
+  query: EmbeddedQuery,
+  { runTask, discard }: Omit<TaskRunner<Output>, 'onEnd'>,
+): Promise<Output[]> {
   const { dispatcher, id, pool, tasks, onEnd, signal } = query;
   return runGraph(
     dispatcher,
     { id, graph: tasks.graph, pool, workerPool: EMBEDDED, maxRunning: 1 },
-    { ...runner, onEnd },
+    { runTask, discard, onEnd },
     signal,
   );
 }

@@ -64,6 +64,18 @@ function firstPartitions({ graph }: TaskPlan, roomBytes: number): number {
   return Math.max(MIN_PARTITIONS, 2 ** Math.ceil(Math.log2((GROWTH * needed) / roomBytes)));
 }
 
+/** Plans of one shape divide their rows alike, and so need the same memory. */
+function shapeOf({ root, partitions }: Plan): string {
+  const nodes = planNodes(root).map((node) => (node.operator === 'Scan' ? node.table : node.operator));
+  return `${partitions} ${nodes.join()}`;
+}
+
+function taskTooLarge(cause: PlanisphereError, { partitions }: Plan): PlanisphereError {
+  const where = `That was one task of the query on disk, as ${partitions} partitions`;
+  const why = 'a task holds all rows of one join key, group or window partition';
+  return new PlanisphereError('OUT_OF_MEMORY', `${cause.message}. ${where}; ${why}`, { cause });
+}
+
 function isOutOfMemory(error: unknown): error is PlanisphereError {
   return error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
 }
@@ -84,7 +96,8 @@ export async function runEmbedded(query: EmbeddedQuery, options: DiskOptions): P
       return deliver(batch);
     });
   try {
-    return { ...(await runInMemory(noting ? { ...query, deliver: noting } : query)), plan, onDisk: false };
+    const { batches, profile } = await runInMemory(noting ? { ...query, deliver: noting } : query);
+    return { batches, profile, plan, onDisk: false };
   } catch (error) {
     // A recursion keeps all of its rounds in one task.
     const isRecursive = planNodes(plan.root).some(({ operator }) => operator === 'RecursiveUnion');
@@ -99,7 +112,9 @@ async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): 
   const { limit } = query.account ?? query.runtime.memory;
   const stored = query.tasks.plan.partitions;
   const first = diskPartitions || firstPartitions(query.tasks, limit);
-  for (let attempt = 0; ; attempt++) {
+  const tried = new Set<string>();
+  let failure: PlanisphereError | undefined;
+  for (let attempt = 0; attempt < TRIES; attempt++) {
     const wanted = Math.min(MAX_DISK_PARTITIONS, first * GROWTH ** attempt);
     const heldBytes = limit / (2 * GROWTH * DOUBT ** attempt);
     const adjust = ({ costModel, rules = [] }: Steering): Steering => ({
@@ -107,11 +122,15 @@ async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): 
       rules: [...rules, spreadDistinct],
     });
     const plan = replan?.(stored * Math.ceil(wanted / stored), adjust) ?? query.tasks.plan;
+    if (tried.has(shapeOf(plan))) continue;
+    tried.add(shapeOf(plan));
     try {
       const execution = await runOnDisk({ ...query, tasks: planTasks(plan, { streamed: true }) }, options);
       return { ...execution, plan, onDisk: true };
     } catch (error) {
-      if (!isOutOfMemory(error) || error instanceof ResultTooLarge || !replan || attempt === TRIES - 1) throw error;
+      if (!isOutOfMemory(error) || error instanceof ResultTooLarge) throw error;
+      failure = taskTooLarge(error, plan);
     }
   }
+  throw failure;
 }

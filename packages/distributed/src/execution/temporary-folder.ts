@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { mkdir, readdir, rm, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PlanisphereError } from '@planisphere/cascades';
@@ -12,6 +13,13 @@ export interface TemporaryOptions {
   readonly tempFolder: string;
   /** The most bytes that it may hold. By default, half of the free space. */
   readonly tempLimit?: number | undefined;
+}
+
+const openFolders = new Set<string>();
+
+/** `process.exit` and an uncaught error unwind no query. Threads may still be adding files meanwhile. */
+function removeOpenFolders(): void {
+  for (const path of openFolders) rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
 function explain(error: unknown, place: string): unknown {
@@ -40,7 +48,10 @@ export class TemporaryFolder {
     readonly path: string,
     private readonly parent: string,
     private readonly limit: number,
-  ) {}
+  ) {
+    if (openFolders.size === 0) process.on('exit', removeOpenFolders);
+    openFolders.add(path);
+  }
 
   static async create({ tempFolder, tempLimit }: TemporaryOptions): Promise<TemporaryFolder> {
     try {
@@ -73,7 +84,9 @@ export class TemporaryFolder {
     return explain(error, this.parent);
   }
 
-  remove(): Promise<void> {
-    return rm(this.path, { recursive: true, force: true });
+  async remove(): Promise<void> {
+    await rm(this.path, { recursive: true, force: true });
+    openFolders.delete(this.path);
+    if (openFolders.size === 0) process.off('exit', removeOpenFolders);
   }
 }

@@ -47,12 +47,12 @@ export function placeClaim(claim: Claim, fleet: Fleet, rivals: Iterable<Claim>):
     .flatMap((data) => data.of(request.task.partition))
     .filter(({ draining }) => !draining);
   const home = holders.find((holder) => holder.capacity.load <= CROWDED && fitsOn(holder, claim));
-  if (home) return { ...claim, worker: home };
+  if (home) return { worker: home, ...claim };
 
   const worker = fleet.leastLoaded((candidate) => fitsOn(candidate, claim));
   if (!worker) return undefined;
   // A task whose data is nowhere gains nothing by waiting.
-  return localStart(worker, [claim]) ?? localStart(worker, holders.length > 0 ? rivals : []) ?? { ...claim, worker };
+  return localStart(worker, [claim]) ?? localStart(worker, holders.length > 0 ? rivals : []) ?? { worker, ...claim };
 }
 
 function localStart(worker: Worker, claims: Iterable<Claim>): Start | undefined {

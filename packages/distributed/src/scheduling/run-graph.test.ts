@@ -11,7 +11,7 @@ const graph = {
 const nameOf = ({ template, partition }) => `${template}.${partition}`;
 
 /** Starts a query whose outputs spell out what they were made from. `work` runs within each task. */
-function start(work = () => {}, { workers = ['here'], signal, isFault, ...query } = {}) {
+function start(work = () => {}, { workers = ['here'], signal, ...query } = {}) {
   const dispatcher = new Dispatcher();
   for (const id of workers) dispatcher.join({ id, slots: 4, memory: 100 });
   const seen = { dispatcher, started: [], held: new Set(), log: undefined };
@@ -19,13 +19,12 @@ function start(work = () => {}, { workers = ['here'], signal, isFault, ...query 
     async runTask(run) {
       seen.started.push(nameOf(run.task));
       await work(run, dispatcher);
-      if (!run.signal.aborted) for (const input of run.inputs.flat()) expect(seen.held).toContain(input);
+      for (const input of run.inputs.flat()) expect(seen.held).toContain(input);
       const output = { text: `${nameOf(run.task)}(${run.inputs.flat().map(({ text }) => text)})` };
       seen.held.add(output);
       return output;
     },
     discard: (output) => expect(seen.held.delete(output)).toBe(true),
-    isFault,
     onEnd: (log) => (seen.log = log),
   };
   return Object.assign(seen, { result: runGraph(dispatcher, { id: 'q', graph, ...query }, runner, signal) });
@@ -60,16 +59,6 @@ describe('runGraph', () => {
     expect([run.held.size, run.dispatcher.tasks()]).toEqual([0, []]);
   });
 
-  it('retries a fault, and gives up on one that lasts', async () => {
-    const failing = (times) => (run) => {
-      if (nameOf(run.task) === '1.1' && run.attempt <= times) throw new Error('disk hiccup');
-    };
-    expect(await start(failing(3), { isFault: () => true }).result).toEqual(RESULT);
-    await expect(start(failing(9), { isFault: () => true }).result).rejects.toThrow(
-      'Task 1.1 failed 4 times: disk hiccup',
-    );
-  });
-
   it('is cancelled from within a task, and while it waits for a worker', async () => {
     for (const workers of [['here'], []]) {
       const controller = new AbortController();
@@ -81,21 +70,5 @@ describe('runGraph', () => {
       await expect(run.result).rejects.toMatchObject({ code: 'CANCELLED' });
       expect([run.held.size, run.dispatcher.tasks()]).toEqual([0, []]);
     }
-  });
-
-  it('takes a task away from a worker on which it keeps failing', async () => {
-    const fullDisk = ({ worker }) => {
-      if (worker === 'a') throw new Error('no space left');
-    };
-    expect(await start(fullDisk, { workers: ['a', 'b'], isFault: () => true }).result).toEqual(RESULT);
-  });
-
-  it('survives losing a worker', async () => {
-    const leave = ({ task, attempt, worker }, dispatcher) =>
-      task.template === 2 && attempt === 1 && dispatcher.leave(worker);
-    const run = start(leave, { workers: ['a', 'b'] });
-    expect(await run.result).toEqual(RESULT);
-    expect([...run.held]).toEqual(RESULT);
-    expect(run.log.transitions.map(({ reason }) => reason)).toContain('output-lost');
   });
 });

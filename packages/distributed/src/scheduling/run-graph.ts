@@ -1,31 +1,24 @@
-import { PlanisphereError } from '@planisphere/cascades';
 import { cancellation, checkSignal } from '@planisphere/runtime';
 import type { TaskId } from '../graph/task-graph.js';
-import type { Action, Attempt, AttemptEnd, PlacedAttempt, QueryEvent } from '../state/events.js';
+import type { Action, Attempt, QueryEvent } from '../state/events.js';
 import { type Outcome, QueryMachine } from '../state/query-machine.js';
 import type { TransitionLog } from '../state/transition-log.js';
 import type { Dispatcher, OpenQuery, Ticket } from './dispatcher.js';
-import type { RealUse } from './scheduler.js';
 import type { QuerySpec } from './workload-graph.js';
 
-/** An attempt that may now run. */
-export interface TaskRun<Output> extends PlacedAttempt {
+/** A task that may now run. */
+export interface TaskRun<Output> {
+  readonly task: TaskId;
   /** For each of the template's inputs, its producers' outputs in order of partition. */
   readonly inputs: readonly (readonly Output[])[];
-  /** Fires when its output is no longer wanted. */
-  readonly signal: AbortSignal;
-  /** Tells the scheduler what it really needs. */
-  correct(use: RealUse): void;
 }
 
-/** Runs one query's tasks in this process. */
+/** Runs one query's tasks in this process, where no worker is lost and every error is the query's own. */
 export interface TaskRunner<Output> {
-  /** An attempt that throws frees what it wrote. */
+  /** A task that throws frees what it wrote. */
   runTask(run: TaskRun<Output>): Promise<Output>;
   /** Called once for each output but the result's, when no task reads it any longer. */
   discard(output: Output): void;
-  /** Whether another attempt might not meet this error. By default every error is the query's own. */
-  isFault?(error: unknown): boolean;
   /** Gets the log, however the query ends. */
   onEnd?(log: TransitionLog): void;
 }
@@ -46,20 +39,18 @@ export async function runGraph<Output>(
   runner.onEnd?.(run.machine.log);
 
   if (outcome.kind === 'succeeded') return outcome.outputs.map(({ task }) => run.outputOf(task));
-  if (outcome.kind === 'cancelled') throw cancellation(signal);
-  if (outcome.cause === 'error') throw run.lastError;
-  throw new PlanisphereError('LIMIT_EXCEEDED', outcome.message, { cause: run.lastError });
+  throw outcome.kind === 'cancelled' ? cancellation(signal) : run.error;
 }
 
 /** An attempt from its request until it has returned. */
 interface Live extends Attempt {
   readonly ticket: Ticket;
-  controller?: AbortController;
+  state: 'waiting' | 'running' | 'stopped';
 }
 
 class GraphRun<Output> {
   readonly machine: QueryMachine;
-  lastError: unknown;
+  error: unknown;
   private readonly query: OpenQuery;
   /** By template and partition, the attempt that the state machine waits for. */
   private readonly current: Live[][];
@@ -77,7 +68,7 @@ class GraphRun<Output> {
     this.machine = new QueryMachine(spec.graph);
     this.current = spec.graph.templates.map(() => []);
     this.outputs = spec.graph.templates.map(() => []);
-    this.query = dispatcher.open(spec, (worker) => this.apply({ kind: 'worker-lost', worker, at: Date.now() }));
+    this.query = dispatcher.open(spec);
   }
 
   toEnd(): Promise<Outcome> {
@@ -102,7 +93,7 @@ class GraphRun<Output> {
       case 'queue':
         return void this.awaitPlace(action);
       case 'run':
-        return void this.run(this.current[template][partition], action.worker);
+        return void this.run(this.current[template][partition]);
       case 'stop':
         return this.stop(this.current[template][partition]);
       case 'discard':
@@ -111,41 +102,42 @@ class GraphRun<Output> {
   }
 
   private async awaitPlace({ task, attempt }: Attempt): Promise<void> {
-    const live = { task, attempt, ticket: this.query.request({ task, attempt }) };
+    const live: Live = { task, attempt, ticket: this.query.request({ task, attempt }), state: 'waiting' };
     this.current[task.template][task.partition] = live;
     const worker = await live.ticket.worker;
-    if (worker === undefined || this.current[task.template][task.partition] !== live) return;
-    this.apply({ kind: 'placed', task, attempt, worker, at: Date.now() });
+    if (worker !== undefined) this.apply({ kind: 'placed', task, attempt, worker, at: Date.now() });
   }
 
-  private async run(live: Live, worker: string): Promise<void> {
+  private async run(live: Live): Promise<void> {
     const { task, attempt, ticket } = live;
-    const { signal } = (live.controller = new AbortController());
+    live.state = 'running';
+    const isStopped = (): boolean => live.state === 'stopped';
     const inputs = this.machine.graph.templates[task.template].inputs.map(({ template, from }) =>
       from === 'same' ? [this.outputs[template][task.partition]] : [...this.outputs[template]],
     );
-    let end: AttemptEnd = { kind: 'succeeded' };
+    let end: QueryEvent;
     try {
       // The runner starts only once the machine's other actions are done, since it may cancel the query at once.
       await Promise.resolve();
-      const output = await this.runner.runTask({ task, attempt, worker, inputs, signal, correct: ticket.correct });
-      if (signal.aborted) this.garbage.push(output);
+      const output = await this.runner.runTask({ task, inputs });
+      if (isStopped()) this.garbage.push(output);
       else this.outputs[task.template][task.partition] = output;
+      end = { kind: 'succeeded', task, attempt, at: Date.now() };
     } catch (error) {
-      if (!signal.aborted) this.lastError = error;
+      if (!isStopped()) this.error = error;
       const message = error instanceof Error ? error.message : String(error);
-      end = { kind: 'failed', cause: this.runner.isFault?.(error) ? 'fault' : 'error', message };
+      end = { kind: 'failed', cause: 'error', message, task, attempt, at: Date.now() };
     }
     ticket.release();
-    if (signal.aborted) this.stopping--;
-    this.apply({ ...end, task, attempt, at: Date.now() });
+    if (isStopped()) this.stopping--;
+    this.apply(end);
   }
 
   /** A running attempt keeps its place until it returns, since it holds its memory until then. */
-  private stop({ ticket, controller }: Live): void {
-    if (!controller) return ticket.release();
-    this.stopping++;
-    controller.abort();
+  private stop(live: Live): void {
+    if (live.state === 'waiting') live.ticket.release();
+    else this.stopping++;
+    live.state = 'stopped';
   }
 
   private tidy(): void {

@@ -1,9 +1,13 @@
+import { PLAIN_KEYWORDS } from '../tokens/keywords.js';
 import { KEYWORD_KINDS } from '../tokens/vocabulary.js';
 import type { Name } from '../tree/source.js';
 
-/** A name as SQL, in double quotes if it is a keyword or more than a plain word. */
+const QUOTED_WORDS = new Set(KEYWORD_KINDS.keys());
+for (const keyword of PLAIN_KEYWORDS) QUOTED_WORDS.delete(keyword.toLowerCase());
+
+/** A name as SQL, in double quotes if it could be read as a keyword or is more than a plain word. */
 export function quoteName(name: string): string {
-  const isPlain = /^[a-z_]\w*$/i.test(name) && !KEYWORD_KINDS.has(name.toLowerCase());
+  const isPlain = /^[a-z_]\w*$/i.test(name) && !QUOTED_WORDS.has(name.toLowerCase());
   return isPlain ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
