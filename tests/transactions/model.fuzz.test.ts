@@ -14,6 +14,17 @@ const runs = (quick, long) =>
     ? { numRuns: Number(process.env.FUZZ_SCENARIOS ?? long), interruptAfterTimeLimit: 600_000 }
     : { numRuns: quick, seed: 1, endOnFailure: true };
 
+/** The other database's new definition of the table is read back from the disk. */
+const REDISTRIBUTED_ELSEWHERE = {
+  options: { partitions: 3, cellRows: 16 },
+  steps: [
+    { kind: 'begin', connection: 0 },
+    { kind: 'write', connection: 0, write: { kind: 'insert', table: 'bag', from: 0, count: 5 } },
+    { kind: 'alter', connection: 2, sql: 'ALTER TABLE bag SET DISTRIBUTED REPLICATED' },
+    { kind: 'finishAlter' },
+  ],
+};
+
 test('a database in memory agrees with the reference', async () => {
   const property = fc.asyncProperty(scenarios(false), ({ options, steps }) => new Trial(options).run(steps));
   await fc.assert(property, runs(6, 500));
@@ -34,5 +45,5 @@ test('two databases on one folder agree with the reference, whatever fails', asy
       await rm(path, { recursive: true });
     }
   });
-  await fc.assert(property, runs(3, 200));
+  await fc.assert(property, { ...runs(4, 200), examples: [[REDISTRIBUTED_ELSEWHERE]] });
 });

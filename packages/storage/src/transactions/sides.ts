@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { TableDefinition } from '@planisphere/cascades';
 import type { Snapshot } from '../tables/snapshot.js';
 
 /** The three states of a merge. */
@@ -18,8 +16,9 @@ export function wroteRows(base: Snapshot, side: Snapshot, name: string): boolean
   return after !== undefined && after.changedRows !== (before?.id === after.id ? before.changedRows : 0);
 }
 
-function differsBesideDistribution(before: TableDefinition, after: TableDefinition): boolean {
-  return !isDeepStrictEqual({ ...before, distribution: after.distribution }, after);
+/** A definition that another process has committed comes back as JSON, without its undefined fields. */
+function differAsJson(before: unknown, after: unknown): boolean {
+  return JSON.stringify(before) !== JSON.stringify(after);
 }
 
 /** Whether a side has created, dropped, replaced or altered an entry. Redistributing a table does not count. */
@@ -27,6 +26,6 @@ export function redefined(base: Snapshot, side: Snapshot, name: string): boolean
   if (base.versions.get(name)?.id !== side.versions.get(name)?.id) return true;
   const [before, after] = [base.catalog.entry(name), side.catalog.entry(name)];
   if (before === after) return false;
-  if (before?.kind !== 'table' || after?.kind !== 'table') return !isDeepStrictEqual(before, after);
-  return differsBesideDistribution(before.definition, after.definition);
+  if (before?.kind !== 'table' || after?.kind !== 'table') return differAsJson(before, after);
+  return differAsJson({ ...before.definition, distribution: after.definition.distribution }, after.definition);
 }
