@@ -38,6 +38,14 @@ describe('a query that does not fit runs on disk', () => {
     expect([db.usedBytes, leftovers()]).toEqual([used, []]);
   });
 
+  test('for the first rows by a key on which many tie, and for a result much smaller than its sort keys', async () => {
+    const { db } = await openSmall({ memoryLimit: 5 * MB });
+    const first = await rowsOf(db, 'SELECT name FROM people ORDER BY n % 2, name || name DESC LIMIT 2 OFFSET 1');
+    expect(first).toEqual([['person number 1149996'], ['person number 1149994']]);
+    const towns = await db.query('SELECT town FROM people ORDER BY name || name');
+    expect([towns.rowCount, towns.toText()[0]]).toEqual([ROWS, ['0']]);
+  });
+
   test('and a sort streams its rows in order', async () => {
     const { db, leftovers } = await openSmall();
     let next = 1_000_000;
@@ -72,7 +80,7 @@ test('a sort on disk agrees with one in memory', async () => {
     fc.constantFrom('ASC', 'DESC'),
     fc.constantFrom('NULLS FIRST', 'NULLS LAST'),
   );
-  const slice = fc.constantFrom('', 'OFFSET 1234', 'LIMIT 20000 OFFSET 1999');
+  const slice = fc.constantFrom('', 'OFFSET 1234', 'LIMIT 20000 OFFSET 1999', 'LIMIT 7 OFFSET 2');
   await fc.assert(
     fc.asyncProperty(fc.array(key, { minLength: 1, maxLength: 2 }), slice, async (keys, slice) => {
       const sql = `SELECT n FROM t ORDER BY ${keys.map((key) => key.join(' '))}, n ${slice}`;

@@ -1,6 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { checkSignal, type Execution, readTaskOutput, type RowBatch } from '@planisphere/runtime';
+import type { Column, Plan } from '@planisphere/cascades';
+import { checkSignal, type Execution, type Fragment, readTaskOutput, type RowBatch } from '@planisphere/runtime';
 import type { TaskRun } from '../scheduling/run-graph.js';
 import { type EmbeddedQuery, runTasks } from './embedded-query.js';
 import { type FileTaskResult, runFileTask } from './file-task.js';
@@ -19,6 +20,13 @@ function filesFor(outputs: readonly Output[], partition: number): string[] {
   });
 }
 
+/** Whether all that it writes will be in the result. Rows on their way to a merge may carry keys that will not. */
+function writesResult({ feeds, columns }: Fragment, { root, outputs }: Plan): boolean {
+  if (!feeds) return true;
+  const isOutput = ({ id }: Column): boolean => outputs.some(({ column }) => column.id === id);
+  return feeds === root && feeds.operator === 'Gather' && columns.every(isOutput);
+}
+
 /** Keeps the tasks' outputs in a temporary folder, so that only one task need fit in memory. */
 export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions): Promise<Execution> {
   const { runtime, tasks, tables, signal, account, lane, profile, deliver } = query;
@@ -33,7 +41,7 @@ export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions)
 
   async function runTask({ task, inputs }: TaskRun<Output>): Promise<Output> {
     const { template, partition } = task;
-    const { feeds } = fragments[template];
+    const isResult = writesResult(fragments[template], plan);
     const folder = join(temporary.path, `${template}-${partition}`);
     await mkdir(folder);
     let sortBytes = 0;
@@ -45,7 +53,7 @@ export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions)
       onWrite(bytes, purpose) {
         temporary.charge(bytes);
         if (purpose === 'sort') sortBytes += bytes;
-        else if (!feeds || (feeds === plan.root && feeds.operator === 'Gather')) written[template] += bytes;
+        else if (isResult) written[template] += bytes;
         if (written[template] > resultLimit) throw new ResultTooLarge(resultLimit);
       },
     });

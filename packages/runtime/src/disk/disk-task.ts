@@ -7,7 +7,7 @@ import type { Fragment } from '../execution/fragments.js';
 import type { Query } from '../execution/query.js';
 import type { TaskInputs } from '../execution/task-inputs.js';
 import { countMoved, routingOf } from '../operators/exchange.js';
-import { ALL_ROWS, applySort, endOf, MAX_THRESHOLD_ROWS, type Slice } from '../operators/sort/sort.js';
+import { ALL_ROWS, applySort, endOf, type Slice } from '../operators/sort/sort.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Source } from '../sources/source.js';
 import { type Chunk, chunksOf, footerOf } from './chunk-file.js';
@@ -67,8 +67,7 @@ export class DiskTask implements TaskInputs {
     orderBy: readonly SortKey[],
     slice = ALL_ROWS,
   ): Promise<Pipeline> {
-    const dropsEarly = orderBy.length === 0 || endOf(slice) <= MAX_THRESHOLD_ROWS;
-    const heldRows = Math.min(pipeline.rowBound, dropsEarly ? endOf(slice) : Infinity);
+    const heldRows = Math.min(pipeline.rowBound, orderBy.length === 0 ? endOf(slice) : Infinity);
     return heldRows <= this.query.safeRows
       ? applySort(this.query, pipeline, columns, orderBy, slice)
       : this.sorter(columns, orderBy, slice).sort(pipeline);

@@ -3,7 +3,7 @@ import { rowCountOf } from '../cells/batches.js';
 import { valueReader } from '../cells/column-values.js';
 import type { Query } from '../execution/query.js';
 import { readsOf } from '../execution/task-inputs.js';
-import { applySort, endOf, type Slice } from '../operators/sort/sort.js';
+import { applySort, dropBeaten, endOf, type Slice } from '../operators/sort/sort.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import type { Chunk } from './chunk-file.js';
 import { groupChunks, sliceChunks, sourceOfChunks } from './chunk-source.js';
@@ -29,10 +29,11 @@ export class ExternalSort {
 
   async sort(pipeline: Pipeline): Promise<Pipeline> {
     if (this.orderBy.length === 0) return this.merge([await this.spool(pipeline, { enoughRows: endOf(this.slice) })]);
+    dropBeaten(pipeline, this.orderBy[0], endOf(this.slice));
     const groups = this.fitting(await this.spool(pipeline, {}));
     if (groups.length <= 1) return this.sortInMemory(groups.flat(), this.slice);
     const runs: Chunk[][] = [];
-    for (const group of groups) runs.push(await this.sortToFile(group));
+    for (const group of groups) runs.push(await this.sortToFile(group, { offset: 0, count: endOf(this.slice) }));
     return this.merge(runs);
   }
 
@@ -95,10 +96,10 @@ export class ExternalSort {
     return applySort(this.query, this.read(chunks), this.columns, this.orderBy, slice);
   }
 
-  private async sortToFile(chunks: readonly Chunk[]): Promise<Chunk[]> {
+  private async sortToFile(chunks: readonly Chunk[], slice?: Slice): Promise<Chunk[]> {
     const text = this.query.newArena();
     const run = await this.query.allocatingIn(text, async () =>
-      this.spool(await this.sortInMemory(chunks), { sorted: true }),
+      this.spool(await this.sortInMemory(chunks, slice), { sorted: true }),
     );
     this.query.release(text);
     return run;

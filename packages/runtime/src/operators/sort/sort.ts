@@ -11,7 +11,7 @@ import { sliceOf, sourceOfRelations } from '../../sources/source.js';
 import { RANGE_FIELDS } from './radix-sort.js';
 import { sortColumn, type SortColumn } from './sort-words.js';
 
-export const MAX_THRESHOLD_ROWS = 2 ** 16;
+const MAX_THRESHOLD_ROWS = 2 ** 16;
 const TASKS_A_THREAD = 4;
 
 /** Which rows of an order are wanted. */
@@ -141,6 +141,13 @@ function dropBeatenTexts(pipeline: Pipeline, { column, descending, nullsFirst }:
   pipeline.select('dropBeaten', (scope) => scope.kernel.element(kept));
 }
 
+/** Drops most rows that are not among the first `limit`. Any number may stay, as when they tie on this key. */
+export function dropBeaten(pipeline: Pipeline, firstKey: SortKey, limit: number): void {
+  if (limit === 0 || limit > MAX_THRESHOLD_ROWS || limit >= pipeline.rowBound) return;
+  const { form } = pipeline.columns.layoutOf(firstKey.column.id);
+  (form.kind === 'text' && !form.transient ? dropBeatenTexts : dropBeatenRows)(pipeline, firstKey, limit);
+}
+
 /** Runs a pipeline, and starts another over a slice of its rows in order. The keys are among the columns. */
 export async function applySort(
   query: Query,
@@ -151,10 +158,7 @@ export async function applySort(
 ): Promise<Pipeline> {
   if (orderBy.length === 0) return applyLimit(query, pipeline, columns, slice);
   const limit = endOf(slice);
-  if (limit > 0 && limit <= MAX_THRESHOLD_ROWS && limit < pipeline.rowBound) {
-    const { form } = pipeline.columns.layoutOf(orderBy[0].column.id);
-    (form.kind === 'text' && !form.transient ? dropBeatenTexts : dropBeatenRows)(pipeline, orderBy[0], limit);
-  }
+  dropBeaten(pipeline, orderBy[0], limit);
   const relation = await collect(query, pipeline, columns);
   const storedOf = columnFinder(relation, columns);
   // The sort is stable, so a last key by which the rows arrive needs no work.
