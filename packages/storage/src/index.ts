@@ -11,6 +11,7 @@ export type { FileColumn } from './formats/file-format.js';
 export { programRows, type RowSource } from './program/program-rows.js';
 export type { Sample } from './statistics/analysis.js';
 export type { Draft, StorageOptions } from './tables/draft.js';
+export { type Equality, findRows } from './tables/find-rows.js';
 export type { BatchProducer } from './tables/load-job.js';
 export { gridOf } from './tables/grid.js';
 export type { Snapshot } from './tables/snapshot.js';

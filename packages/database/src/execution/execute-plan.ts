@@ -7,7 +7,6 @@ import { checkRunnable } from '../statements/check-plan.js';
 import type { StatementContext } from '../statements/statement-run.js';
 import type { Submission } from '../workload/workload-manager.js';
 import { readsTables } from './cluster.js';
-import { listedRows } from './listed-rows.js';
 
 export interface RunRequest {
   readonly profile?: boolean | 'counts';
@@ -35,9 +34,6 @@ export function executePlan(
   const cluster = readsTables(plan) ? context.cluster : undefined;
   const tasks = planTasks(plan, { streamed: deliver !== undefined && !cluster, catalog: tables.catalog });
   const submission = { tasks, sql, application, purpose, isRemote: cluster !== undefined, signal, deliver };
-  const { root } = plan;
-  if (root.operator === 'Values' && purpose === 'write' && profile !== true && !deliver)
-    return workload.run(submission, () => listedRows(plan, root));
   return workload.run(submission, (grant) =>
     cluster
       ? cluster.run({ ...grant, tasks, tables, profile })

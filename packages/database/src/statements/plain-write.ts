@@ -5,11 +5,7 @@ function sourceOf(plan: LogicalPlan): LogicalPlan {
   return plan.kind === 'project' || plan.kind === 'filter' ? sourceOf(plan.input) : plan;
 }
 
-/**
- * Whether a statement inserts values, or updates or deletes what one scan finds. No estimate changes such a plan, and
- * for a write of one row a careful estimate costs more than all the rest.
- */
+/** Whether a statement updates or deletes what one scan finds. No estimate changes such a plan, so none is worth its time. */
 export function isPlainWrite({ kind, query }: Planned): boolean {
-  const source = sourceOf(query.plan).kind;
-  return kind === 'insert' ? source === 'values' : (kind === 'update' || kind === 'delete') && source === 'scan';
+  return (kind === 'update' || kind === 'delete') && sourceOf(query.plan).kind === 'scan';
 }

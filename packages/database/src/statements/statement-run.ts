@@ -28,6 +28,7 @@ import { systemViews } from '../system/system-views.js';
 import type { WorkloadManager } from '../workload/workload-manager.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
+import { fewRowsOf } from './few-rows.js';
 import { isPlainWrite } from './plain-write.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
 import { insertStream, isInsertion, type Planned, WAITING_SHARE, writeRows } from './write-rows.js';
@@ -287,6 +288,9 @@ export class StatementRun {
   private async writeFromQuery(statement: Planned, draft: Draft): Promise<Result> {
     const { snapshot } = draft;
     const [command, { limit }] = [commandOf(this.syntax), this.context.runtime.memory];
+    const mayInterpret = statement.kind !== 'createTableAs' && !this.context.profile;
+    const few = mayInterpret && (await fewRowsOf(statement.query, draft));
+    if (few) return new Result(command, await writeRows(statement, few, draft), { planningMs: this.planningMs });
     const first = this.optimize(statement.query, snapshot, isPlainWrite(statement) ? STATISTICS_ONLY : undefined);
     const streamed = async (reason?: unknown): Promise<Result> => {
       if (!isInsertion(statement) || (reason && !(reason instanceof ResultTooLarge))) throw reason;
