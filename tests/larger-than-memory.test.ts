@@ -46,6 +46,14 @@ describe('a query that does not fit runs on disk', () => {
     expect([towns.rowCount, towns.toText()[0]]).toEqual([ROWS, ['0']]);
   });
 
+  test('for the arms of a union, and for wide rows that one task makes', async () => {
+    const { db } = await openSmall();
+    const wide = (first) =>
+      `SELECT repeat('wide', 100) || n AS body FROM generate_series(${first}, ${first + 19_999}) n`;
+    const sql = `SELECT count(DISTINCT body) AS c FROM (${wide(1)} UNION ALL ${wide(10_001)}) AS arms`;
+    expect((await db.query(sql)).toText()).toEqual([['30000']]);
+  });
+
   test('and a sort streams its rows in order', async () => {
     const { db, leftovers } = await openSmall();
     let next = 1_000_000;

@@ -44,7 +44,7 @@ export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions)
     const isResult = writesResult(fragments[template], plan);
     const folder = join(temporary.path, `${template}-${partition}`);
     await mkdir(folder);
-    let sortBytes = 0;
+    let spoolBytes = 0;
     const result = await runFileTask({
       ...{ runtime, tasks, task, tables, signal, account, lane, profile, folder },
       inputs: new Map(
@@ -52,12 +52,12 @@ export async function runOnDisk(query: EmbeddedQuery, options: TemporaryOptions)
       ),
       onWrite(bytes, purpose) {
         temporary.charge(bytes);
-        if (purpose === 'sort') sortBytes += bytes;
+        if (purpose === 'spool') spoolBytes += bytes;
         else if (isResult) written[template] += bytes;
         if (written[template] > resultLimit) throw new ResultTooLarge(resultLimit);
       },
     });
-    temporary.refund(sortBytes);
+    temporary.refund(spoolBytes);
     const output = { ...result, folder };
     finished.push(output);
     return output;

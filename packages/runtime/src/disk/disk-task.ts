@@ -5,14 +5,14 @@ import type { Column, SortKey, SourceColumn } from '@planisphere/cascades';
 import { FragmentTask } from '../execution/fragment-task.js';
 import type { Fragment } from '../execution/fragments.js';
 import type { Query } from '../execution/query.js';
-import type { TaskInputs } from '../execution/task-inputs.js';
+import { type ArmSink, readsOf, type TaskInputs } from '../execution/task-inputs.js';
 import { countMoved, routingOf } from '../operators/exchange.js';
 import { ALL_ROWS, applySort, endOf, type Slice } from '../operators/sort/sort.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import type { Source } from '../sources/source.js';
 import { type Chunk, chunksOf, footerOf } from './chunk-file.js';
 import { sourceOfChunks } from './chunk-source.js';
-import { ExternalSort } from './external-sort.js';
+import { ExternalSort, type SpoolOptions } from './external-sort.js';
 import { writeChunks } from './write-chunks.js';
 
 export interface TaskFiles {
@@ -21,7 +21,7 @@ export interface TaskFiles {
   /** An empty folder. The rows for partition `p`, or with 0 for all, go to the file named `p`, unless there are none. */
   readonly folder: string;
   /** Is told of the bytes that are written, and stops the task if it throws. */
-  readonly onWrite?: ((bytes: number, purpose: 'output' | 'sort') => void) | undefined;
+  readonly onWrite?: ((bytes: number, purpose: 'output' | 'spool') => void) | undefined;
 }
 
 /** A task whose inputs and output are files, of which it holds only a few chunks at a time. */
@@ -61,6 +61,11 @@ export class DiskTask implements TaskInputs {
     return this.sorter(columns, orderBy, ALL_ROWS).merge(this.runsOf(producer));
   }
 
+  async concat(columns: readonly Column[], fill: (sink: ArmSink<Chunk[]>) => Promise<Chunk[][]>): Promise<Source> {
+    const arms = await fill((arm, given) => this.spool(arm, given));
+    return sourceOfChunks(this.query, arms.flat(), readsOf(columns));
+  }
+
   sort(
     pipeline: Pipeline,
     columns: readonly Column[],
@@ -78,13 +83,18 @@ export class DiskTask implements TaskInputs {
   }
 
   private sorter(columns: readonly Column[], orderBy: readonly SortKey[], slice: Slice): ExternalSort {
+    const spool = (pipeline: Pipeline, options: SpoolOptions): Promise<Chunk[]> =>
+      this.spool(pipeline, columns, options);
+    return new ExternalSort(this.query, columns, orderBy, slice, spool);
+  }
+
+  /** Writes rows to a file that lasts as long as the task. */
+  private async spool(pipeline: Pipeline, columns: readonly Column[], options?: SpoolOptions): Promise<Chunk[]> {
     const { query, files, spools } = this;
-    return new ExternalSort(query, columns, orderBy, slice, async (pipeline, options) => {
-      const path = join(files.folder, `sort-${spools.length}`);
-      spools.push(path);
-      const onTurn = (_: unknown, bytes: number): void => files.onWrite?.(bytes, 'sort');
-      return (await writeChunks(query, pipeline, columns, [path], { ...options, onTurn }))[0];
-    });
+    const path = join(files.folder, `spool-${spools.length}`);
+    spools.push(path);
+    const onTurn = (_: unknown, bytes: number): void => files.onWrite?.(bytes, 'spool');
+    return (await writeChunks(query, pipeline, columns, [path], { ...options, onTurn }))[0];
   }
 }
 

@@ -14,8 +14,10 @@ const SORTED_SHARE = 1 / 8;
 /** What a row takes in the sort's own arrays. */
 const SORT_BYTES_A_ROW = 16;
 
+export type SpoolOptions = Pick<WriteOptions, 'sorted' | 'enoughRows'>;
+
 /** Writes a pipeline's rows to a new temporary file. */
-type Spool = (pipeline: Pipeline, options: Pick<WriteOptions, 'sorted' | 'enoughRows'>) => Promise<Chunk[]>;
+type Spool = (pipeline: Pipeline, options: SpoolOptions) => Promise<Chunk[]>;
 
 /** Sorts more rows than fit in memory, by sorting a part at a time. */
 export class ExternalSort {

@@ -22,7 +22,7 @@ import { type Fragment, sentColumns } from './fragments.js';
 import { LocalShares } from './local-shares.js';
 import { PartialCounts } from './partial-counts.js';
 import type { Query } from './query.js';
-import { readsOf, type TaskInputs } from './task-inputs.js';
+import { type ArmSink, readsOf, type TaskInputs } from './task-inputs.js';
 
 type NodeOf<Operator extends PlanNode['operator']> = Extract<PlanNode, { operator: Operator }>;
 
@@ -214,11 +214,7 @@ export class FragmentTask {
       case 'Values':
         return this.read([storeValues(query, node)], node.defines, []);
       case 'UnionAll':
-        return this.read(
-          await this.storeArms(node, filters, (arm, columns) => collect(query, arm, columns)),
-          node.defines,
-          [],
-        );
+        return this.start(await this.inputs.concat(node.defines, (sink) => this.storeArms(node, filters, sink)), []);
       case 'RecursiveUnion':
         return this.read(await this.recurse(node), node.defines, filters);
       case 'SharedScan':
@@ -242,20 +238,20 @@ export class FragmentTask {
     return pipeline;
   }
 
-  private async storeArms(
+  private async storeArms<Kept>(
     { children, arms, defines }: NodeOf<'UnionAll'>,
     filters: readonly JoinFilter[],
-    sink: (arm: Pipeline, columns: readonly Column[]) => Promise<Relation>,
-  ): Promise<Relation[]> {
-    const relations: Relation[] = [];
+    sink: ArmSink<Kept>,
+  ): Promise<Kept[]> {
+    const kept: Kept[] = [];
     for (const [arm, columns] of arms.entries()) {
       const renamed = filters.map((filter) => ({
         ...filter,
         column: columns[defines.findIndex(({ id }) => id === filter.column.id)],
       }));
-      relations.push(await this.store(children[arm], renamed, (pipeline) => sink(pipeline, columns)));
+      kept.push(await this.store(children[arm], renamed, (pipeline) => sink(pipeline, columns)));
     }
-    return relations;
+    return kept;
   }
 
   /** The rows of the grouping above a union, from the partial groups of each arm. */

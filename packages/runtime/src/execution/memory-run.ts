@@ -4,7 +4,7 @@ import { applySort } from '../operators/sort/sort.js';
 import { collect, collectInTurns } from '../pipeline/collect.js';
 import { Pipeline } from '../pipeline/pipeline.js';
 import type { Relation } from '../sources/relation.js';
-import { sourceOfReads } from '../sources/source.js';
+import { sourceOfReads, sourceOfRelations } from '../sources/source.js';
 import { copyBatches, copyOut } from './copy-out.js';
 import { FragmentTask } from './fragment-task.js';
 import { type Fragment, staysInPartition } from './fragments.js';
@@ -73,6 +73,8 @@ export class MemoryRun {
       // The radix sort is stable and uses every thread, and so beats a merge.
       merge: (producer, columns, orderBy) =>
         inputs.sort(new Pipeline(inputs.open(producer, readsOf(columns)), query.uploads), columns, orderBy),
+      concat: async (columns, fill) =>
+        sourceOfRelations(await fill((arm, given) => collect(query, arm, given)), columns),
       sort: (...rest) => applySort(query, ...rest),
     };
     return new FragmentTask(query, fragment, partition, inputs);

@@ -132,7 +132,7 @@ export async function* collectInTurns(
   const collection = collectionOf(pipeline, scalars, options);
   const mostMorsels = query.threads * (options.morselsAThread ?? 1);
   const inputs = pipeline.memory.splice(0);
-  const morsels = morselsOf(pipeline, query.threads);
+  const morsels = morselsOf(pipeline, query.threads, query.safeRows);
   let width = query.isSmall(pipeline.rowBound) && pipeline.rowBound <= query.safeRows ? morsels.length : 1;
   while (morsels.length > 0) {
     const [turn, text, before] = [morsels.splice(0, width), query.newArena(), query.memory.usedBytes];

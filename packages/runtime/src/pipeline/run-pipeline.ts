@@ -28,10 +28,11 @@ export interface RunSettings {
 export function morselsOf(
   { source, serial, alignedOn, sourceRows, rowBound }: Pipeline,
   threads: number,
+  mostRows?: number,
 ): (readonly Piece[])[] {
   if (serial) return [source.pieces];
   if (source.partitioned || source.stream) return source.pieces.map((piece) => [piece]);
-  const pieces = cutPieces(source.pieces, threads, Math.max(1, rowBound / Math.max(1, sourceRows)));
+  const pieces = cutPieces(source.pieces, threads, Math.max(1, rowBound / Math.max(1, sourceRows)), mostRows);
   return alignedOn ? alignPieces(pieces, alignedOn) : pieces.map((piece) => [piece]);
 }
 

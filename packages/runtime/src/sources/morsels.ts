@@ -22,10 +22,10 @@ export function packMorsels(morsels: readonly (readonly Piece[])[]): Morsels {
 }
 
 /** Small enough that threads finish together. `fanOut` bounds the rows that one source row becomes. */
-export function cutPieces(pieces: readonly Piece[], threads: number, fanOut: number): Piece[] {
+export function cutPieces(pieces: readonly Piece[], threads: number, fanOut: number, mostRows = Infinity): Piece[] {
   const rows = rowsIn(pieces);
   const evenShare = Math.max(Math.ceil(rows / (MORSELS_A_THREAD * threads)), Math.ceil(2048 / fanOut));
-  const size = Math.max(Math.min(USUAL_MORSEL_ROWS, evenShare), Math.ceil(rows / MAX_MORSELS), 1);
+  const size = Math.max(Math.min(USUAL_MORSEL_ROWS, mostRows, evenShare), Math.ceil(rows / MAX_MORSELS), 1);
   const cut: Piece[] = [];
   for (const { segment, start, end } of pieces) {
     for (let first = start; first < end; first += size)
