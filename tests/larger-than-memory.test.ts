@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Runtime } from '@planisphere/runtime';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { TemporaryFolder } from '../packages/distributed/src/execution/temporary-folder.js';
 import { folderWith, open, rowsOf } from './files/scratch.js';
 
 const MB = 2 ** 20;
@@ -115,7 +115,7 @@ test('what stops a query on disk is named, and its files go', async () => {
 
 test('a task that cannot be divided is tried once, and the error says that the disk did not help', async () => {
   const db = await open({ memoryLimit: 4 * MB, diskPartitions: 256, tempFolder: folderWith() });
-  const tries = vi.spyOn(TemporaryFolder, 'create');
+  const tries = vi.spyOn(Runtime.prototype, 'runOnDisk');
   await expect(db.query(`SELECT string_agg('row ' || n, ',') FROM generate_series(1, 1000000) n`)).rejects.toThrow(
     /^Out of memory: .* on disk, as 256 partitions/,
   );
