@@ -149,8 +149,8 @@ test('a stream keeps only what its batches need, so the memory of its whole resu
 test('a transaction holds no place between its statements', async () => {
   const db = await openWithPool({ concurrency: 1 }, 'CREATE TABLE t (a INTEGER)', IN_POOL);
   const other = db.connect();
-  await db.query('BEGIN; INSERT INTO t VALUES (1)');
-  const beside = other.query('INSERT INTO t VALUES (2); SELECT 1');
+  await db.query('BEGIN; INSERT INTO t SELECT * FROM generate_series(1, 1)');
+  const beside = other.query('INSERT INTO t SELECT * FROM generate_series(2, 2); SELECT 1');
   await db.query('INSERT INTO t SELECT a + 2 FROM t; COMMIT');
   await beside;
   expect(await rowsOf(db, 'SELECT a FROM t ORDER BY a')).toEqual([[1], [2], [3]]);

@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { Arena } from './arena.js';
@@ -48,15 +48,17 @@ test('the limit counts blocks and reservations', () => {
 });
 
 test('the memory of a closed pool is freed in a process that makes little garbage', async () => {
-  const memories = [];
-  for (let round = 0; round < 40; round++) {
+  let freed = 0;
+  // Looking through a WeakRef would keep the memory alive for a collection that is under way.
+  const registry = new FinalizationRegistry(() => freed++);
+  for (let round = 0; round < 60 && freed === 0; round++) {
     const pool = new MemoryPool(2 ** 30);
     pool.allocate(2 ** 27);
-    memories.push(new WeakRef(pool.reachable.memory));
+    registry.register(pool.reachable.memory, round);
     pool.close();
-    await setImmediate();
+    await setTimeout(round);
   }
-  await vi.waitFor(() => expect(memories[0].deref()).toBeUndefined(), 10_000);
+  await vi.waitFor(() => expect(freed).toBeGreaterThan(0), 10_000);
 });
 
 test('a lack of address space is named', ({ onTestFinished }) => {
