@@ -63,6 +63,11 @@ test('a file, or a folder of other things, is refused untouched', async () => {
   expect(contentsOf(path)).toEqual([['notes.txt', btoa('mine')]]);
 });
 
+test("another engine's name for a database in memory makes no folder", async () => {
+  await expect(open(':memory:')).rejects.toThrow('for a database in memory give no path');
+  expect(existsSync(':memory:')).toBe(false);
+});
+
 test('a backup of nothing makes nothing', async () => {
   const [path, target] = [newPath(), newPath()];
   await expect(backup(path, target)).rejects.toThrow(`there is no database in ${path}`);

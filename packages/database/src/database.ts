@@ -36,6 +36,7 @@ export class Database extends Connection {
     try {
       // A catalog that cannot be read fails here, and not at the first statement.
       engine.runtime.prepare(engine.store.snapshot.tableBytes());
+      await engine.dropTemporaries();
       if (cluster) engine.cluster = await joinCluster(cluster, engine, durable?.folder.location);
       return new Database(engine);
     } catch (error) {

@@ -65,7 +65,7 @@ function bindAnyStatement(node: Statement, binding: Binding): BoundStatement {
     case 'copy':
       return bindCopy(node, catalog);
     case 'createTable':
-      return bindCreateTable(node, catalog);
+      return bindCreateTable(node, catalog, binding.session);
     case 'createTableAs':
       return bindCreateTableAs(node, binding);
     case 'createPartition':

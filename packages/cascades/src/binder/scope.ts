@@ -25,6 +25,8 @@ export interface BindOptions {
   readonly now?: number | undefined;
   /** The engine's own views. It is called only for a name that the catalog lacks. */
   readonly computedViews?: (() => readonly ComputedView[]) | undefined;
+  /** The opening of a durable database, which owns the temporary tables and views that it makes. */
+  readonly session?: string | undefined;
 }
 
 /** One use of a FROM item's column, or of the result of an aggregate, a window function or a series. */
@@ -45,6 +47,7 @@ export class Binding {
   readonly ids: IdSource;
   readonly parameters: readonly unknown[];
   readonly computedViews: () => readonly ComputedView[];
+  readonly session: string | undefined;
   readonly references: Reference[] = [];
   readonly sharedOperands = new Map<ColumnId, SharedOperand>();
   /** Each view is bound once, and follows those that it reads. */
@@ -55,10 +58,11 @@ export class Binding {
 
   /** `now` is undefined for an expression that is stored, and reads the clock when it is used. */
   constructor(
-    { catalog, ids, parameters = [], computedViews = () => [] }: BindOptions,
+    { catalog, ids, parameters = [], computedViews = () => [], session }: BindOptions,
     readonly now: Integer | undefined,
   ) {
     this.catalog = catalog;
+    this.session = session;
     this.ids = ids;
     this.parameters = parameters;
     this.computedViews = computedViews;

@@ -68,7 +68,7 @@ export interface TableFiles extends FileLocation {
 }
 
 /** A table with its names resolved, as a catalog holds it and a scan refers to it. */
-export interface TableDefinition {
+export interface TableDefinition extends Lifetime {
   readonly name: string;
   readonly columns: readonly ColumnDefinition[];
   readonly uniqueKeys: readonly UniqueKey[];
@@ -81,7 +81,7 @@ export interface TableDefinition {
 }
 
 /** A named query, which is bound again in each statement that reads it. */
-export interface ViewDefinition {
+export interface ViewDefinition extends Lifetime {
   readonly name: string;
   readonly columns: readonly Pick<ColumnDefinition, 'name' | 'type'>[];
   /** The text of its query. */
@@ -101,4 +101,10 @@ export interface IndexDefinition {
   readonly name: string;
   readonly table: string;
   readonly unique: boolean;
+}
+
+/** How long a table or a view lasts. */
+export interface Lifetime {
+  /** Of a temporary one in a durable database: the opening of the database with which it ends. */
+  readonly session?: string;
 }

@@ -9,6 +9,7 @@ import { WarmUp } from '../warm-up/warm-up.js';
 import { Configuration } from '../workload/configuration.js';
 import { WorkloadManager } from '../workload/workload-manager.js';
 import { RunningCalls } from './running-calls.js';
+import { dropTemporaries } from './temporaries.js';
 
 /** A run of quick statements lets timers and signals through this often. */
 const YIELD_EVERY_MS = 20;
@@ -33,6 +34,7 @@ export class Engine {
   readonly calls = new RunningCalls('database');
   readonly warmUp: WarmUp | undefined;
   cluster: Cluster | undefined;
+  private readonly durable: DurableStore | undefined;
   private readonly savedLearning: SavedLearning | undefined;
   private shared: SharedSettings;
   private lastYield = performance.now();
@@ -44,6 +46,7 @@ export class Engine {
     { host, durable, configuration = new Configuration() }: EngineParts,
   ) {
     this.shared = initialSettings;
+    this.durable = durable;
     this.runtime = new Runtime(initialSettings, host);
     this.workload = new WorkloadManager(configuration, this.runtime, initialSettings.cluster !== undefined);
     this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
@@ -81,6 +84,11 @@ export class Engine {
     this.lastYield = performance.now();
   }
 
+  /** Call it on opening and closing. What it fails to drop, as on a full disk, the next call does. */
+  async dropTemporaries(): Promise<void> {
+    if (this.durable) await dropTemporaries(this.store, this.durable).catch(() => {});
+  }
+
   close(): Promise<void> {
     return (this.closing ??= this.shutDown());
   }
@@ -89,6 +97,7 @@ export class Engine {
     await Promise.allSettled([this.calls.close(), this.warmUp?.stop()]);
     try {
       await this.cluster?.close();
+      await this.dropTemporaries();
       await this.savedLearning?.close();
       await this.store.close();
     } finally {

@@ -174,7 +174,7 @@ export class StatementRun {
       this.namesSystemView = true;
       return systemViews(context, snapshot);
     };
-    const options = { catalog, ids, parameters: context.parameters, computedViews };
+    const options = { catalog, ids, parameters: context.parameters, computedViews, session: context.store.sessionId };
     return this.timed(() => bindStatement(this.rewritten ?? this.syntax, options));
   }
 

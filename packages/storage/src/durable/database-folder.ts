@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { access, constants, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { PlanisphereError } from '@planisphere/cascades';
 import { onFile } from '../files/file-errors.js';
@@ -35,6 +35,8 @@ export class DatabaseFolder {
         `a database's path is a local folder, and ${name} is not; only its cells can be on S3`,
       );
     }
+    if (name === ':memory:')
+      throw new PlanisphereError('INVALID_ARGUMENT', 'for a database in memory give no path, instead of :memory:');
     [this.marker, this.catalog, this.cells] = [MARKER, CATALOG, CELLS].map((entry) => resolve(name, entry));
   }
 
@@ -53,6 +55,8 @@ export class DatabaseFolder {
     if (!statSync(this.catalog, { throwIfNoEntry: false })?.size) {
       throw new PlanisphereError('BAD_FILE', `the database in ${this.name} is damaged: ${CATALOG} is missing or empty`);
     }
+    // Even a reader takes locks, and records its session.
+    await onFile('write', this.name, () => access(this.catalog, constants.W_OK));
     return true;
   }
 

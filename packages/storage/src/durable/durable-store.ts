@@ -49,6 +49,15 @@ export class DurableStore implements Persistence {
     }
   }
 
+  get sessionId(): string {
+    return this.session.id;
+  }
+
+  /** Whether a session is another one, that has neither ended nor died. */
+  isOpenElsewhere(sessionId: string): boolean {
+    return this.session.hasLivingOther(sessionId);
+  }
+
   attach(owner: SnapshotOwner): void {
     this.owner = owner;
     this.collectLater();

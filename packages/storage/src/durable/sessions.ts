@@ -52,6 +52,11 @@ export class Session {
     return new Map(keys.map(({ key }) => [String(key[1]), this.records.get<SessionRecord>(key).value]));
   }
 
+  hasLivingOther(id: string): boolean {
+    const other = this.others().get(id);
+    return other !== undefined && isAlive(other);
+  }
+
   async publish(needs: Needs): Promise<void> {
     const text = JSON.stringify(needs);
     if (text === this.published) return;

@@ -46,6 +46,11 @@ export class Store {
     return this.ledger.newest();
   }
 
+  /** Of a durable store: tells this opening of the database from the others. */
+  get sessionId(): string | undefined {
+    return this.persistence?.sessionId;
+  }
+
   /** The snapshot's rows stay in memory until `work` ends. */
   async read<Result>(
     work: (snapshot: Snapshot) => Result | Promise<Result>,

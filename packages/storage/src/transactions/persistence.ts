@@ -12,6 +12,8 @@ export interface SnapshotOwner {
 export interface Persistence {
   /** Where writes put their large cells, before they commit. */
   readonly folder: CellFolder;
+  /** Tells this opening of the database from the others. */
+  readonly sessionId: string;
   /** Is told where to find the snapshots that are in use. */
   attach(owner: SnapshotOwner): void;
   /** The newest committed snapshot. It shares with `current` all that has not changed, or is `current` itself. */

@@ -19,6 +19,7 @@ import type { Relation } from '../relation.js';
 import { type Binding, topLevel } from '../scope.js';
 import { addConstraints } from './constraints.js';
 import { dropEntries } from './drop.js';
+import { bindLifetime } from './lifetime.js';
 import { bindPartitioning } from './partitioning.js';
 import { schemaChange } from './schema-change.js';
 import { bindColumnValue } from './stored-expressions.js';
@@ -33,13 +34,19 @@ export function bindDistribution(
   return { kind: node?.kind === 'replicated' ? 'replicated' : 'arbitrary' };
 }
 
-function newTable(node: Creation, columns: readonly ColumnDefinition[], catalog: Catalog): TableDefinition {
+function newTable(
+  node: Creation,
+  columns: readonly ColumnDefinition[],
+  catalog: Catalog,
+  session: string | undefined,
+): TableDefinition {
   if (columns.length === 0 && !('location' in node))
     fail('INVALID_QUERY', 'a table needs at least one column', node.table);
   checkLimit(columns.length, 'columns', node.table);
   const name = catalogName(node.table);
   const distribution = bindDistribution(node.distribution, { name, columns });
-  const table = { name, columns, uniqueKeys: [], foreignKeys: [], checks: [], distribution };
+  const lifetime = bindLifetime(node.table, node, { catalog, session });
+  const table = { name, columns, uniqueKeys: [], foreignKeys: [], checks: [], distribution, ...lifetime };
   return bindPartitioning(table, node.partitioning, catalog);
 }
 
@@ -67,7 +74,7 @@ function bindColumnDefinition(node: syntax.ColumnDefinition, catalog: Catalog): 
   return { ...column, notNull: true, identity };
 }
 
-export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): SchemaChange {
+export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog, session?: string): SchemaChange {
   const room = makeRoom(node, catalog);
   if (!room) return schemaChange(catalog);
   requireDistinctNames(
@@ -75,7 +82,7 @@ export function bindCreateTable(node: syntax.CreateTable, catalog: Catalog): Sch
     'column',
   );
   const columns = node.columns.map((column) => bindColumnDefinition(column, catalog));
-  const table = addConstraints(newTable(node, columns, catalog), node.constraints, room.catalog);
+  const table = addConstraints(newTable(node, columns, catalog, session), node.constraints, room.catalog);
   return create(room, node.location ? externalTable(table, node.location, node) : table);
 }
 
@@ -114,6 +121,7 @@ export function bindCreateTableAs(node: syntax.CreateTableAs, binding: Binding):
     node,
     definedColumns(rows, node).map((column) => ({ ...column, notNull: false })),
     binding.catalog,
+    binding.session,
   );
   const change = create(room, table);
   return node.withData ? { kind: 'createTableAs', change, table, query: finishQuery(rows, binding) } : change;

@@ -10,6 +10,7 @@ import { bindRelation } from '../queries/query.js';
 import { filesIn, referencedFiles } from '../referenced-files.js';
 import { Binding, type BindOptions, topLevel } from '../scope.js';
 import { dependentViews } from './drop.js';
+import { bindLifetime } from './lifetime.js';
 import { schemaChange } from './schema-change.js';
 import { definedColumns } from './tables.js';
 
@@ -31,7 +32,7 @@ function requireReplaceable(
 
 export function bindCreateView(
   node: CreateView,
-  { catalog, computedViews }: Pick<BindOptions, 'catalog' | 'computedViews'>,
+  { catalog, computedViews, session }: Pick<BindOptions, 'catalog' | 'computedViews' | 'session'>,
 ): SchemaChange {
   const entry = catalog.entry(catalogName(node.view));
   if (entry && node.ifNotExists) return schemaChange(catalog);
@@ -45,6 +46,7 @@ export function bindCreateView(
     files: filesIn(node),
     namedColumns: node.columns.length,
   };
-  const definition = { name, columns, sql: print(node.query), dependencies: [...binding.dependencies], ...overFiles };
+  const [dependencies, lifetime] = [[...binding.dependencies], bindLifetime(node.view, node, { catalog, session })];
+  const definition = { name, columns, sql: print(node.query), dependencies, ...overFiles, ...lifetime };
   return schemaChange(catalog.with({ kind: 'view', definition }));
 }
