@@ -50,6 +50,15 @@ test("another's uncommitted files stay, and those of a rollback, a compaction or
   expect(await rowsOf(await open(path), 'SELECT count(name) FROM t')).toEqual([[120]]);
 });
 
+test('closing removes the files of a transaction that is still open, and keeps those that it dropped', async () => {
+  const path = await made(NUMBERS);
+  const committed = cellFiles(path);
+  const db = await open(path);
+  await db.connect().query('BEGIN; CREATE TABLE u AS SELECT * FROM t; DROP TABLE t');
+  await db.close();
+  expect(cellFiles(path)).toEqual(committed);
+});
+
 test('a backup is of one commit, while writes go on', async () => {
   const [path, target] = [await made(NUMBERS), newPath()];
   const db = await open(path);

@@ -1,3 +1,4 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { backup } from '@planisphere/database';
 import { expect, test } from 'vitest';
 import { cellFiles, made, newPath, open, rowsOf } from './scratch.js';
@@ -33,4 +34,12 @@ test('a temporary table replaces only another', async () => {
   await expect(db.query('CREATE OR REPLACE TEMP TABLE kept AS SELECT 1')).rejects.toThrow(
     'a temporary table cannot replace the permanent "kept"',
   );
+});
+
+test('a temporary external table ends too, and its file stays', async () => {
+  const file = `${newPath()}.csv`;
+  writeFileSync(file, 'a\n1\n');
+  const path = await made(`CREATE TEMPORARY EXTERNAL TABLE e LOCATION '${file}'`);
+  expect(await namesIn(await open(path))).toEqual([]);
+  expect(existsSync(file)).toBe(true);
 });

@@ -24,6 +24,7 @@ export class DurableStore implements Persistence {
   /** The number of each snapshot that has been read or committed. */
   private readonly commits = new WeakMap<Snapshot, number>();
   private isCommitting = false;
+  private isClosing = false;
   private isClosed = false;
   private owner: SnapshotOwner | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -116,7 +117,7 @@ export class DurableStore implements Persistence {
   /** What it fails to tidy up, the next session does. */
   async close(): Promise<void> {
     clearTimeout(this.timer);
-    this.timer = undefined;
+    this.isClosing = true;
     await this.collect().catch(() => {});
     this.isClosed = true;
     await this.session.end().catch(() => {});
@@ -130,16 +131,18 @@ export class DurableStore implements Persistence {
 
   private usageOf(owner: SnapshotOwner): Usage {
     const newest = owner.newest();
+    const committed = [...newest.versions.values()].flatMap(({ partitions }) => partitions.flat());
+    // Transactions that are open at the end will never commit.
     return {
       commit: this.commitOf(newest),
-      committed: [...newest.versions.values()].flatMap(({ partitions }) => partitions.flat()),
-      leased: owner.leases.leasedCells(),
+      committed,
+      leased: this.isClosing ? committed : owner.leases.leasedCells(),
     };
   }
 
   /** A collection that fails leaves files for the next. */
   private collectLater(): void {
-    const again = (): void => this.timer && this.collectLater();
+    const again = (): void => (this.isClosing ? undefined : this.collectLater());
     this.timer = setTimeout(() => void this.collect().then(again, again), COLLECT_EVERY_MS).unref();
   }
 }

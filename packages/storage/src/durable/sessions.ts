@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { PlanisphereError } from '@planisphere/cascades';
 import { KEYS } from './keys.js';
+import { isAlive, type ProcessMark, THIS_PROCESS } from './processes.js';
 import type { Change, Records } from './records.js';
-
-/** Two threads of one process work out its start to well within this. */
-const START_TOLERANCE_MS = 100;
 
 /** What a session may still read. */
 export interface Needs {
@@ -14,22 +12,7 @@ export interface Needs {
   readonly held: readonly string[];
 }
 
-export interface SessionRecord extends Needs {
-  readonly pid: number;
-  /** By the system's steady clock. It tells a process from an earlier one with its pid, as in a restarted container. */
-  readonly startedAt: number;
-}
-
-const startedAt = Math.round(Number(process.hrtime.bigint()) / 1e6 - 1000 * process.uptime());
-
-function isAlive(session: SessionRecord): boolean {
-  if (session.pid === process.pid) return Math.abs(session.startedAt - startedAt) < START_TOLERANCE_MS;
-  try {
-    return process.kill(session.pid, 0);
-  } catch (error) {
-    return !(error instanceof Error && 'code' in error && error.code === 'ESRCH');
-  }
-}
+export type SessionRecord = Needs & ProcessMark;
 
 /** One opening of a database, which tells the others, through the catalog, which files to leave alone. */
 export class Session {
@@ -90,6 +73,6 @@ export class Session {
   }
 
   private recordOf(needs: Needs): Change {
-    return [KEYS.session(this.id), { value: { pid: process.pid, startedAt, ...needs } satisfies SessionRecord }];
+    return [KEYS.session(this.id), { value: { ...THIS_PROCESS, ...needs } satisfies SessionRecord }];
   }
 }

@@ -30,8 +30,12 @@ interface NamedVersion {
 /** The analysis that the catalog has for a committed version. A small table may have been analyzed since. */
 const storedAnalyses = new WeakMap<TableVersion, Analysis | undefined>();
 
-function tablesByKey({ versions }: Snapshot): Map<string, NamedVersion> {
-  return new Map(Array.from(versions, ([name, version]) => [tableKeyOf(version), { name, version }]));
+/** Without those that `other` has too. */
+function tablesByKey({ versions }: Snapshot, other?: Snapshot): Map<string, NamedVersion> {
+  const tables = new Map<string, NamedVersion>();
+  for (const [name, version] of versions)
+    if (other?.versions.get(name) !== version) tables.set(tableKeyOf(version), { name, version });
+  return tables;
 }
 
 function recordOfTable({
@@ -67,11 +71,10 @@ function tableChanges(
 
 /** What turns the records of one snapshot into those of another. What they share is not looked into. */
 export function snapshotChanges(before: Snapshot, after: Snapshot): Change[] {
-  const [old, tables] = [tablesByKey(before), tablesByKey(after)];
-  const changes = [...new Set([...old.keys(), ...tables.keys()])].flatMap((key) => {
-    const [was, is] = [old.get(key), tables.get(key)];
-    return was?.version === is?.version && was?.name === is?.name ? [] : tableChanges(key, was?.version, is, after);
-  });
+  const [old, tables] = [tablesByKey(before, after), tablesByKey(after, before)];
+  const changes = [...new Set([...old.keys(), ...tables.keys()])].flatMap((key) =>
+    tableChanges(key, old.get(key)?.version, tables.get(key), after),
+  );
   const [oldEntries, entries] = [before.catalog.entries(), after.catalog.entries()];
   if (entries.length !== oldEntries.length || entries.some((entry, index) => entry !== oldEntries[index])) {
     changes.push([KEYS.schema, { value: entries }]);

@@ -63,13 +63,15 @@ describe('runBenchmark', () => {
     const data = mkdtempSync(join(tmpdir(), 'planisphere-data-'));
     onTestFinished(() => rmSync(data, { recursive: true }));
     await writeTables({ scaleFactor: 0.01, format, folder: data, threads: 1 });
-    const report = await benchmark({ data, queries: [9] }, { threads: 1 });
+    const path = join(data, 'database');
+    const report = await benchmark({ data, queries: [9] }, { threads: 1, path });
     expect([report.settings.files, ...checksOf(report)]).toEqual([
       format,
       { status: 'ok', against: ['known answers'] },
     ]);
-    const db = await Database.open({ threads: 1 });
+    const db = await Database.open({ threads: 1, path });
     onTestFinished(() => db.close());
+    expect((await db.query('SHOW TABLES')).rows()).toEqual([]);
     expect(await scaleFactorOfData(db, data)).toBe(0.01);
     rmSync(join(data, `part.${format}`));
     await expect(benchmark({ data })).rejects.toThrow(`part.${format}`);

@@ -31,7 +31,7 @@ export async function attachTables(db: Database, { format, pathOf }: DataFolder,
   for (const table of TABLE_NAMES) {
     const declared = columnTypes(table, scaleFactor).map(({ name, sql }) => `${name} ${sql}`);
     const columns = format === 'tbl' || format === 'csv' ? `(${declared.join(', ')})` : '';
-    await db.query(`CREATE EXTERNAL TABLE ${table} ${columns} LOCATION ${quoteString(pathOf(table))}`);
+    await db.query(`CREATE TEMPORARY EXTERNAL TABLE ${table} ${columns} LOCATION ${quoteString(pathOf(table))}`);
   }
 }
 
