@@ -193,7 +193,7 @@ const STATEMENTS = [
   ['ALTER WORKLOAD GROUP g USING RESOURCE POOL p'],
   ['DROP APP WORKLOAD GROUP MAPPING IF EXISTS a'],
   ['CANCEL QUERY $1'],
-  ['SELECT query, pool FROM resource app', 'SELECT "query", "pool" FROM "resource" AS "app"'],
+  ['SELECT query, pool FROM resource app', 'SELECT query, pool FROM resource AS app'],
 ];
 
 describe.each([
