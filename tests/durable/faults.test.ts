@@ -68,6 +68,12 @@ test("another engine's name for a database in memory makes no folder", async () 
   expect(existsSync(':memory:')).toBe(false);
 });
 
+test('a cancelled backup leaves no database, even if there is no cell to copy', async () => {
+  const [path, target] = [await made('CREATE TABLE t (a INTEGER)'), newPath()];
+  await expect(backup(path, target, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'CANCELLED' });
+  expect(contentsOf(target)).toEqual([]);
+});
+
 test('a backup of nothing makes nothing', async () => {
   const [path, target] = [newPath(), newPath()];
   await expect(backup(path, target)).rejects.toThrow(`there is no database in ${path}`);

@@ -64,6 +64,7 @@ async function copyDatabase(
       bytes += await copyCell(path, columns, target);
     }
     await syncFolder(target.cells);
+    checkSignal(signal);
     await target.seal();
     return { files: files.size, bytes };
   } finally {
