@@ -50,9 +50,14 @@ export function bundle(entryPoints, outdir, imported) {
 
 export async function bundleWorkers(outdir) {
   const options = optionsFor(workerEntries(), outdir);
-  const { metafile } = await build({ ...options, write: false });
-  const plugins = [...options.plugins, dropDeadImports(metafile, Object.values(options.entryPoints))];
-  return inputsOf({ ...options, plugins });
+  const plugins = [...options.plugins];
+  // Dead code keeps other code alive, whose imports are found dead only in the next round.
+  for (;;) {
+    const { metafile } = await build({ ...options, plugins, write: false });
+    const plugin = dropDeadImports(metafile, Object.values(options.entryPoints));
+    if (!plugin) return inputsOf({ ...options, plugins });
+    plugins.push(plugin);
+  }
 }
 
 /** Workers are bundled by themselves, so that a thread starts without loading the parser or the optimizer. */

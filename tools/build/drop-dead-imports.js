@@ -11,7 +11,7 @@ function liveEntriesOf({ outputs }, entryPoints) {
 
 /**
  * esbuild bundles the target of an `import()` even in code that it drops, and puts what that needs in chunks that others
- * load. Given the metafile of a first bundle, this plugin leaves those targets out of a second.
+ * load. Given the metafile of a first bundle, this plugin leaves those targets, if there are any, out of the next.
  */
 export function dropDeadImports(metafile, entryPoints) {
   const live = liveEntriesOf(metafile, entryPoints);
@@ -20,6 +20,7 @@ export function dropDeadImports(metafile, entryPoints) {
       .filter(({ kind, external, path }) => kind === 'dynamic-import' && !external && !live.has(path))
       .map(({ original }) => ({ importer: join(ROOT, importer), path: original })),
   );
+  if (dead.length === 0) return undefined;
   const filter = new RegExp(`^(${dead.map(({ path }) => path).join('|')})$`);
   const isDead = ({ kind, importer, path }) =>
     kind === 'dynamic-import' && dead.some((one) => one.importer === importer && one.path === path);
