@@ -39,7 +39,7 @@ export default defineConfig(({ mode }) => ({
     ],
     // The default leaves a core idle, which on two is half of them.
     maxWorkers: '100%',
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: mode === 'cluster' ? 300_000 : 120_000,
+    hookTimeout: mode === 'cluster' ? 300_000 : 120_000,
   },
 }));

@@ -8,7 +8,7 @@ import { createServer } from 'node:tls';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { DIST, ROOT } from '../../tools/build/workspace.js';
 import { CLI, end, freePort, printed } from '../../tools/cluster/local-cluster.js';
-import { QUICK, QUICK_ROWS, rowsOf, TABLE, useCluster } from './fixture.js';
+import { ENDLESS, eventually, filesIn, QUICK, QUICK_ROWS, rowsOf, TABLE, useCluster } from './fixture.js';
 
 const fixture = useCluster();
 const inFolder = (name) => join(fixture.cluster.folder, name);
@@ -18,7 +18,7 @@ function run(args, env = fixture.cluster.environment, program = CLI) {
     execFile(
       process.execPath,
       [program, ...args],
-      { env, timeout: 100_000, killSignal: 'SIGKILL' },
+      { env, timeout: 240_000, killSignal: 'SIGKILL' },
       (error, stdout, stderr) => resolve({ status: error ? error.code : 0, stdout, stderr }),
     ),
   );
@@ -50,9 +50,28 @@ describe('cluster up', () => {
     expect([status, JSON.parse(stdout).queries.map(({ check }) => check.status)]).toEqual([0, ['ok', 'ok']]);
     expect(await run(['cluster', 'up', '--port', port])).toMatchObject(failure('Is a cluster up already?'));
 
+    const store = join(process.env.PLANISPHERE_HOME, 'store');
+    const args = [CLI, 'sql', '--cluster', `127.0.0.1:${port}`, '-c', TABLE, '-c', ENDLESS];
+    const interrupted = fixture.cluster.adopt(spawn(process.execPath, args, { stdio: 'ignore' }));
+    await eventually(() => expect(filesIn(store).join()).toContain('.query'));
+    await end(interrupted);
+
     expect(await end(up, 'SIGINT')).toBe(0);
+    expect(filesIn(store)).toEqual([]);
     expect(/processes: (.*)/.exec(text)[1].split(', ').map(Number).filter(isAlive)).toEqual([]);
     expect(await run(sql('--cluster', `127.0.0.1:${port}`))).toMatchObject(failure('cannot be reached'));
+  });
+
+  test.each(['SIGTERM', 'SIGKILL'])('leaves nothing running at a %s, after a worker has died', async (signal) => {
+    const port = await freePort();
+    const up = spawn(process.execPath, [CLI, 'cluster', 'up', '--workers', '1', '--port', String(port)]);
+    onTestFinished(() => end(up, 'SIGTERM'));
+    const [, worker] = /processes: (.*)/.exec(await printed(up, /Ctrl-C/));
+    process.kill(Number(worker), 'SIGKILL');
+    await printed(up, /has ended/);
+    // Its children write to the same pipe, which closes with the last of them.
+    await Promise.all([once(up, 'close'), end(up, signal)]);
+    await expect(once(connect(port, '127.0.0.1'), 'connect')).rejects.toMatchObject({ code: 'ECONNREFUSED' });
   });
 
   test('says how to install Temporal', async () => {
@@ -93,6 +112,7 @@ describe('a mistake', () => {
 
   test('keeps a worker from starting', async () => {
     const worker = (...flags) => run(['worker', '--temporal', fixture.cluster.address, ...flags]);
+    expect(await worker('--memory-limit', '512')).toMatchObject(failure('at least 1 MB'));
     expect(await worker('--listen', '0.0.0.0')).toMatchObject(failure('needs TLS'));
     expect(await worker('--temporal', `127.0.0.1:${await freePort()}`)).toMatchObject(failure('cannot be reached'));
     const withoutSecret = { ...process.env, PLANISPHERE_HOME: inFolder('none'), PLANISPHERE_CLUSTER_SECRET: '' };

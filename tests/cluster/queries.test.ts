@@ -103,6 +103,28 @@ describe('a query on a cluster', () => {
     await unread.return();
   });
 
+  test('is planned again for more partitions if a task does not fit its worker', async () => {
+    await fixture.cluster.addWorker('small', '--memory-limit', '16MB', '--slots', '1');
+    const db = await loaded({ pool: 'small' }, { partitions: 1 });
+    const pairs = 'SELECT a.n::BIGINT * 1000003 + b.n AS pair FROM t a, t b WHERE b.n <= 200';
+    const result = await db.query(`SELECT count(*)::INTEGER FROM (${pairs} GROUP BY pair) AS pairs`);
+    expect(result.rows()).toEqual([[1_200_000]]);
+    expect(result.plan.partitions).toBeGreaterThan(1);
+    await fixture.expectNothingLeft('small');
+  });
+
+  test('streams a result that is larger than the front end may hold, and does not collect it', async () => {
+    const db = await loaded({}, { memoryLimit: 2 ** 23 });
+    const sql = "SELECT repeat('x', 2000) || n FROM t";
+    await expect(db.query(sql)).rejects.toMatchObject({
+      code: 'OUT_OF_MEMORY',
+      message: expect.stringContaining('db.stream'),
+    });
+    let rows = 0;
+    for await (const { numRows } of db.stream(sql)) rows += numRows;
+    expect(rows).toBe(6000);
+  });
+
   test('meets its own error once', async () => {
     const db = await loaded();
     await expect(db.query('SELECT sum(1 / (n - 77)) FROM t')).rejects.toMatchObject({ code: 'DIVISION_BY_ZERO' });

@@ -40,6 +40,23 @@ export function filesIn(folder: string): string[] {
   );
 }
 
+export const NUMBERS = `
+  CREATE TABLE t (id INTEGER PRIMARY KEY, k INTEGER, s TEXT) DISTRIBUTED BY (id);
+  INSERT INTO t SELECT n, n % 7, 'text ' || n FROM generate_series(1, 3000) AS n`;
+export const GROUPED = 'SELECT k, count(*), min(s), sum(id) FROM t GROUP BY k ORDER BY k';
+
+export const cellFilesOf = ({ store }) => filesIn(store).filter((name) => name.endsWith('.arrow'));
+
+/** Does something once, before the first task that has inputs. */
+export function midway(rig, act) {
+  const usual = rig.beforeTask;
+  rig.beforeTask = async (message, host) => {
+    if (message.inputs.length === 0) return message;
+    rig.beforeTask = usual;
+    return (await act(message, host)) ?? message;
+  };
+}
+
 class Rig {
   hosts = [];
   isEmbedded = false;

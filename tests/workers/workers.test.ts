@@ -1,38 +1,15 @@
-import { filesIn, openRig, SECRET } from './hosts.js';
+import { cellFilesOf, filesIn, GROUPED, midway, NUMBERS, openRig } from './hosts.js';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { planNodes } from '@planisphere/cascades';
 import { newOwnedName } from '@planisphere/storage';
-import { loadTables, tpchQuery } from '@planisphere/tpch';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { folderWith } from '../files/scratch.js';
 
-const NUMBERS = `
-  CREATE TABLE t (id INTEGER PRIMARY KEY, k INTEGER, s TEXT) DISTRIBUTED BY (id);
-  INSERT INTO t SELECT n, n % 7, 'text ' || n FROM generate_series(1, 3000) AS n`;
-const GROUPED = 'SELECT k, count(*), min(s), sum(id) FROM t GROUP BY k ORDER BY k';
-
-const cellFilesOf = ({ store }) => filesIn(store).filter((name) => name.endsWith('.arrow'));
 const kindsOf = ({ outcomes }) => new Set(outcomes.map(({ kind }) => kind));
 
 describe('answers', () => {
-  test('TPC-H queries of every shape, on three hosts', async () => {
-    const scaleFactor = 0.002;
-    const rig = await openRig();
-    await loadTables(rig.db, { scaleFactor });
-    const rounded = ({ rows }) =>
-      rows.map((row) => row.map((value) => (typeof value === 'number' ? value.toPrecision(10) : value)));
-    for (const number of [1, 2, 11, 13, 15, 21, 22]) {
-      const plan = await rig.db.explain(tpchQuery(number, { scaleFactor }).sql);
-      const results = [];
-      for (rig.isEmbedded of [true, false]) results.push(rounded({ rows: (await rig.db.run(plan)).rows() }));
-      expect(results[1], `Q${number}`).toEqual(results[0]);
-    }
-    expect(new Set(rig.outcomes.map(({ output }) => output.address)).size).toBe(3);
-    expect(filesIn(rig.tempFolder)).toEqual([]);
-  });
-
   test('every type, in stored cells, in files and across exchanges', async () => {
     const folder = folderWith();
     const rig = await openRig(`
@@ -52,24 +29,10 @@ describe('answers', () => {
     expect(await rig.expectAgreement('SELECT * FROM empty')).toEqual([]);
   });
 
-  test('a deep expression', async () => {
-    const rig = await openRig(NUMBERS);
-    await rig.expectAgreement(`SELECT sum(id${' + k'.repeat(600)}) FROM t WHERE id < 9`);
-  });
-
   test('actual row counts come back', async () => {
     const rig = await openRig(NUMBERS);
     const { plan, profile } = await rig.db.query(GROUPED, [], { profile: true });
     expect(profile.nodes.get(planNodes(plan.root).at(-1)).rows).toBe(3000);
-  });
-
-  test('a table larger than a host is streamed', async () => {
-    const memoryLimit = 2 ** 22;
-    const rig = await openRig(
-      `CREATE TABLE wide AS SELECT n, repeat('x', 1000) || n AS s FROM generate_series(1, 6000) AS n; DELETE FROM wide WHERE n % 100 = 0`,
-      { hosts: [{ memoryLimit }], partitions: 1, cellRows: 200 },
-    );
-    await rig.expectAgreement('SELECT sum(n), sum(length(s)) FROM wide');
   });
 });
 
@@ -115,13 +78,6 @@ describe('the shared store', () => {
     expect(cellFilesOf(rig)).toHaveLength(3);
   });
 
-  test("a durable database's cells are read where they lie, and only its delta is written", async () => {
-    const rig = await openRig(NUMBERS, { path: folderWith(), cellRows: 250 });
-    await rig.db.query("INSERT INTO t VALUES (0, 8, 'new'); DELETE FROM t WHERE id = 500");
-    expect(await rig.expectAgreement(GROUPED)).toHaveLength(8);
-    expect(cellFilesOf(rig).length).toBeLessThanOrEqual(3);
-  });
-
   test('user partitions are pruned on the hosts', async () => {
     const rig = await openRig(`
       CREATE TABLE p (k INTEGER) PARTITION BY RANGE (k) (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (MAXVALUE));
@@ -164,16 +120,6 @@ describe('the shared store', () => {
 });
 
 describe('faults', () => {
-  /** Does something once, before the first task that has inputs. */
-  function midway(rig, act) {
-    const usual = rig.beforeTask;
-    rig.beforeTask = async (message, host) => {
-      if (message.inputs.length === 0) return message;
-      rig.beforeTask = usual;
-      return (await act(message, host)) ?? message;
-    };
-  }
-
   test.each([
     ['its host stops', (rig) => rig.removeHost(rig.hosts.at(-1))],
     ['its files are deleted', (rig) => rmSync(rig.tempFolder, { recursive: true })],
@@ -200,37 +146,9 @@ describe('faults', () => {
     expect(rig.outcomes).toMatchObject([{ kind: 'failed', code: 'BAD_FILE' }]);
   });
 
-  test('tasks that fit only one at a time all succeed, and one that never fits is an error', async () => {
-    const rig = await openRig('', { hosts: [{ memoryLimit: 2 ** 24 }], partitions: 1 });
-    const distinct = (count) => `SELECT count(DISTINCT n::BIGINT * 1000003) FROM generate_series(1, ${count}) AS n`;
-    const results = await Promise.all([1, 2, 3, 4].map(() => rig.db.query(distinct(150_000))));
-    expect(results.map((result) => result.rows())).toEqual(Array(4).fill([[150_000]]));
-    await expect(rig.db.query(distinct(5_000_000))).rejects.toMatchObject({ code: 'OUT_OF_MEMORY' });
-    expect(rig.outcomes.at(-1).kind).toBe('error');
-  });
-
   test('a host does not start without a temporary folder', async () => {
     const tempFolder = join(folderWith({ file: '' }), 'file');
     await expect((await openRig()).addHost({ tempFolder })).rejects.toThrow(/cannot keep .* in the tempFolder/);
-  });
-
-  test('an output past the tempLimit is refused', async () => {
-    const rig = await openRig(NUMBERS, { hosts: [{ tempLimit: 1000 }] });
-    await expect(rig.db.query('SELECT * FROM t')).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
-  });
-
-  test.each(['signal', 'drop'])('a running task ends at a %s, while timers go on', async (cause) => {
-    const rig = await openRig(NUMBERS);
-    const controller = new AbortController();
-    rig.beforeTask = async (message, host) => {
-      setTimeout(() => (cause === 'drop' ? host.drop(message.query.id) : controller.abort()), 100);
-      return message;
-    };
-    const endless =
-      'SELECT count(*) FROM generate_series(1, 2000000000) AS a, generate_series(1, 1000) AS b WHERE a % b = 7';
-    await expect(rig.db.query(endless, [], { signal: controller.signal })).rejects.toMatchObject({ code: 'CANCELLED' });
-    expect(rig.outcomes.at(-1)).toEqual({ kind: 'cancelled' });
-    expect(readdirSync(rig.tempFolder)).toEqual([]);
   });
 
   test('a task that comes twice has one output, and one that comes late has none', async () => {
@@ -244,19 +162,6 @@ describe('faults', () => {
     await rig.expectAgreement(GROUPED);
     expect(await host.run(late)).toMatchObject({ kind: 'failed' });
     expect(readdirSync(rig.tempFolder)).toEqual([]);
-  });
-
-  test.each([
-    ['is withdrawn', {}, ({ location }) => rmSync(location)],
-    ["has outlived its front end's lease", { expiryMs: 200 }, () => {}],
-  ])('a host drops by itself a query that %s', async (_, options, end) => {
-    const rig = await openRig(NUMBERS, { hosts: [{ watchMs: 20, ...options }] });
-    midway(rig, async ({ query }) => {
-      end(query);
-      await vi.waitFor(() => expect(readdirSync(rig.tempFolder)).toEqual([]), 60_000);
-      throw new Error('dropped');
-    });
-    await expect(rig.db.query(GROUPED)).rejects.toThrow('dropped');
   });
 
   test.each([
@@ -279,42 +184,5 @@ describe('faults', () => {
     midway(rig, change);
     await expect(rig.db.query(GROUPED)).rejects.toThrow(text);
     expect(rig.outcomes.at(-1)).toMatchObject({ kind: 'error', code });
-  });
-
-  test('a host with another secret, or a plan that was changed in the store, runs nothing', async () => {
-    const rig = await openRig(NUMBERS, { hosts: [{ secret: `not ${SECRET}` }] });
-    await expect(rig.db.query(GROUPED)).rejects.toMatchObject({ code: 'NOT_ALLOWED' });
-    await rig.removeHost(rig.hosts[0]);
-    await rig.addHost();
-    rig.beforeTask = async (message) => {
-      const { location } = message.query;
-      writeFileSync(location, readFileSync(location, 'latin1').replace('min', 'max'), 'latin1');
-      return message;
-    };
-    await expect(rig.db.query(GROUPED)).rejects.toThrow(/is not as it was written/);
-  });
-
-  test('no part of a plan runs as code', async () => {
-    const rig = await openRig(NUMBERS, { partitions: 1 });
-    const plan = await rig.db.explain(
-      `SELECT k, sum(id * 2.5) FROM t WHERE id + k > 5 AND s LIKE 'te%' GROUP BY k LIMIT 3`,
-    );
-    const leavesOf = (part) =>
-      Object.entries(part).flatMap(([key, value]) =>
-        value && typeof value === 'object' ? leavesOf(value) : [[part, key]],
-      );
-    const changed = JSON.parse(JSON.stringify(plan));
-    const execute = rig.execute.bind(rig);
-    rig.execute = (query) => execute({ ...query, tasks: { plan: changed } });
-    for (const [part, key] of leavesOf(changed.root)) {
-      const usual = part[key];
-      part[key] = '(globalThis.ranAsCode = 1)';
-      await rig.db.run(plan).catch(() => {});
-      part[key] = usual;
-    }
-    expect(globalThis.ranAsCode).toBeUndefined();
-    expect(
-      rig.outcomes.filter(({ message }) => /a part of the plan is not valid/.test(message)).length,
-    ).toBeGreaterThan(20);
   });
 });

@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
@@ -33,11 +33,15 @@ export async function spawnTemporal(port: number, hasUi: boolean): Promise<Child
     ...TUNING,
     ...(hasUi ? [] : ['--headless']),
   ];
-  const server = spawn('temporal', ['server', 'start-dev', ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
-  await once(server, 'spawn').catch((cause: NodeJS.ErrnoException) => {
-    throw cause.code === 'ENOENT' ? new Error(NOT_INSTALLED, { cause }) : cause;
+  const server = fork(new URL('./tether.worker.js', import.meta.url), ['temporal', 'server', 'start-dev', ...args], {
+    stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
+    // The terminal's Ctrl-C must not reach it, since workers need it while they stop.
+    detached: true,
   });
-  return server;
+  const [outcome] = await once(server, 'message');
+  if (outcome === 'started') return server;
+  server.disconnect();
+  throw new Error(outcome === 'ENOENT' ? NOT_INSTALLED : `the temporal command cannot be run (${outcome})`);
 }
 
 /** The server prints its address once it serves. */

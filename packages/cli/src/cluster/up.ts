@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { defaultMemoryLimit, parseByteSize } from '@planisphere/database';
-import { prepareLocalCluster } from '@planisphere/distributed';
+import { prepareLocalCluster, tidyLocalCluster } from '@planisphere/distributed';
 import { countOf } from '../terminal/output.js';
 import { HOST, spawnTemporal, untilServing } from './temporal-server.js';
 
@@ -39,9 +39,8 @@ async function failOnExit(child: ChildProcess, message: string): Promise<never> 
 async function stop(child: ChildProcess): Promise<void> {
   if (child.exitCode !== null || child.signalCode !== null) return;
   const timer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
-  // A worker that loses its parent ends without draining.
+  // A child that loses its parent ends at once.
   if (child.connected) child.disconnect();
-  else child.kill();
   await once(child, 'exit');
   clearTimeout(timer);
 }
@@ -67,7 +66,6 @@ export async function runClusterUp(flags: UpFlags): Promise<void> {
   const stopped = once(stopping.signal, 'abort');
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => stopping.abort());
   const temporal = await spawnTemporal(flags.port, flags.ui ?? false);
-  process.once('exit', () => temporal.kill());
   const workers: ChildProcess[] = [];
 
   async function serve(): Promise<void> {
@@ -90,4 +88,5 @@ export async function runClusterUp(flags: UpFlags): Promise<void> {
     await Promise.all(workers.map(stop));
     await stop(temporal);
   }
+  await tidyLocalCluster();
 }

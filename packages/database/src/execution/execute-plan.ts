@@ -36,7 +36,7 @@ export function executePlan(
   const submission = { tasks, sql, application, purpose, isRemote: cluster !== undefined, signal, deliver };
   return workload.run(submission, (grant) =>
     cluster
-      ? cluster.run({ ...grant, tasks, tables, profile })
+      ? cluster.run({ ...grant, tasks, tables, profile, replan })
       : runEmbedded({ runtime, tasks, tables, profile, ...grant }, { replan, ...context.disk }),
   );
 }

@@ -11,13 +11,13 @@ import type { PublishedQuery } from '../worker/front-end.js';
 import type { TaskSuccess } from '../worker/messages.js';
 import { Claims } from './claims.js';
 import type { Pool } from './pool.js';
-import { type Advice, attemptKey, RECOVERY, referenceTo, type Report } from './protocol.js';
+import { type Advice, attemptKey, RECOVERY, referenceTo, type Report, taskKey } from './protocol.js';
 import type { Temporal } from './temporal.js';
 import { type WorkflowAddress, WorkflowLink } from './workflow-link.js';
 
 const TICK_MS = 250;
 /** Long enough for a worker that is starting to be found. */
-const MISTAKE_MS = 2000;
+const LEAST_PATIENCE_MS = 2000;
 /** A result that is fetched within this time lets its workflow end in the same turn, with no wake. */
 const FETCH_MS = 250;
 
@@ -25,6 +25,7 @@ const FETCH_MS = 250;
 export interface Fetched {
   readonly first: IteratorResult<RowBatch>;
   readonly rest: AsyncIterator<RowBatch>;
+  readonly bytes: number;
   /** One for each task. */
   readonly successes: readonly TaskSuccess[];
 }
@@ -117,7 +118,7 @@ export class ClusterQuery {
   private async hear({ reported, events, successes, ready, running, outcome, code }: Report): Promise<void> {
     this.events.length = reported;
     this.events.push(...events);
-    for (const success of successes) this.successes.set(attemptKey({ ...success.output, attempt: 0 }), success);
+    for (const success of successes) this.successes.set(taskKey(success.output), success);
     await this.claims.update(ready, running, successes);
     if (!outcome || this.isOver || this.lostOf(outcome).length > 0) return;
     if (outcome.kind === 'failed') this.fail(new PlanisphereError(code, outcome.message));
@@ -149,7 +150,8 @@ export class ClusterQuery {
   private async fetch(output: PlacedAttempt, signal: AbortSignal): Promise<Fetched | undefined> {
     try {
       const rest = this.context.published.read(referenceTo(output), signal)[Symbol.asyncIterator]();
-      return { first: await rest.next(), rest, successes: [...this.successes.values()] };
+      const bytes = this.successes.get(taskKey(output))?.outputBytes ?? 0;
+      return { first: await rest.next(), rest, bytes, successes: [...this.successes.values()] };
     } catch (error) {
       if (!(error instanceof LostInputs)) throw error;
       this.lostOutputs.add(attemptKey(output));
@@ -179,9 +181,10 @@ export class ClusterQuery {
   private checkForTrouble(): void {
     const { pool, temporal, timeoutMs } = this.context;
     if (temporal.refused.aborted) this.fail(temporal.refused.reason);
-    const { error = this.link.startError, kind = 'outage' } = pool.trouble ?? {};
+    const { error = this.link.startError, kind = 'outage', lastedMs = 0 } = pool.trouble ?? {};
     this.troubledMs = error && !this.result ? this.troubledMs + TICK_MS : 0;
-    const patienceMs = kind === 'mistake' ? Math.min(MISTAKE_MS, timeoutMs) : timeoutMs;
-    if (this.troubledMs > patienceMs) this.fail(error);
+    // A query that comes late in an outage does not wait it out anew.
+    const isHopeless = kind === 'mistake' || Math.max(lastedMs, this.troubledMs) > timeoutMs;
+    if (isHopeless && this.troubledMs > Math.min(LEAST_PATIENCE_MS, timeoutMs)) this.fail(error);
   }
 }

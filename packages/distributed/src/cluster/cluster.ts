@@ -1,17 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { PlanisphereError } from '@planisphere/cascades';
+import { type Plan, PlanisphereError } from '@planisphere/cascades';
 import { checkSignal, type RowBatch, type Runtime } from '@planisphere/runtime';
 import type { Snapshot, Store } from '@planisphere/storage';
-import type { EmbeddedExecution } from '../execution/larger-than-memory.js';
+import {
+  type EmbeddedExecution,
+  mayFitAsSmallerTasks,
+  type Replan,
+  runAsSmallerTasks,
+} from '../execution/larger-than-memory.js';
+import { ResultTooLarge } from '../execution/result-too-large.js';
 import { profileOfTasks } from '../execution/task-counts.js';
-import type { TaskPlan } from '../graph/plan-tasks.js';
+import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
 import type { Dispatcher } from '../scheduling/dispatcher.js';
 import type { TransitionLog } from '../state/transition-log.js';
 import { FrontEndData } from '../worker/front-end.js';
 import { ClusterQuery, type Fetched } from './cluster-query.js';
-import { findSecret, inHome } from './home.js';
+import { findSecret, homeStore } from './home.js';
 import { addressOfWorker, frontEndQueue, workflowPrefix } from './names.js';
 import { checkedOptions, checkedPoolName, type ClusterOptions, DEFAULT_TIMEOUT_MS } from './options.js';
 import { fitsInWorkflow } from './limits.js';
@@ -46,6 +52,8 @@ export interface ClusterRequest {
   readonly workerPool?: string | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly profile: boolean | 'counts';
+  /** For a query whose tasks turn out not to fit the workers. */
+  readonly replan?: Replan | undefined;
   /** Takes the rows, in place of `Execution.batches`. */
   readonly deliver?: ((batch: RowBatch) => Promise<void>) | undefined;
   /** Gets the log, however the query ends. */
@@ -61,23 +69,20 @@ export class Cluster {
 
   private constructor(
     private readonly options: ClusterOptions,
-    private readonly dispatcher: Dispatcher,
+    private readonly host: ClusterHost,
     private readonly temporal: Temporal,
     private readonly data: FrontEndData,
   ) {}
 
   /** An empty pool is no error yet, but one whose workers all turn this front end away is. */
-  static async connect(
-    given: ClusterOptions | string,
-    { dispatcher, cellFolder, ...host }: ClusterHost,
-  ): Promise<Cluster> {
+  static async connect(given: ClusterOptions | string, host: ClusterHost): Promise<Cluster> {
     const options = checkedOptions(given);
-    const { store = cellFolder ?? inHome('store'), ca } = options;
+    const { store = host.cellFolder ?? homeStore(), ca } = options;
     const temporal = await Temporal.connect(options);
     let cluster: Cluster | undefined;
     try {
       const data = await FrontEndData.open({ ...host, store, ca, secret: await findSecret(options.secret) });
-      cluster = new Cluster(options, dispatcher, temporal, data);
+      cluster = new Cluster(options, host, temporal, data);
       await cluster.start();
       return cluster;
     } catch (error) {
@@ -88,22 +93,22 @@ export class Cluster {
 
   /** The caller holds the snapshot until this settles. */
   async run(request: ClusterRequest): Promise<EmbeddedExecution> {
-    if (!fitsInWorkflow(request.tasks.graph)) {
-      throw new PlanisphereError(
-        'LIMIT_EXCEEDED',
-        'the query has more tasks than a workflow can hold; use fewer partitions',
+    const {
+      tasks,
+      tables: { catalog },
+      replan,
+      workerPool,
+    } = request;
+    const { plan, fetched } = await this.fetchResult(request).catch((error: unknown) => {
+      if (!replan || !mayFitAsSmallerTasks(error, tasks.plan)) throw error;
+      const limit = this.poolNamed(workerPool).leastMemory ?? this.host.runtime.memory.limit;
+      return runAsSmallerTasks(tasks, limit, { replan }, (plan) =>
+        this.fetchResult({ ...request, tasks: planTasks(plan, { catalog }) }),
       );
-    }
-    const batches: RowBatch[] = [];
-    const { tasks, deliver = async (batch) => void batches.push(batch) } = request;
-    const { first, rest, successes } = await this.runToResult(request);
-    try {
-      for (let next = first; !next.done; next = await rest.next()) await deliver(next.value);
-    } finally {
-      await rest.return?.();
-    }
-    const profile = request.profile ? profileOfTasks(tasks.plan, successes) : undefined;
-    return { batches, profile, plan: tasks.plan, onDisk: false };
+    });
+    const batches = await this.readResult(fetched, request.deliver);
+    const profile = request.profile ? profileOfTasks(plan, fetched.successes) : undefined;
+    return { batches, profile, plan, onDisk: plan !== tasks.plan };
   }
 
   /** No query may be running. */
@@ -134,7 +139,13 @@ export class Cluster {
 
   private poolNamed(given = this.options.pool): Pool {
     const name = checkedPoolName(given);
-    const { id: frontEnd, temporal, dispatcher, data, queries } = this;
+    const {
+      id: frontEnd,
+      temporal,
+      host: { dispatcher },
+      data,
+      queries,
+    } = this;
     const isUsing = (worker: string): boolean => [...queries.values()].some(({ workers }) => workers.has(worker));
     const pool =
       this.pools.get(name) ?? new Pool({ name, frontEnd, temporal, dispatcher, client: data.client, isUsing });
@@ -142,10 +153,33 @@ export class Cluster {
     return pool;
   }
 
-  private async runToResult(request: ClusterRequest): Promise<Fetched> {
+  /** Gives the rows, unless they are delivered. */
+  private async readResult({ first, rest, bytes }: Fetched, deliver: ClusterRequest['deliver']): Promise<RowBatch[]> {
+    const { limit } = this.host.runtime.memory;
+    const batches: RowBatch[] = [];
+    try {
+      if (!deliver && bytes > limit) throw new ResultTooLarge(limit);
+      for (let next = first; !next.done; next = await rest.next()) {
+        if (deliver) await deliver(next.value);
+        else batches.push(next.value);
+      }
+      return batches;
+    } finally {
+      await rest.return?.();
+    }
+  }
+
+  private async fetchResult(request: ClusterRequest): Promise<{ plan: Plan; fetched: Fetched }> {
+    const { plan, graph } = request.tasks;
+    if (!fitsInWorkflow(graph)) {
+      throw new PlanisphereError(
+        'LIMIT_EXCEEDED',
+        'the query has more tasks than a workflow can hold; use fewer partitions',
+      );
+    }
     for (let start = 1; ; start++) {
       try {
-        return await this.runWorkflow(request);
+        return { plan, fetched: await this.runWorkflow(request) };
       } catch (error) {
         checkSignal(request.signal);
         if (!(error instanceof WorkflowGone) || start === MAX_STARTS) throw error;
@@ -154,7 +188,11 @@ export class Cluster {
   }
 
   private async runWorkflow(request: ClusterRequest): Promise<Fetched> {
-    const { temporal, dispatcher, options } = this;
+    const {
+      temporal,
+      host: { dispatcher },
+      options,
+    } = this;
     const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
     const { tasks, tables, signal } = request;
     const pool = this.poolNamed(request.workerPool);

@@ -12,6 +12,11 @@ export function inHome(...names: string[]): string {
   return join(process.env.PLANISPHERE_HOME || join(homedir(), '.planisphere'), ...names);
 }
 
+/** The shared store of a database in memory that names none. */
+export function homeStore(): string {
+  return inHome('store');
+}
+
 export function readIfPresent(path: string): Promise<string | undefined> {
   return readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
     if (error.code === 'ENOENT') return undefined;

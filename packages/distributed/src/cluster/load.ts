@@ -1,3 +1,4 @@
+import { loadSharedStore } from '@planisphere/storage';
 import type { Cluster, ClusterHost } from './cluster.js';
 import type { ClusterOptions } from './options.js';
 import type { PoolWorker, WorkerOptions } from './pool-worker.js';
@@ -20,4 +21,10 @@ export async function startWorker(options: WorkerOptions): Promise<PoolWorker> {
 export async function prepareLocalCluster(): Promise<string> {
   await (await import('./temporal.js')).loadSdk();
   return (await import('./home.js')).provideSecret();
+}
+
+/** Removes the rows that interrupted front ends have left in this user's store, which no later one may come to sweep. */
+export async function tidyLocalCluster(): Promise<void> {
+  const [{ FrontEndFolder }, { homeStore }] = await Promise.all([loadSharedStore(), import('./home.js')]);
+  await new FrontEndFolder(homeStore()).sweep();
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
+import { PlanisphereError } from '@planisphere/cascades';
 import type { TaskOutcome } from '../worker/messages.js';
 import { TaskHost, type TaskHostOptions } from '../worker/task-host.js';
 import { endAbandonedWorkflows } from './abandoned-workflows.js';
@@ -11,6 +12,7 @@ import { type TaskOrder, unpackOrder, type WorkerActivities } from './protocol.j
 import { type Status, STATUS_REQUEST } from './status.js';
 import { Temporal } from './temporal.js';
 
+const MIN_MEMORY = 2 ** 20;
 const HEARTBEAT_MS = 1000;
 const [LOOK_AGAIN_MS, MAX_LOOKS] = [50, 200];
 /** A task may quote a value of any length in its error, and Temporal limits what an activity returns. */
@@ -41,6 +43,11 @@ export class PoolWorker {
 
   static async start(options: WorkerOptions): Promise<PoolWorker> {
     const pool = checkedPoolName(options.pool);
+    if (options.memoryLimit < MIN_MEMORY)
+      throw new PlanisphereError(
+        'INVALID_ARGUMENT',
+        `a worker needs a memory limit of at least 1 MB, and not ${options.memoryLimit} bytes`,
+      );
     let worker: PoolWorker | undefined;
     const secret = await findSecret(options.secret);
     const host = await TaskHost.start({ ...options, secret, control: (message) => worker?.status(message) });

@@ -50,6 +50,17 @@ describe('a pool', () => {
     await vi.waitFor(() => expect(members()).toEqual([A]), 10_000);
   });
 
+  it('knows how long it has been without workers', async () => {
+    const workers = { [A]: liveWorker(A) };
+    const { pool, members } = await poolOf(workers);
+    const now = vi.spyOn(performance, 'now').mockReturnValue(-500);
+    onTestFinished(() => now.mockRestore());
+    void workers[A].frontEnds.drain(AbortSignal.abort()).catch(() => {});
+    await vi.waitFor(() => expect(members()).toEqual([`${A} draining`]), 10_000);
+    now.mockReturnValue(-100);
+    expect(pool.trouble).toMatchObject({ kind: 'outage', lastedMs: 400 });
+  });
+
   it('says how to fill an empty one', async () => {
     const { kind, error } = (await poolOf({ [A]: dead })).pool.trouble;
     expect([kind, error.message]).toEqual([

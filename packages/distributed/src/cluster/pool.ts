@@ -34,6 +34,7 @@ export interface Trouble {
   readonly error: PlanisphereError;
   /** A pool that was never seen working is more likely a mistake than an outage. */
   readonly kind: 'outage' | 'mistake';
+  readonly lastedMs: number;
 }
 
 /**
@@ -43,12 +44,14 @@ export interface Trouble {
 export class Pool {
   /** Resolves once the workers that were there at first have answered or failed to. */
   readonly surveyed: Promise<unknown>;
-  private readonly members = new Map<string, Status['state']>();
+  private readonly members = new Map<string, Status>();
   private readonly greetings = new Map<string, Promise<void>>();
   private readonly absences = new Map<string, Absence>();
   private readonly closed = new AbortController();
   private lastSearch: { readonly at: number; readonly error?: unknown } = { at: performance.now() };
   private hadMembers = false;
+  /** When it last lost a worker, or one began to stop. */
+  private shrankAt = performance.now();
 
   constructor(private readonly context: PoolContext) {
     setMaxListeners(0, this.closed.signal);
@@ -62,7 +65,12 @@ export class Pool {
 
   /** The workers that take tasks. */
   get size(): number {
-    return [...this.members.values()].filter((state) => state === 'active').length;
+    return [...this.members.values()].filter(({ state }) => state === 'active').length;
+  }
+
+  /** The memory limit of its smallest worker. */
+  get leastMemory(): number | undefined {
+    return this.members.size > 0 ? Math.min(...[...this.members.values()].map(({ memory }) => memory)) : undefined;
   }
 
   /** Why the workers turn this front end away, if some do and none works for it. */
@@ -75,9 +83,18 @@ export class Pool {
 
   get trouble(): Trouble | undefined {
     const { at, error = 'no answer' } = this.lastSearch;
-    if (performance.now() - at > LATE_MS) return { kind: 'outage', error: this.context.temporal.unreachable(error) };
+    const now = performance.now();
+    if (now - at > LATE_MS) {
+      // Without a search that failed, it may be this process that has paused.
+      const lastedMs = this.lastSearch.error ? now - at : 0;
+      return { kind: 'outage', error: this.context.temporal.unreachable(error), lastedMs };
+    }
     if (this.size > 0) return undefined;
-    return { kind: this.hadMembers ? 'outage' : 'mistake', error: this.refusal ?? this.emptiness() };
+    return {
+      kind: this.hadMembers ? 'outage' : 'mistake',
+      error: this.refusal ?? this.emptiness(),
+      lastedMs: now - this.shrankAt,
+    };
   }
 
   has(worker: string): boolean {
@@ -131,11 +148,12 @@ export class Pool {
 
   private async greet(worker: string): Promise<void> {
     try {
-      const { state, slots, memory } = await this.ask(worker, 'nothing');
+      const status = await this.ask(worker, 'nothing');
+      const { slots, memory } = status;
       this.context.dispatcher.join({ id: worker, pool: this.context.name, slots, memory });
       this.absences.delete(worker);
       this.hadMembers = true;
-      void this.follow(worker, state);
+      void this.follow(worker, status);
     } catch (error) {
       this.noteAbsence(worker, error);
     } finally {
@@ -143,15 +161,19 @@ export class Pool {
     }
   }
 
-  private async follow(worker: string, first: Status['state']): Promise<void> {
+  private async follow(worker: string, first: Status): Promise<void> {
     try {
-      for (let state = first; ; { state } = await this.ask(worker, state)) {
-        this.members.set(worker, state);
-        if (state === 'draining') this.context.dispatcher.drain(worker);
+      for (let status = first; ; status = await this.ask(worker, status.state)) {
+        if (status.state === 'draining' && this.members.get(worker)?.state !== 'draining') {
+          this.shrankAt = performance.now();
+          this.context.dispatcher.drain(worker);
+        }
+        this.members.set(worker, status);
       }
     } catch (error) {
       this.noteAbsence(worker, error);
       this.members.delete(worker);
+      this.shrankAt = performance.now();
       this.context.dispatcher.leave(worker);
     }
   }

@@ -75,8 +75,12 @@ export interface WorkerActivities {
   runTask(order: TaskOrder): Promise<TaskOutcome>;
 }
 
-export function attemptKey({ task, attempt }: Attempt): string {
-  return `${task.template}.${task.partition}#${attempt}`;
+export function taskKey({ task }: Attempt): string {
+  return `${task.template}.${task.partition}`;
+}
+
+export function attemptKey(attempt: Attempt): string {
+  return `${taskKey(attempt)}#${attempt.attempt}`;
 }
 
 export function referenceTo({ task, attempt, worker }: PlacedAttempt): OutputReference {

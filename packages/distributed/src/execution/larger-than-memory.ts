@@ -80,6 +80,11 @@ function isOutOfMemory(error: unknown): error is PlanisphereError {
   return error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
 }
 
+/** Whether a plan that failed so might succeed as smaller tasks. A recursion keeps all of its rounds in one task. */
+export function mayFitAsSmallerTasks(error: unknown, { root }: Plan): boolean {
+  return isOutOfMemory(error) && planNodes(root).every(({ operator }) => operator !== 'RecursiveUnion');
+}
+
 /**
  * Runs a query in memory. If it does not fit, it runs again as more and smaller tasks, whose outputs are files. Once
  * rows have been delivered it cannot.
@@ -99,19 +104,29 @@ export async function runEmbedded(query: EmbeddedQuery, options: DiskOptions): P
     const { batches, profile } = await runInMemory(noting ? { ...query, deliver: noting } : query);
     return { batches, profile, plan, onDisk: false };
   } catch (error) {
-    // A recursion keeps all of its rounds in one task.
-    const isRecursive = planNodes(plan.root).some(({ operator }) => operator === 'RecursiveUnion');
-    if (!isOutOfMemory(error) || hasDelivered || isRecursive || options.tempLimit === 0) throw error;
+    if (!mayFitAsSmallerTasks(error, plan) || hasDelivered || options.tempLimit === 0) throw error;
     return runLargerThanMemory(query, options);
   }
 }
 
 async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): Promise<EmbeddedExecution> {
   const { runOnDisk } = await import('./run-on-disk.js');
-  const { replan, diskPartitions } = options;
   const { limit } = query.account ?? query.runtime.memory;
-  const stored = query.tasks.plan.partitions;
-  const first = diskPartitions || firstPartitions(query.tasks, limit);
+  return runAsSmallerTasks(query.tasks, limit, options, async (plan) => {
+    const execution = await runOnDisk({ ...query, tasks: planTasks(plan, { streamed: true }) }, options);
+    return { ...execution, plan, onDisk: true };
+  });
+}
+
+/** Plans a query for more and more partitions, until `run` finds that each task fits in `limit` bytes. */
+export async function runAsSmallerTasks<Result>(
+  tasks: TaskPlan,
+  limit: number,
+  { replan, diskPartitions }: Pick<DiskOptions, 'replan' | 'diskPartitions'>,
+  run: (plan: Plan) => Promise<Result>,
+): Promise<Result> {
+  const stored = tasks.plan.partitions;
+  const first = diskPartitions || firstPartitions(tasks, limit);
   const tried = new Set<string>();
   let failure: PlanisphereError | undefined;
   for (let attempt = 0; attempt < TRIES; attempt++) {
@@ -121,12 +136,11 @@ async function runLargerThanMemory(query: EmbeddedQuery, options: DiskOptions): 
       costModel: holdingAtMost(heldBytes, costModelOf(costModel)),
       rules: [...rules, spreadDistinct],
     });
-    const plan = replan?.(stored * Math.ceil(wanted / stored), adjust) ?? query.tasks.plan;
+    const plan = replan?.(stored * Math.ceil(wanted / stored), adjust) ?? tasks.plan;
     if (tried.has(shapeOf(plan))) continue;
     tried.add(shapeOf(plan));
     try {
-      const execution = await runOnDisk({ ...query, tasks: planTasks(plan, { streamed: true }) }, options);
-      return { ...execution, plan, onDisk: true };
+      return await run(plan);
     } catch (error) {
       if (!isOutOfMemory(error) || error instanceof ResultTooLarge) throw error;
       failure = taskTooLarge(error, plan);
