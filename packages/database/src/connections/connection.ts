@@ -14,7 +14,8 @@ import { commandOf } from '../statements/commands.js';
 import { copyTo } from '../statements/copy-to.js';
 import { redistribute } from '../statements/redistribute.js';
 import { filesOfPlan, withFiles } from '../statements/statement-files.js';
-import { columnsOfPlan, resultOfPlan, type StatementContext, StatementRun } from '../statements/statement-run.js';
+import type { StatementContext } from '../statements/statement-context.js';
+import { columnsOfPlan, resultOfPlan, StatementRun } from '../statements/statement-run.js';
 import { cancelQuery, defineWorkload } from '../workload/workload-statements.js';
 import {
   QUERY_RULES,

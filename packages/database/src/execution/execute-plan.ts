@@ -4,7 +4,7 @@ import type { RowBatch } from '@planisphere/runtime';
 import type { Snapshot } from '@planisphere/storage';
 import { handOver } from '../results/hand-over.js';
 import { checkRunnable } from '../statements/check-plan.js';
-import type { StatementContext } from '../statements/statement-run.js';
+import type { StatementContext } from '../statements/statement-context.js';
 import type { Submission } from '../workload/workload-manager.js';
 import { readsTables } from './cluster.js';
 

@@ -2,7 +2,8 @@ import { type Copy, type Query, selectFrom } from '@planisphere/sql-parser';
 import { loadExport } from '@planisphere/storage';
 import { Result } from '../results/result.js';
 import { requireFileAccess } from './statement-files.js';
-import { columnsOfPlan, type StatementContext, StatementRun } from './statement-run.js';
+import type { StatementContext } from './statement-context.js';
+import { columnsOfPlan, StatementRun } from './statement-run.js';
 
 function queryOfCopy({ subject }: Copy): Query {
   if (subject.kind === 'query') return subject;

@@ -3,7 +3,7 @@ import type { CancelRedistribution, Redistribute, Repartition } from '@planisphe
 import type { Snapshot } from '@planisphere/storage';
 import { Result } from '../results/result.js';
 import { commandOf } from './commands.js';
-import type { StatementContext } from './statement-run.js';
+import type { StatementContext } from './statement-context.js';
 
 /** Starts or cancels a redistribution. It commits by itself, so the connection's other writes go on meanwhile. */
 export async function redistribute(

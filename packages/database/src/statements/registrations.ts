@@ -1,7 +1,7 @@
 import { bindStatement, IdSource, PlanisphereError, type TableDefinition, typeName } from '@planisphere/cascades';
 import { parse, quoteName } from '@planisphere/sql-parser';
 import { type Draft, type FileColumn, programRows, type RowSource } from '@planisphere/storage';
-import type { StatementContext } from './statement-run.js';
+import type { StatementContext } from './statement-context.js';
 
 /** Makes the tables of `Database.register`. It replaces only those that it made. */
 export class Registrations {

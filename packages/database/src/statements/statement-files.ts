@@ -13,7 +13,7 @@ import {
 } from '@planisphere/cascades';
 import { type Copy, type Insert, parse, selectFrom, type Statement } from '@planisphere/sql-parser';
 import { formatOfLocation, type Snapshot } from '@planisphere/storage';
-import type { StatementContext } from './statement-run.js';
+import type { StatementContext } from './statement-context.js';
 
 /** A statement, and the external tables that must be open while it is bound and run. */
 export interface StatementFiles {

@@ -1,61 +1,26 @@
 import {
-  bindStatement,
   type BoundCopy,
   type BoundExplain,
-  type BoundStatement,
-  type ComputedView,
-  type Catalog,
-  IdSource,
   isFileTable,
-  type LogicalQuery,
-  type OptimizeOptions,
-  optimizeQuery,
   pinClock,
   type Plan,
   PlanisphereError,
 } from '@planisphere/cascades';
-import { bytesOf, ResultTooLarge, type Cluster, type DiskOptions, type Replan } from '@planisphere/distributed';
-import type { EstimateSource, StatementLearner } from '@planisphere/cost-learning';
-import { type RowBatch, rowCountOf, type Runtime } from '@planisphere/runtime';
+import { bytesOf, ResultTooLarge } from '@planisphere/distributed';
+import type { RowBatch } from '@planisphere/runtime';
 import type { Statement } from '@planisphere/sql-parser';
-import type { Draft, Session, Snapshot, Store } from '@planisphere/storage';
-import { executePlan, type QueryExecution, type RunRequest, streamPlan } from '../execution/execute-plan.js';
-import type { Knowledge } from '../learning/knowledge.js';
-import { samplerOf } from '../learning/snapshot-sampler.js';
-import { Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
-import type { OptimizerOptions, Settings } from '../settings/settings.js';
-import { systemViews } from '../system/system-views.js';
-import type { WorkloadManager } from '../workload/workload-manager.js';
+import type { Draft, Snapshot } from '@planisphere/storage';
+import type { QueryExecution } from '../execution/execute-plan.js';
+import { type QueryDetails, Result, type ResultColumn, rowsResult, textResult } from '../results/result.js';
+import type { OptimizerOptions } from '../settings/settings.js';
 import { commandOf } from './commands.js';
 import { explainOptionsOf, explainPlan } from './explain.js';
 import { fewRowsOf } from './few-rows.js';
 import { isPlainWrite } from './plain-write.js';
+import type { StatementContext } from './statement-context.js';
 import { filesOfStatement, requireFileAccess, withFiles } from './statement-files.js';
-import { insertStream, isInsertion, type Planned, WAITING_SHARE, writeRows } from './write-rows.js';
-
-/** All that one statement needs. */
-export interface StatementContext {
-  readonly runtime: Runtime;
-  readonly store: Store;
-  /** The connection's view of the store, through which the statement reads and writes. */
-  readonly session: Session;
-  readonly knowledge: Knowledge;
-  readonly workload: WorkloadManager;
-  /** Runs the plans that read tables, in cluster mode. */
-  readonly cluster: Cluster | undefined;
-  /** Chooses the resource pool. */
-  readonly application: string;
-  /** The statement's own text. */
-  readonly sql: string;
-  /** The connection's. Those that others can change, such as `partitions` and `threads`, may be out of date. */
-  readonly settings: Settings;
-  readonly fileAccess: boolean;
-  readonly optimizer: OptimizerOptions;
-  readonly parameters: readonly unknown[];
-  readonly signal: AbortSignal | undefined;
-  readonly profile: boolean;
-  readonly disk: DiskOptions;
-}
+import { StatementPlanner } from './statement-planner.js';
+import { type Insertion, insertStream, isInsertion, type Planned, WAITING_SHARE, writeRows } from './write-rows.js';
 
 const STATISTICS_ONLY: OptimizerOptions = { learning: false, sampling: false };
 
@@ -90,18 +55,15 @@ function withClock(copy: BoundCopy): BoundCopy {
 
 /** Takes one statement that concerns tables from its syntax tree to its result. */
 export class StatementRun {
-  private readonly ids = new IdSource();
-  private namesSystemView = false;
-  private learner: StatementLearner | undefined;
-  /** What is bound, if it is not the statement as written. */
-  private rewritten: Statement | undefined;
+  private readonly planner: StatementPlanner;
 
-  /** `planningMs` starts as the time that parsing took. */
   constructor(
     private readonly syntax: Statement,
     private readonly context: StatementContext,
-    private planningMs = 0,
-  ) {}
+    parsingMs = 0,
+  ) {
+    this.planner = new StatementPlanner(syntax, context, !onlyReads(syntax), parsingMs);
+  }
 
   run(): Promise<Result> {
     const { session, signal } = this.context;
@@ -118,7 +80,7 @@ export class StatementRun {
   }
 
   plan(): Promise<Plan> {
-    return this.reading((snapshot) => this.optimize(this.bindPlanned(snapshot).query, snapshot));
+    return this.reading((snapshot) => this.planner.planQuery(snapshot));
   }
 
   /** Gives `consume` a query's rows, which are computed as it asks for them. */
@@ -129,8 +91,8 @@ export class StatementRun {
       throw new PlanisphereError('INVALID_QUERY', 'only a query can be streamed', { span: this.syntax.span });
     }
     return this.reading((tables) => {
-      const plan = this.optimize(this.bindPlanned(tables).query, tables);
-      return consume(plan, streamPlan(plan, tables, this.context, this.requestOf(tables)), this.planningMs);
+      const plan = this.planner.planQuery(tables);
+      return consume(plan, this.planner.stream(plan, tables), this.planner.planningMs);
     });
   }
 
@@ -141,10 +103,7 @@ export class StatementRun {
         span: this.syntax.span,
       });
     }
-    return this.reading((snapshot) => {
-      const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
-      return this.learner?.observe(plan, rows) ?? false;
-    });
+    return this.reading((snapshot) => this.planner.observe(rows, snapshot));
   }
 
   private reading<Outcome>(work: (snapshot: Snapshot) => Outcome | Promise<Outcome>): Promise<Outcome> {
@@ -157,86 +116,8 @@ export class StatementRun {
     work: (snapshot: Snapshot) => Outcome | Promise<Outcome>,
   ): Promise<Outcome> {
     const files = filesOfStatement(this.syntax, snapshot.catalog);
-    this.rewritten = files.syntax;
+    this.planner.syntax = files.syntax;
     return withFiles(snapshot, files, this.context, work);
-  }
-
-  private timed<Outcome>(step: () => Outcome): Outcome {
-    const start = performance.now();
-    const outcome = step();
-    this.planningMs += performance.now() - start;
-    return outcome;
-  }
-
-  private bind(snapshot: Snapshot, catalog = snapshot.catalog): BoundStatement {
-    const { context, ids } = this;
-    const computedViews = (): ComputedView[] => {
-      this.namesSystemView = true;
-      return systemViews(context, snapshot);
-    };
-    const options = { catalog, ids, parameters: context.parameters, computedViews, session: context.store.sessionId };
-    return this.timed(() => bindStatement(this.rewritten ?? this.syntax, options));
-  }
-
-  private bindPlanned(snapshot: Snapshot, catalog?: Catalog): Planned {
-    const statement = this.bind(snapshot, catalog);
-    if (statement.kind === 'explain') return statement.statement;
-    if ('query' in statement) return statement;
-    throw new PlanisphereError('INVALID_QUERY', `${commandOf(this.syntax)} has no plan`, { span: this.syntax.span });
-  }
-
-  private optimize(
-    query: LogicalQuery,
-    snapshot: Snapshot,
-    changed?: Partial<OptimizeOptions> & OptimizerOptions,
-  ): Plan {
-    const { optimizer, knowledge } = this.context;
-    const { learning, sampling, estimator } = { ...optimizer, ...changed };
-    const { catalog, partitions } = snapshot;
-    const sources: EstimateSource[] = learning ? ['planStore', 'neighbours'] : [];
-    if (sampling) sources.push('samples');
-    this.learner = knowledge.learner.statement({ sources, sampler: samplerOf(() => snapshot) }, estimator);
-    const options = { ...optimizer, estimator: this.learner.estimator, catalog, partitions, ...changed };
-    return this.timed(() => optimizeQuery(query, this.ids, options));
-  }
-
-  private requestOf(snapshot: Snapshot): RunRequest {
-    const purpose = this.namesSystemView ? 'monitor' : onlyReads(this.syntax) ? undefined : 'write';
-    return { purpose, replan: this.replanner(snapshot) };
-  }
-
-  private replanner(snapshot: Snapshot): Replan {
-    return (partitions, adjust) => {
-      const catalog = partitions === snapshot.partitions ? snapshot.catalog : snapshot.catalog.unhashed();
-      const changed = { ...adjust(this.context.optimizer), catalog, partitions };
-      return this.optimize(this.bindPlanned(snapshot, catalog).query, snapshot, changed);
-    };
-  }
-
-  /** Runs the plan that `optimize` gave, and learns from it if it ends well. */
-  private async execute(
-    first: Plan,
-    snapshot: Snapshot,
-    asked = this.context.profile,
-    context = this.context,
-  ): Promise<QueryExecution> {
-    const { optimizer, knowledge, sql } = this.context;
-    const request = this.requestOf(snapshot);
-    if (!optimizer.learning) return executePlan(first, snapshot, context, { ...request, profile: asked });
-    const start = performance.now();
-    const execution = await executePlan(first, snapshot, context, { ...request, profile: asked || 'counts' });
-    const { batches, profile, plan, queryId } = execution;
-    const executionMs = performance.now() - start;
-    const finished = { sql, rows: rowCountOf(batches), planningMs: this.planningMs, executionMs, at: new Date() };
-    const { learner } = this;
-    knowledge.captureLater((history) => {
-      history.add({
-        ...finished,
-        id: queryId,
-        steps: learner?.capture(plan, (node) => profile?.nodes.get(node)) ?? [],
-      });
-    });
-    return asked ? execution : { ...execution, profile: undefined };
   }
 
   /** Another table may come to have the same name and size as one that was dropped, altered or emptied. */
@@ -248,14 +129,15 @@ export class StatementRun {
   }
 
   private async read(snapshot: Snapshot): Promise<Result> {
-    if (this.syntax.kind === 'explain') return this.explain(this.syntax.options, this.bindPlanned(snapshot), snapshot);
-    const plan = this.optimize(this.bindPlanned(snapshot).query, snapshot);
-    return resultOfPlan(commandOf(this.syntax), await this.execute(plan, snapshot), this.planningMs);
+    if (this.syntax.kind === 'explain')
+      return this.explain(this.syntax.options, this.planner.bindPlanned(snapshot), snapshot);
+    const plan = this.planner.planQuery(snapshot);
+    return resultOfPlan(commandOf(this.syntax), await this.planner.execute(plan, snapshot), this.planner.planningMs);
   }
 
   private async write(draft: Draft): Promise<Result> {
     const before = draft.snapshot;
-    const statement = this.bind(before);
+    const statement = this.planner.bind(before);
     const done = (rowCount = 0): Result => new Result(commandOf(this.syntax), rowCount);
     if ('query' in statement) return this.writeFromQuery(statement, draft);
     switch (statement.kind) {
@@ -286,31 +168,24 @@ export class StatementRun {
   }
 
   private async writeFromQuery(statement: Planned, draft: Draft): Promise<Result> {
-    const { snapshot } = draft;
-    const [command, { limit }] = [commandOf(this.syntax), this.context.runtime.memory];
+    const [{ planner }, { snapshot }, { limit }] = [this, draft, this.context.runtime.memory];
+    const done = (rowCount: number, { plan, profile, queryId }: QueryDetails = {}): Result =>
+      new Result(commandOf(this.syntax), rowCount, { plan, profile, queryId, planningMs: planner.planningMs });
     const mayInterpret = statement.kind !== 'createTableAs' && !this.context.profile;
     const few = mayInterpret && (await fewRowsOf(statement.query, draft));
-    if (few) return new Result(command, await writeRows(statement, few, draft), { planningMs: this.planningMs });
-    const first = this.optimize(statement.query, snapshot, isPlainWrite(statement) ? STATISTICS_ONLY : undefined);
-    const streamed = async (reason?: unknown): Promise<Result> => {
-      if (!isInsertion(statement) || (reason && !(reason instanceof ResultTooLarge))) throw reason;
-      const batches = streamPlan(first, snapshot, this.context, this.requestOf(snapshot));
-      return new Result(command, await insertStream(statement, batches, draft, limit), {
-        plan: first,
-        planningMs: this.planningMs,
-      });
-    };
-    if (isInsertion(statement) && bytesOf(first.root) > WAITING_SHARE * limit) return streamed();
-    return this.execute(first, snapshot).then(
-      async ({ batches, plan, profile, queryId }) =>
-        new Result(command, await writeRows(statement, batches, draft), {
-          plan,
-          profile,
-          queryId,
-          planningMs: this.planningMs,
-        }),
-      streamed,
-    );
+    if (few) return done(await writeRows(statement, few, draft));
+
+    const plan = planner.optimize(statement.query, snapshot, isPlainWrite(statement) ? STATISTICS_ONLY : undefined);
+    const stream = async (insertion: Insertion): Promise<Result> =>
+      done(await insertStream(insertion, planner.stream(plan, snapshot), draft, limit), { plan });
+    if (isInsertion(statement) && bytesOf(plan.root) > WAITING_SHARE * limit) return stream(statement);
+    try {
+      const execution = await planner.execute(plan, snapshot);
+      return done(await writeRows(statement, execution.batches, draft), execution);
+    } catch (error) {
+      if (error instanceof ResultTooLarge && isInsertion(statement)) return stream(statement);
+      throw error;
+    }
   }
 
   /** With a draft, it also carries the statement out. */
@@ -321,28 +196,20 @@ export class StatementRun {
     draft?: Draft,
   ): Promise<Result> {
     const options = explainOptionsOf(written);
-    const first = this.optimize(statement.query, snapshot);
+    const first = this.planner.optimize(statement.query, snapshot);
     const start = performance.now();
     const runs = options.analyze || options.code;
     // Workers keep their generated code to themselves.
     const context = options.code ? { ...this.context, cluster: undefined } : this.context;
-    const execution = runs ? await this.execute(first, snapshot, true, context) : undefined;
+    const execution = runs ? await this.planner.execute(first, snapshot, true, context) : undefined;
     const plan = execution?.plan ?? first;
     if (execution && draft) await writeRows(statement, execution.batches, draft);
     const measurement = {
       profile: execution?.profile,
-      planningMs: this.planningMs,
+      planningMs: this.planner.planningMs,
       executionMs: performance.now() - start,
     };
-    return textResult(
-      'EXPLAIN',
-      [
-        [
-          'QUERY PLAN',
-          explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk, catalog: snapshot.catalog }),
-        ],
-      ],
-      { plan, queryId: execution?.queryId, ...measurement },
-    );
+    const lines = explainPlan(plan, options, { ...measurement, onDisk: execution?.onDisk, catalog: snapshot.catalog });
+    return textResult('EXPLAIN', [['QUERY PLAN', lines]], { plan, queryId: execution?.queryId, ...measurement });
   }
 }

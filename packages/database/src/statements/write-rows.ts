@@ -4,7 +4,7 @@ import type { Draft } from '@planisphere/storage';
 
 /** A statement that runs a query. */
 export type Planned = BoundExplain['statement'];
-type Insertion = Extract<Planned, { kind: 'insert' | 'createTableAs' }>;
+export type Insertion = Extract<Planned, { kind: 'insert' | 'createTableAs' }>;
 
 /** Of the memory limit, for the rows that wait to be stored. */
 export const WAITING_SHARE = 1 / 8;

@@ -1,7 +1,7 @@
 import type { ComputedView } from '@planisphere/cascades';
 import type { Snapshot } from '@planisphere/storage';
 import { historyViews } from '../learning/history.js';
-import type { StatementContext } from '../statements/statement-run.js';
+import type { StatementContext } from '../statements/statement-context.js';
 import { redistributionsView } from './redistributions.js';
 import { skewView } from './skew.js';
 import { workloadViews } from './workload-views.js';
