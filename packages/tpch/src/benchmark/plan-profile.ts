@@ -17,12 +17,11 @@ export async function profilePlan(
   sql: string,
   signal: AbortSignal | undefined,
 ): Promise<Pick<QueryReport, 'rows' | 'planDigest' | 'intermediateRows' | 'qErrors' | 'peakBytes'>> {
-  const plan = await db.explain(sql);
-  const { profile, rowCount } = await db.run(plan, { signal, profile: true });
+  const { plan, profile, rowCount } = await db.query(sql, [], { signal, profile: true });
   const nodes = [...(profile?.nodes ?? [])];
   return {
     rows: rowCount,
-    planDigest: planDigest(plan),
+    planDigest: planDigest(plan ?? (await db.explain(sql))),
     intermediateRows: nodes.reduce((sum, [, { rows }]) => sum + rows, 0),
     qErrors: nodes.flatMap(([{ estimatedRows }, { rows, partial }]) => (partial ? [] : qError(estimatedRows, rows))),
     peakBytes: profile?.peakBytes ?? 0,
