@@ -25,7 +25,7 @@ const median = (values) => values.toSorted((left, right) => left - right)[values
 const spread = (values) => `median ${median(values).toFixed(0)} ms, most ${Math.max(...values).toFixed(0)} ms`;
 
 function answerOf(result) {
-  return { rows: result.toText(), inexact: result.columns.map(({ type }) => String(type) === 'DOUBLE PRECISION') };
+  return { rows: result.toText(), inexact: result.columns.map(({ type }) => type.kind === 'double') };
 }
 
 function isSame({ rows, inexact }, expected) {
