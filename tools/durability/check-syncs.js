@@ -74,7 +74,12 @@ function check(folder) {
     if (!/write\(1<.*"acknowledged/.test(line)) continue;
     const { cells, catalog, early } = disk.counts;
     const isSafe = catalog > 0 && early === 0 && disk.unsynced.size === 0;
-    console.log(isSafe ? 'synced  ' : 'UNSYNCED', `${cells} cells, then the catalog:`, waiting.shift(), ...disk.unsynced);
+    console.log(
+      isSafe ? 'synced  ' : 'UNSYNCED',
+      `${cells} cells, then the catalog:`,
+      waiting.shift(),
+      ...disk.unsynced,
+    );
     disk.counts = { cells: 0, catalog: 0, early: 0 };
     holds &&= isSafe;
   }

@@ -1,4 +1,5 @@
-import { loadDurable } from '@planisphere/storage';
+import { Runtime } from '@planisphere/runtime';
+import { catalogBytes, type DurableOptions, type DurableStore, loadDurable } from '@planisphere/storage';
 import { CONNECTION_RULES, type ConnectionOptions } from './connections/call-options.js';
 import { Connection } from './connections/connection.js';
 import { Engine } from './connections/engine.js';
@@ -31,11 +32,12 @@ export class Database extends Connection {
     const configuration = new Configuration(settings.workload);
     const { path, cellStore, partitions, cluster } = options;
     const layout = { cellStore, partitions, defaultPartitions: settings.partitions };
-    const durable = path === undefined ? undefined : await (await loadDurable()).DurableStore.open({ path, ...layout });
-    const engine = new Engine(settings, rehearseBeside, { durable, configuration });
+    const runtime = new Runtime(settings);
+    const durable = path === undefined ? undefined : await openDurable({ path, ...layout }, runtime);
+    const engine = new Engine(settings, rehearseBeside, { runtime, durable, configuration });
     try {
       // A catalog that cannot be read fails here, and not at the first statement.
-      engine.runtime.prepare(engine.store.snapshot.tableBytes());
+      runtime.prepare(engine.store.snapshot.tableBytes());
       await engine.dropTemporaries();
       if (cluster) engine.cluster = await joinCluster(cluster, engine, durable?.folder.location);
       return new Database(engine);
@@ -65,11 +67,22 @@ export class Database extends Connection {
   }
 }
 
+/** Starting the threads takes as long as reading the catalog, whose samples make it large if the tables are. */
+async function openDurable(options: DurableOptions, runtime: Runtime): Promise<DurableStore> {
+  try {
+    runtime.prepare(catalogBytes(options.path));
+    return await (await loadDurable()).DurableStore.open(options);
+  } catch (error) {
+    await runtime.close();
+    throw error;
+  }
+}
+
 /** In a database of its own, on the same threads. */
 async function* rehearseBeside({ sharedSettings, store, runtime }: Engine): AsyncGenerator {
   const { REHEARSAL_OPTIONS, rehearse } = await import('./warm-up/rehearsal.js');
   const { partitions } = store.snapshot;
   const settings = settingsOf({ ...sharedSettings, partitions, ...REHEARSAL_OPTIONS, warmUp: false });
-  const stage = new Connection(new Engine(settings, rehearseBeside, { host: runtime }));
+  const stage = new Connection(new Engine(settings, rehearseBeside, { runtime: new Runtime(settings, runtime) }));
   yield* rehearse((sql) => stage.query(sql));
 }

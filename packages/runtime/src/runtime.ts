@@ -49,6 +49,8 @@ export interface Execution {
 export class Runtime {
   readonly memory: MemoryPool;
   readonly workers: WorkerPool;
+  /** For long work beside queries, which so neither wait for its tasks nor for a thread to start in their place. */
+  readonly background: WorkerPool;
   inlineWork: number;
   private prepared = false;
 
@@ -56,6 +58,7 @@ export class Runtime {
   constructor(options: RuntimeOptions, host?: Runtime) {
     this.memory = host?.memory ?? new MemoryPool(options.memoryLimit, options.reachableBytes);
     this.workers = host?.workers ?? new WorkerPool(options.threads, this.memory);
+    this.background = host?.background ?? new WorkerPool(Math.ceil(options.threads / 2), this.memory);
     this.inlineWork = options.inlineWork ?? DEFAULT_INLINE_WORK;
   }
 
@@ -108,7 +111,7 @@ export class Runtime {
 
   /** Call it when no execution is running. */
   async close(): Promise<void> {
-    await this.workers.close();
+    await Promise.all([this.workers.close(), this.background.close()]);
     this.memory.close();
     useHeap(undefined);
   }

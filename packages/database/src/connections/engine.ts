@@ -1,5 +1,5 @@
 import type { Cluster } from '@planisphere/distributed';
-import { Runtime } from '@planisphere/runtime';
+import type { Runtime } from '@planisphere/runtime';
 import { type DurableStore, Store } from '@planisphere/storage';
 import { Knowledge } from '../learning/knowledge.js';
 import { SavedLearning } from '../learning/saved-learning.js';
@@ -18,8 +18,7 @@ const YIELD_EVERY_MS = 20;
 type SharedSettings = Pick<Settings, 'threads' | 'memoryLimit' | 'fileCache'>;
 
 interface EngineParts {
-  /** Lends its threads and memory. */
-  readonly host?: Runtime;
+  readonly runtime: Runtime;
   readonly durable?: DurableStore | undefined;
   readonly configuration?: Configuration;
 }
@@ -43,11 +42,11 @@ export class Engine {
   constructor(
     readonly initialSettings: Settings,
     rehearse: (engine: Engine) => AsyncGenerator,
-    { host, durable, configuration = new Configuration() }: EngineParts,
+    { runtime, durable, configuration = new Configuration() }: EngineParts,
   ) {
     this.shared = initialSettings;
     this.durable = durable;
-    this.runtime = new Runtime(initialSettings, host);
+    this.runtime = runtime;
     this.workload = new WorkloadManager(configuration, this.runtime, initialSettings.cluster !== undefined);
     this.warmUp = initialSettings.warmUp ? new WarmUp(this.runtime.memory, () => rehearse(this)) : undefined;
     this.store = new Store(this.runtime, initialSettings, durable);

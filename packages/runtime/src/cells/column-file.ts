@@ -22,7 +22,12 @@ export type ColumnShape =
       readonly sorted: boolean;
     }
   | { readonly kind: 'triples' | 'text' }
-  | { readonly kind: 'dictionary'; readonly width: 1 | 2; readonly size: number; readonly texts?: readonly string[] | undefined };
+  | {
+      readonly kind: 'dictionary';
+      readonly width: 1 | 2;
+      readonly size: number;
+      readonly texts?: readonly string[] | undefined;
+    };
 
 /** Where an array lies in a file, and its length in memory. It is compressed if the two lengths differ. */
 export type FiledArray = readonly [offset: number, storedBytes: number, bytes: number];

@@ -5,10 +5,11 @@ import { PlanisphereError } from '@planisphere/cascades';
 import { onFile } from '../files/file-errors.js';
 import { syncFolder } from '../files/local-store.js';
 import { isRemote, writeWholeFile } from '../files/stores.js';
+import { CATALOG } from './load-durable.js';
 
 export const FORMAT_VERSION = 1;
 
-const [MARKER, CATALOG, CELLS] = ['planisphere.json', 'catalog.mdb', 'cells'];
+const [MARKER, CELLS] = ['planisphere.json', 'cells'];
 /** What a creation that was cut short leaves. */
 const UNFINISHED = /^(catalog\.mdb(-lock)?|\.planisphere\.json\..*\.tmp)$/;
 /** What systems put in an empty volume or folder. */

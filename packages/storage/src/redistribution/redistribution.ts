@@ -61,7 +61,7 @@ export class Redistribution {
   }
 
   private step<Result>(work: (draft: Draft) => Promise<Result>): Promise<Result> {
-    return autocommit(this.ledger, work, { signal: this.signal, lane: 'redistribution' });
+    return autocommit(this.ledger, work, { signal: this.signal, inBackground: true });
   }
 
   /** Creates the shadow tables, or takes over an earlier statement's. If no row has to move, that is all. */

@@ -23,7 +23,11 @@ export function shareBitmap(bitmap: Uint8Array, allocator: Allocator): Address {
 }
 
 /** The cell without the rows that have these ids, and the cell with just those. */
-function splitCell(stored: StoredCell, pieces: readonly RowBatch[], allocator: Allocator): [kept: StoredCell, lost: StoredCell] {
+function splitCell(
+  stored: StoredCell,
+  pieces: readonly RowBatch[],
+  allocator: Allocator,
+): [kept: StoredCell, lost: StoredCell] {
   const { cell, firstRowId, liveRows } = stored;
   const length = bitmapBytes(cell.rowCount);
   const [keptBlock, lostBlock] = [allocator.allocate(length), allocator.allocate(length)];
@@ -37,15 +41,22 @@ function splitCell(stored: StoredCell, pieces: readonly RowBatch[], allocator: A
     }
   }
   const lostRows = rowCountOf(pieces);
-  return [{ ...stored, live: keptBlock, liveRows: liveRows - lostRows }, { ...stored, live: lostBlock, liveRows: lostRows }];
+  return [
+    { ...stored, live: keptBlock, liveRows: liveRows - lostRows },
+    { ...stored, live: lostBlock, liveRows: lostRows },
+  ];
 }
 
 /** Gives each cell that loses rows a new bitmap, and drops the cells that have none left. Each id comes once. */
 export function deleteRows(partitions: Partitions, rowIds: readonly RowBatch[], allocator: Allocator): Deletion {
   if (rowIds.length === 0) return { kept: partitions, removed: [] };
-  const splits = new Map(Array.from(rowsByCell(partitions, rowIds), ([stored, pieces]) => [stored, splitCell(stored, pieces, allocator)]));
+  const splits = new Map(
+    Array.from(rowsByCell(partitions, rowIds), ([stored, pieces]) => [stored, splitCell(stored, pieces, allocator)]),
+  );
   return {
-    kept: partitions.map((cells) => cells.map((stored) => splits.get(stored)?.[0] ?? stored).filter(({ liveRows }) => liveRows > 0)),
+    kept: partitions.map((cells) =>
+      cells.map((stored) => splits.get(stored)?.[0] ?? stored).filter(({ liveRows }) => liveRows > 0),
+    ),
     removed: Array.from(splits.values(), ([, lost]) => lost),
   };
 }

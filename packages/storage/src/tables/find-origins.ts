@@ -53,7 +53,9 @@ export function matchOrigins({ cells, width, origins }: OriginTask & { readonly 
 /** The origins of some rows, ascending. */
 export async function originsIn(cells: RowSet, width: number, jobs: JobRunner): Promise<Float64Array> {
   if (cells.length === 0) return new Float64Array();
-  const [origins] = await jobs.withColumns(cells, [width], (cells) => jobs.run(listOrigins, [{ cells, width }], liveRowCount(cells)));
+  const [origins] = await jobs.withColumns(cells, [width], (cells) =>
+    jobs.run(listOrigins, [{ cells, width }], liveRowCount(cells)),
+  );
   return origins;
 }
 
@@ -74,6 +76,8 @@ export async function findOrigins(
   const cells = origins.length > 0 ? rows.filter((stored) => mayHold(stored, width, origins)) : [];
   if (cells.length === 0) return { found: [], missing: origins };
   const work = origins.length + liveRowCount(cells) / ORIGINS_A_VALUE;
-  const [{ bitmaps, missing }] = await jobs.withColumns(cells, [width], (cells) => jobs.run(matchOrigins, [{ cells, width, origins }], work));
+  const [{ bitmaps, missing }] = await jobs.withColumns(cells, [width], (cells) =>
+    jobs.run(matchOrigins, [{ cells, width, origins }], work),
+  );
   return { found: cells.flatMap((stored, index) => withRows(stored, bitmaps[index], jobs.arena)), missing };
 }

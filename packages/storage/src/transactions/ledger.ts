@@ -13,6 +13,8 @@ export interface WorkOptions {
   readonly signal?: AbortSignal | undefined;
   /** The lane in which its jobs wait for the threads. */
   readonly lane?: string | undefined;
+  /** Its jobs run on threads that no query uses. */
+  readonly inBackground?: boolean;
 }
 
 /** Makes the next snapshot from the newest. It may be asked again, with another. */
@@ -62,12 +64,14 @@ export class Ledger {
   }
 
   /** Lends a runner, whose blocks are freed when `work` ends unless a lease has taken them over. */
-  async withJobs<Result>({ signal, lane }: WorkOptions, work: (jobs: JobRunner) => Promise<Result>): Promise<Result> {
-    const arena = new Arena(this.runtime.memory);
+  async withJobs<Result>(
+    { signal, lane, inBackground }: WorkOptions,
+    work: (jobs: JobRunner) => Promise<Result>,
+  ): Promise<Result> {
+    const { memory, workers, background } = this.runtime;
+    const [arena, threads] = [new Arena(memory), { memory, workers: inBackground ? background : workers }];
     try {
-      return await work(
-        new JobRunner(this.runtime, arena, this.options.inlineWork, signal, this.persistence?.folder, lane),
-      );
+      return await work(new JobRunner(threads, arena, this.options.inlineWork, signal, this.persistence?.folder, lane));
     } finally {
       arena.release();
     }

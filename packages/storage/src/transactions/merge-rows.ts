@@ -54,7 +54,8 @@ function versionOf(merge: TableMerge, partitions: Partitions, nextRowId: number,
   const rowCount = liveRowCount(partitions.flat());
   const changedRows = head.changedRows + mine.changedRows - base.changedRows;
   const identities = new Map(head.identities);
-  for (const [position, last] of mine.identities) identities.set(position, Math.max(last, identities.get(position) ?? 0));
+  for (const [position, last] of mine.identities)
+    identities.set(position, Math.max(last, identities.get(position) ?? 0));
   const { analysis } = (mine.analysis?.changedRows ?? -1) >= (head.analysis?.changedRows ?? -1) ? mine : head;
   const version = { ...head, partitions, rowCount, nextRowId, identities, changedRows, analysis };
   // A commit does not wait for a large table to be analyzed again. The next write does that.
