@@ -31,6 +31,9 @@ function optionsFor(entryPoints, outdir, imported = {}) {
     plugins: [trimChevrotain, assembleSimd],
     // Inlines numeric constants. A bundle declares them with `var`, which V8 loads at each use and cannot fold.
     minifySyntax: true,
+    // Scanning the source is much of what a process or thread does at its start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    lineLimit: 200,
     metafile: true,
     logLevel: 'warning',
   };
