@@ -106,7 +106,7 @@ describe('a mistake', () => {
     for (const path of readdirSync(later)
       .filter((name) => name.endsWith('.js'))
       .map((name) => join(later, name)))
-      writeFileSync(path, readFileSync(path, 'utf8').replace(/\bPROTOCOL_VERSION = \d+/, 'PROTOCOL_VERSION = 999'));
+      writeFileSync(path, readFileSync(path, 'utf8').replace(/\bPROTOCOL_VERSION\s*=\s*\d+/, 'PROTOCOL_VERSION = 999'));
     expect(await run(args, undefined, join(later, 'cli.js'))).toMatchObject(failure('version 999'));
   });
 
