@@ -72,3 +72,5 @@ export type { ComputedView } from './binder/queries/computed-views.js';
 export { scalarsRead } from './plan/operator-columns.js';
 export { treeLines } from './plan/render-plan.js';
 export { spreadDistinct } from './rewrite/rules/spread-distinct.js';
+export { scalarsOf } from './algebra/plan-structure.js';
+export { hasSubquery } from './rewrite/expressions.js';

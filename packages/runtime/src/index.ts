@@ -9,7 +9,7 @@ export type { Execution, ExecutionOptions, RuntimeOptions } from './runtime.js';
 
 export { type Allocator, Arena } from './memory/arena.js';
 export { type Allowance, MemoryAccount } from './memory/memory-account.js';
-export { type BlockCache, MemoryPool } from './memory/memory-pool.js';
+export { type BlockCache, isOutOfMemory, megabytes, MemoryPool } from './memory/memory-pool.js';
 export { Pages } from './memory/pages.js';
 export { MAX_REACHABLE_BYTES } from './memory/reachable-memory.js';
 export { type Address, bytesAt, float64At, int32At, offsetOf, slabAt } from './memory/slabs.js';

@@ -31,7 +31,7 @@ export function executePlan(
   checkRunnable(plan);
   const { runtime, workload, sql, application, signal } = context;
   const { profile = context.profile, deliver, replan, purpose } = request;
-  const cluster = readsTables(plan) ? context.cluster : undefined;
+  const cluster = context.cluster && readsTables(plan) ? context.cluster : undefined;
   const tasks = planTasks(plan, { streamed: deliver !== undefined && !cluster, catalog: tables.catalog });
   const submission = { tasks, sql, application, purpose, isRemote: cluster !== undefined, signal, deliver };
   return workload.run(submission, (grant) =>

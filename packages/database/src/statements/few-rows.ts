@@ -2,14 +2,15 @@ import {
   type Column,
   columnsOf,
   compileScalar,
-  containsScalar,
   evaluateConstant,
+  hasSubquery,
   isFloatType,
   isVolatile,
   type LogicalPlan,
   type LogicalQuery,
   mayRunAway,
   type Scalar,
+  scalarsOf,
   type Scan,
   type Value,
 } from '@planisphere/cascades';
@@ -25,12 +26,8 @@ interface Rows {
   readonly rows: readonly (readonly Value[])[];
 }
 
-function scalarsOf(step: Step): readonly Scalar[] {
-  return step.kind === 'filter' ? step.conditions : step.assignments.map(({ value }) => value);
-}
-
 function isBrief(scalar: Scalar): boolean {
-  return !containsScalar(scalar, ({ kind }) => kind === 'subquery') && !mayRunAway(scalar);
+  return !hasSubquery(scalar) && !mayRunAway(scalar);
 }
 
 function equalityIn(condition: Scalar, { columns }: Scan): Equality | undefined {
@@ -86,7 +83,7 @@ export async function fewRowsOf(
   const columns = outputs.map(({ column }) => column);
   let found: Rows | undefined;
   if (source.kind === 'scan' && !source.table.files) found = await lookUp(source, steps, columns, draft);
-  if (source.kind === 'values' && source.rows.flat().every(isBrief)) {
+  if (source.kind === 'values' && scalarsOf(source).every(isBrief)) {
     found = { columns: source.columns, rows: source.rows.map((row) => row.map(evaluateConstant)) };
   }
   if (!found) return undefined;

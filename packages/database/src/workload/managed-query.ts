@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { PlanisphereError } from '@planisphere/cascades';
 import type { Standing } from '@planisphere/distributed';
-import { type Allowance, cancellation, checkSignal, MemoryAccount } from '@planisphere/runtime';
+import { type Allowance, cancellation, checkSignal, isOutOfMemory, MemoryAccount } from '@planisphere/runtime';
 import type { QueryEstimate } from './query-estimate.js';
 import type { ResourcePool } from './resource-pool.js';
 
@@ -161,9 +161,8 @@ export class ManagedQuery implements Allowance {
   /** Throws an error that another run would meet too. The machine's memory may also run out because of the others. */
   private needAfter(error: unknown): number {
     if (error instanceof CrowdedOut) return 2 * error.bytes;
-    const isOutOfMemory = error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
     const { room, limits, load } = this.pool.admission;
-    if (isOutOfMemory && this.canWaitForMore && load.running > 1 && room < limits.memory) return 2 * room;
+    if (isOutOfMemory(error) && this.canWaitForMore && load.running > 1 && room < limits.memory) return 2 * room;
     throw error;
   }
 

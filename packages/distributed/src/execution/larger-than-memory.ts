@@ -8,7 +8,7 @@ import {
   planNodes,
   spreadDistinct,
 } from '@planisphere/cascades';
-import type { Execution } from '@planisphere/runtime';
+import { type Execution, isOutOfMemory } from '@planisphere/runtime';
 import { planTasks, type TaskPlan } from '../graph/plan-tasks.js';
 import type { EmbeddedQuery } from './embedded-query.js';
 import { ResultTooLarge } from './result-too-large.js';
@@ -74,10 +74,6 @@ function taskTooLarge(cause: PlanisphereError, { partitions }: Plan): Planispher
   const where = `That was one task of the query on disk, as ${partitions} partitions`;
   const why = 'a task holds all rows of one join key, group or window partition';
   return new PlanisphereError('OUT_OF_MEMORY', `${cause.message}. ${where}; ${why}`, { cause });
-}
-
-function isOutOfMemory(error: unknown): error is PlanisphereError {
-  return error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
 }
 
 /** Whether a plan that failed so might succeed as smaller tasks. A recursion keeps all of its rounds in one task. */

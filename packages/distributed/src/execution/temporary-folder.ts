@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { mkdir, readdir, rm, stat, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PlanisphereError } from '@planisphere/cascades';
+import { megabytes } from '@planisphere/runtime';
 import { isAbandoned, newOwnedName } from '@planisphere/storage';
 
 const PREFIX = 'planisphere-tasks-';
@@ -68,7 +69,7 @@ export class TemporaryFolder {
   charge(bytes: number): void {
     this.usedBytes += bytes;
     if (this.usedBytes <= this.limit) return;
-    const limit = `the tempLimit of ${Math.ceil(this.limit / 2 ** 20)} MB`;
+    const limit = `the tempLimit of ${megabytes(this.limit)}`;
     throw new PlanisphereError(
       'LIMIT_EXCEEDED',
       `the query's intermediate rows need more than ${limit} in ${this.parent}`,

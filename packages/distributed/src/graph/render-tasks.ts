@@ -1,5 +1,5 @@
 import { type PlanNode, treeLines } from '@planisphere/cascades';
-import type { Fragment } from '@planisphere/runtime';
+import { type Fragment, megabytes } from '@planisphere/runtime';
 import type { TaskPlan } from './plan-tasks.js';
 
 function counted(count: number, noun: string): string {
@@ -7,7 +7,7 @@ function counted(count: number, noun: string): string {
 }
 
 function size(bytes: number): string {
-  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} kB` : `${Math.ceil(bytes / 2 ** 20)} MB`;
+  return bytes < 2 ** 20 ? `${Math.ceil(bytes / 2 ** 10)} kB` : megabytes(bytes);
 }
 
 function describeOutput({ feeds }: Fragment, partitions: number): string {

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { serialize } from 'node:v8';
 import { takeRows } from '../cells/batches.js';
 import type { ColumnData, RowBatch } from '../cells/column-data.js';
-import { copyColumn } from '../execution/copy-out.js';
+import { copyColumn, measureBatch } from '../execution/copy-out.js';
 import { type StoredColumn, viewColumn } from '../sources/relation.js';
 import type { JobContext } from '../threads/job.js';
 import type { Chunk } from './chunk-file.js';
@@ -35,18 +35,12 @@ function withEntries(data: ColumnData, entries: readonly string[] | undefined): 
 export function appendChunks(task: AppendTask, { checkCancelled }: JobContext): Appended[] {
   const columns = task.columns.map((column) => viewColumn(column, task.rowCount - 1));
   const laneBytes = columns.flatMap(({ lanes }) => lanes).reduce((sum, lane) => sum + lane.BYTES_PER_ELEMENT, 0);
-  const lengths = columns.flatMap(({ layout, lanes }) => (layout.form.kind === 'text' ? [lanes[1]] : []));
-  const endOfChunk = (start: number, end: number): number => {
-    const last = Math.min(end, start + task.chunkRows, start + Math.ceil(task.chunkBytes / laneBytes));
-    let row = lengths.length > 0 ? start : last;
-    for (let bytes = 0; row < last && bytes < task.chunkBytes; row++) for (const lane of lengths) bytes += lane[row];
-    return row;
-  };
+  const mostRows = Math.min(task.chunkRows, Math.ceil(task.chunkBytes / laneBytes));
   const appended: Appended[] = [];
   for (const { path, start, end } of task.appendices) {
     for (let from = start, to: number; from < end; from = to) {
       checkCancelled();
-      to = endOfChunk(from, end);
+      to = measureBatch(columns, from, Math.min(end, from + mostRows), task.chunkBytes).end;
       const batch: RowBatch = {
         rowCount: to - from,
         columns: columns.map((column, position) => withEntries(copyColumn(column, from, to), task.entries[position])),

@@ -1,4 +1,4 @@
-import { type Column, comparatorFor, type SortKey, type Value } from '@planisphere/cascades';
+import { type Column, compileOrder, type SortKey } from '@planisphere/cascades';
 import { rowCountOf } from '../cells/batches.js';
 import { valueReader } from '../cells/column-values.js';
 import type { Query } from '../execution/query.js';
@@ -68,26 +68,16 @@ export class ExternalSort {
 
   private byFirstRow(chunks: readonly Chunk[]): Chunk[] {
     const { columns, orderBy } = this;
-    const positions = orderBy.map(({ column }) => columns.findIndex(({ id }) => id === column.id));
-    const comparators = orderBy.map(({ column }) => comparatorFor(column.type));
+    const keys = orderBy.map(({ column }) => column);
+    const positions = keys.map((key) => columns.findIndex(({ id }) => id === key.id));
     const keyed = chunks.map((chunk) => ({
       chunk,
-      keys: positions.map((position) =>
+      row: positions.map((position) =>
         chunk.head ? valueReader(chunk.head.columns[position], columns[position].type, 1)(0) : null,
       ),
     }));
-    const compare = (left: readonly Value[], right: readonly Value[]): number => {
-      for (const [key, { descending, nullsFirst }] of orderBy.entries()) {
-        const [a, b] = [left[key], right[key]];
-        const order =
-          a === null || b === null
-            ? (Number(a === null) - Number(b === null)) * (nullsFirst ? -1 : 1)
-            : comparators[key](a, b) * (descending ? -1 : 1);
-        if (order !== 0) return order;
-      }
-      return 0;
-    };
-    return keyed.sort((left, right) => compare(left.keys, right.keys)).map(({ chunk }) => chunk);
+    const compare = compileOrder(orderBy, keys);
+    return keyed.sort((left, right) => compare(left.row, right.row)).map(({ chunk }) => chunk);
   }
 
   private read(chunks: readonly Chunk[]): Pipeline {

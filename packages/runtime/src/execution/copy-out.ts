@@ -45,16 +45,16 @@ export function copyColumn({ layout, lanes }: LaneColumn, start: number, end: nu
   return nulls?.includes(1) ? { ...data, nulls } : data;
 }
 
-/** Where the batch from `start` ends, and the bytes of its text. */
-function measureBatch(
+/** Where the batch from `start` ends, at `last` or before, and the bytes of its text. */
+export function measureBatch(
   columns: readonly LaneColumn[],
   start: number,
-  rowCount: number,
+  last: number,
+  mostTextBytes: number,
 ): { end: number; textBytes: number } {
   const lengths = columns.flatMap(({ layout, lanes }) => (layout.form.kind === 'text' ? [lanes[1]] : []));
-  const last = Math.min(rowCount, start + MAX_BATCH_ROWS);
   let [end, textBytes] = [lengths.length > 0 ? start : last, 0];
-  for (; end < last && textBytes < MAX_BATCH_TEXT_BYTES; end++) for (const lane of lengths) textBytes += lane[end];
+  for (; end < last && textBytes < mostTextBytes; end++) for (const lane of lengths) textBytes += lane[end];
   return { end, textBytes };
 }
 
@@ -66,7 +66,8 @@ export async function* copyBatches(
 ): AsyncGenerator<RowBatch> {
   const columns = relation.columns.map((column) => viewColumn(column, relation.rowCount));
   for (let start = 0; start < relation.rowCount;) {
-    const { end, textBytes } = measureBatch(columns, start, relation.rowCount);
+    const last = Math.min(relation.rowCount, start + MAX_BATCH_ROWS);
+    const { end, textBytes } = measureBatch(columns, start, last, MAX_BATCH_TEXT_BYTES);
     onText?.(textBytes);
     yield { rowCount: end - start, columns: columns.map((column) => copyColumn(column, start, end)) };
     start = end;

@@ -24,7 +24,11 @@ export interface BlockCache {
   evict(bytes: number): void;
 }
 
-const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`;
+export const megabytes = (bytes: number): string => `${Math.ceil(bytes / MEGABYTE)} MB`;
+
+export function isOutOfMemory(error: unknown): error is PlanisphereError {
+  return error instanceof PlanisphereError && error.code === 'OUT_OF_MEMORY';
+}
 
 /** What an allocation of so many bytes takes. */
 export function blockBytesOf(wanted: number): number {
